@@ -1,0 +1,96 @@
+"""Work that happens between turns, in small steps, the most urgent first."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from assistant.errors import Cancelled, explain
+
+Step = Callable[[threading.Event], object]  # Returns something true if it did any work.
+
+_IDLE_S = 1.0
+_RETRY_S = 20.0
+
+
+@dataclass
+class Task:
+    name: str
+    step: Step
+    quiet: bool = False  # Its failure needs no notice, as the next turn reports the same fault.
+    resting_until: float = 0.0
+    failure: str = ""
+
+
+class Background:
+    def __init__(self, tasks: list[Task], on_status: Callable[[], None]) -> None:
+        self.tasks = tasks
+        self._on_status = on_status
+        self._wake = threading.Event()
+        self._interrupt = threading.Event()
+        self._lock = threading.Lock()
+        self._turns = 0
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="background", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.wake(interrupt=True)
+
+    def join(self) -> None:
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def wake(self, *, interrupt: bool = False) -> None:
+        if interrupt:
+            self._interrupt.set()
+        self._wake.set()
+
+    def retry_now(self) -> None:
+        for task in self.tasks:
+            task.resting_until = 0
+        self.wake()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        with self._lock:
+            self._turns += 1
+            self._interrupt.set()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._turns -= 1
+            self.wake()
+
+    def _run(self) -> None:
+        while not self._stopping:
+            self._wake.clear()
+            with self._lock:
+                free = not self._turns
+                if free:
+                    self._interrupt.clear()
+            if not free or not any(self._attempt(task) for task in self.tasks):
+                self._wake.wait(_IDLE_S)
+
+    def _attempt(self, task: Task) -> bool:
+        if self._interrupt.is_set() or self._stopping:
+            return True
+        if time.monotonic() < task.resting_until:
+            return False
+        failure, worked = "", False
+        try:
+            worked = bool(task.step(self._interrupt))
+        except Cancelled:
+            return True
+        except Exception as error:  # noqa: BLE001 - shown in the window; the other tasks go on
+            failure = "" if task.quiet else explain(error)
+            task.resting_until = time.monotonic() + (_IDLE_S if task.quiet else _RETRY_S)
+        if failure != task.failure:
+            task.failure = failure
+            self._on_status()
+        return worked

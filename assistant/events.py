@@ -1,0 +1,40 @@
+"""A turn is a stream of these. Both front ends consume it."""
+
+from dataclasses import dataclass, field
+
+from assistant.memory.records import Hit
+
+
+@dataclass(frozen=True)
+class Saved:
+    """The user's message is safely stored."""
+
+    chat_id: int
+    message_id: int
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+@dataclass(frozen=True)
+class Thought:
+    text: str
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    reply: str
+    used: list[Hit] = field(default_factory=list)
+    first_token_s: float | None = None
+    tokens_per_second: float | None = None
+    context_share: float | None = None
+
+
+Event = Saved | Notice | Thought | Token | Finished

@@ -1,0 +1,1 @@
+"""Reads chat histories from files, and stores them."""

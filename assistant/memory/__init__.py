@@ -1,0 +1,1 @@
+"""The three layers of memory, in one encrypted file."""

@@ -1,0 +1,23 @@
+"""How memories fade."""
+
+import math
+
+from assistant.memory.records import DAY, NEVER_FADING, Fact
+
+FADED = 0.05
+FADING = 0.5
+
+
+def curve(age_days: float, half_life_days: float) -> float:
+    return 0.5 ** (max(0.0, age_days) / half_life_days) if half_life_days else 1.0
+
+
+def never_fades(fact: Fact) -> bool:
+    return bool(fact.pinned) or fact.category in NEVER_FADING
+
+
+def strength(fact: Fact, now: float, half_life_days: float) -> float:
+    """1 when just said or used. Each repeat or use also lengthens the fact's own half-life."""
+    if never_fades(fact):
+        return 1.0
+    return curve((now - fact.touched_at) / DAY, half_life_days * (1 + math.log1p(fact.reinforced)))

@@ -1,0 +1,1 @@
+"""Forget means gone: what to erase, erasing it, and scrubbing the file."""

@@ -1,0 +1,101 @@
+"""Gives messages and facts their vectors, and messages their names and mood."""
+
+from functools import cache
+from threading import Event
+from typing import Any
+
+from assistant.errors import Cancelled
+from assistant.memory.learning import classifier
+from assistant.memory.records import CATEGORIES, UNSORTED
+from assistant.memory.store import Store
+from assistant.text.sentences import passages
+from assistant.text.words import names, readable
+from models.protocols import Encoders, Vectors
+
+_MESSAGES = 16
+_CHARACTERS_A_CALL = 2000  # About half a second of work, so a reply never waits longer for the encoder.
+_MAX_PASSAGES = 200  # The rest of a huge paste is found by keyword alone.
+_STRONG_MOOD = 0.4
+
+
+def match_embedder(store: Store, encoders: Encoders) -> None:
+    """After a change of embedder, queues everything again. Keyword search carries recall meanwhile."""
+    if store.db.state("embedder") == encoders.embedder:
+        return
+    width = encoders.embed(["width"], "query").shape[1]
+    with store.db.transaction("jobs"):
+        if store.db.state("embedder") == encoders.embedder:
+            return
+        store.db.write("INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages"
+                       " WHERE id IN (SELECT message_id FROM passages)")  # fmt: skip
+        store.db.write("DELETE FROM passages")
+        store.fact_index.reset(width)
+        store.db.set_state("embedder", encoders.embedder)
+
+
+def embed_pending_facts(store: Store, encoders: Encoders) -> bool:
+    match_embedder(store, encoders)
+    pending = store.facts.select("NOT embedded LIMIT ?", _MESSAGES)
+    if not pending:
+        return False
+    texts = [fact.text for fact in pending]
+    vectors = encoders.embed(texts, "passage")
+    categories = classifier.categories(texts, vectors, encoders.embedder)
+    with store.db.transaction("facts"):
+        unchanged = {fact.id: fact for fact in store.facts.by_id(fact.id for fact in pending).values() if fact.text in texts}
+        for fact, vector, category in zip(pending, vectors, categories, strict=True):
+            if fact.id in unchanged and store.db.state("embedder") == encoders.embedder:
+                store.fact_index.add(fact.id, vector)
+                if unchanged[fact.id].category == UNSORTED:
+                    store.db.update("facts", fact.id, category=category, importance=CATEGORIES[category])
+    return True
+
+
+def index_next_messages(store: Store, encoders: Encoders, cancel: Event) -> int:
+    match_embedder(store, encoders)
+    messages, size = [], 0
+    for message in store.jobs.next("index", _MESSAGES):
+        if size > _CHARACTERS_A_CALL:
+            break
+        messages.append(message)
+        size += len(message.text)
+    if not messages:
+        return 0
+    spans = {message.id: passages(message.text[: _MAX_PASSAGES * 420]) for message in messages}
+    texts = [readable(message.text[start:stop]) for message in messages for start, stop in spans[message.id]]
+    vectors = iter(_embed_in_turns(texts, encoders, cancel))
+    with store.db.transaction():
+        for message in messages:
+            own = [(span, next(vectors)) for span in spans[message.id]]
+            if store.jobs.finish("index", message, encoders.embedder):
+                for (start, stop), vector in own:
+                    store.passage_index.add(message.id, start, stop, vector)
+                opening = message.text[:2000]
+                mood = _sentiment(opening) if message.role == "user" else None
+                store.db.write("UPDATE messages SET entities = ?, sentiment = ? WHERE id = ?", "\n".join(names(opening)[:12]), mood, message.id)
+    return len(messages)
+
+
+def _embed_in_turns(texts: list[str], encoders: Encoders, cancel: Event) -> list[Vectors]:
+    vectors: list[Vectors] = []
+    batch: list[str] = []
+    for position, text in enumerate(texts, 1):
+        batch.append(text)
+        if position == len(texts) or sum(map(len, batch)) > _CHARACTERS_A_CALL:
+            if cancel.is_set():
+                raise Cancelled
+            vectors.extend(encoders.embed(batch, "passage"))
+            batch = []
+    return vectors
+
+
+def _sentiment(text: str) -> str:
+    score = _analyser().polarity_scores(text)["compound"]
+    return "neutral" if abs(score) < _STRONG_MOOD else "positive" if score > 0 else "negative"
+
+
+@cache
+def _analyser() -> Any:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    return SentimentIntensityAnalyzer()

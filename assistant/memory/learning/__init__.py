@@ -1,0 +1,1 @@
+"""From a message to facts: own words, statements, a classifier, a judge, and plain code that applies it."""

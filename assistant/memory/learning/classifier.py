@@ -1,0 +1,73 @@
+"""Decides which statements will still matter next month, and of what kind they are."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from assistant.memory.heads import head, likeliest
+from assistant.memory.learning.subjects import FIRST_PERSON, PETS, RELATIVES, subject_of
+from assistant.text.words import content_words, language_of, names
+from models.protocols import Vectors
+
+# Embeddings carry the topic; these carry the grammar, which tells a fact from a request on the same topic.
+_CUES = [
+    re.compile(source, re.IGNORECASE)
+    for source in (
+        r"^(?:i|we|im|ive)\b",
+        r"^(?:my|our)\b",
+        r"\b(?:you|your)\b",
+        r"\b(?:need|want|wanna|would like|['’]d like|looking (?:for|to)|trying to|wondering|curious|help|have to)\b",
+        r"\b(?:please|tell me|let me|give me|show me|remind me)\b",
+        r"\b(?:always|never|usually|every|daily|often|from now on|whenever)\b",
+        r"\b(?:love|like|enjoy|prefer|hate|favou?rite|can['’]t stand)\b",
+        r"\b(?:this|that|it|these|those)\b",
+        r"\b(?:think|guess|hope|agree|see|sure|glad|sorry|bet|know|mean|understand)\b",
+        r"\b(?:i['’]ll|i will)\b",
+        r"\bi(?:['’]?m| am) an?\b",
+        r"\bi(?:['’]ve| have)? (?:just |recently |finally |also |actually )?(?:\w+ed|got|went|bought|sold|quit|been|had)\b",
+        rf"\b(?:my|our) (?:\w+ )?(?:{RELATIVES}|{PETS})\b",
+        r"\b(?:called|named|name)\b",
+        r"\d",
+        r"\b(?:ich|mein\w*|je|j|mon|ma|mes|soy|tengo|mi|mis|sono|mi[oa]|eu|meu|minha|ik|mijn|mam|jestem|я|меня|мо[йяи])\b"
+        r"|我|私|僕",
+    )
+]
+_CUE_WEIGHT = 0.15
+_DANGER = re.compile(r"(?i)allerg|alerg|аллерг|过敏|アレルギー|anaphyla|epipen|intoleran|co?eliac|epilep|pregnan|diabet")
+_STANDING = re.compile(
+    r"(?i)^(?:please )?(?:always|never|from now on|going forward|in (?:the )?future|whenever|call me|don['’]t ever)\b"
+    r"(?! (?:mind|heard|been|knew|thought|tried|seen|had|good|nice|happy|a cab|a taxi))"
+)
+LASTING = 0.5
+
+
+def features(texts: Sequence[str], vectors: Vectors) -> Vectors:
+    cues = [
+        [bool(cue.search(text)) for cue in _CUES]
+        + [bool(names(text)), bool(subject_of(text)), min(len(content_words(text)), 6) / 3]
+        + [not FIRST_PERSON.search(text) and language_of(text) == "en"]
+        for text in texts
+    ]
+    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, dtype=np.float32)])
+
+
+def lasting(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[float]:
+    return [row["fact"] for row in head("lasting", embedder).probabilities(features(texts, vectors))]
+
+
+def categories(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[str]:
+    rows = head("category", embedder).probabilities(features(texts, vectors))
+    return [_category(text, row) for text, row in zip(texts, rows, strict=True)]
+
+
+def evident_category(text: str) -> str | None:
+    """The two categories that must not be missed, where the wording alone gives them away."""
+    return "safety" if _DANGER.search(text) else "instruction" if _STANDING.match(text) else None
+
+
+def _category(text: str, probabilities: dict[str, float]) -> str:
+    if evident := evident_category(text):
+        return evident
+    # These two reach prompts unasked, so they take more than a narrow win.
+    return likeliest({name: p / 2 if name in ("safety", "instruction") else p for name, p in probabilities.items()})

@@ -1,0 +1,111 @@
+"""Judges whether a later statement repeats an earlier one, replaces it, or stands beside it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from assistant.memory.heads import head
+from assistant.memory.learning.subjects import subject_of
+from assistant.text.dates import NUMBER_WORDS
+from assistant.text.words import names, numbers, stem, terms, words
+from models.protocols import Encoders, Vectors
+
+Verdict = Literal["duplicate", "update", "unsure", "new"]
+
+# A wrong overwrite is worse than a missed one, so a narrow win goes to Review.
+_UPDATE = 0.55
+_UNSURE = 0.38
+_DUPLICATE = 0.55
+
+
+def _cue(source: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{source})\b", re.IGNORECASE)
+
+
+_NOW = _cue(r"now|these days|nowadays|currently|jetzt|inzwischen|maintenant|ahora|agora|ora|теперь")
+_ENDS = _cue(
+    r"no longer|any ?more|quit|stopped|gave up|given up|left|sold|cancell?ed|ended|dropped|retired|finished|lost|died"
+    r"|passed away|broke up|split|divorced|recovered|gone|closed|nicht mehr|ya no|ne \w+ plus"
+)
+_CHANGES = _cue(r"moved?|switched|changed|swapped|replaced|traded|relocated|promoted|instead|went (?:up|down)|raised|new")
+_ADDS = _cue(r"also|too|another|as well|second|both|on the side|auch|aussi|también")
+_NEGATES = _cue(r"no|not|never|\w+n['’]t|cannot|hate|dislike|nicht|kein\w*|pas|não|не")
+_LIKES = _cue(r"like|love|enjoy|adore|fan|into|allergic|speak|play|collect|own|have")
+_ONLY_ONE = _cue(r"favou?rite|best|only|main|live|living|called|named|name|married|drive|work (?:at|as|for))|my \w+(?: \w+)? (?:is|are")
+_PAST = _cue(r"was|were|went|visited|bought|born|grew|ago|last|yesterday|once|(?:19|20)\d\d")
+
+
+@dataclass(frozen=True)
+class Pair:
+    earlier: str
+    later: str
+    earlier_vector: Vectors
+    later_vector: Vectors
+
+
+def judge(pairs: Sequence[Pair], encoders: Encoders) -> list[Verdict]:
+    if not pairs:
+        return []
+    rows = head("judge", encoders.embedder).probabilities(features(pairs, encoders))
+    return [_verdict(pair, row) for pair, row in zip(pairs, rows, strict=True)]
+
+
+def _verdict(pair: Pair, probabilities: dict[str, float]) -> Verdict:
+    # Folding a statement into one that lacks its name or number would lose that detail.
+    if probabilities["duplicate"] >= _DUPLICATE and _details(pair.later) <= _details(pair.earlier) | terms(pair.earlier):
+        return "duplicate"
+    if probabilities["update"] >= _UPDATE:
+        return "update"
+    return "unsure" if probabilities["update"] >= _UNSURE else "new"
+
+
+def features(pairs: Sequence[Pair], encoders: Encoders) -> Vectors:
+    both_ways = [texts for pair in pairs for texts in ((pair.earlier, pair.later), (pair.later, pair.earlier))]
+    logits = encoders.entail(both_ways).reshape(len(pairs), 2, 3)
+    odds = np.exp(logits)
+    probabilities = odds / odds.sum(axis=2, keepdims=True)
+    return np.hstack(
+        [
+            logits.reshape(len(pairs), -1) / 4,
+            probabilities.reshape(len(pairs), -1),
+            probabilities.min(axis=1),
+            np.array([_wording(pair, float(p[:, 0].mean())) for pair, p in zip(pairs, probabilities, strict=True)]),
+        ]
+    ).astype(np.float32)
+
+
+def _wording(pair: Pair, contradiction: float) -> list[float]:
+    earlier, later = terms(pair.earlier), terms(pair.later)
+    shared = len(earlier & later)
+    similarity = float(pair.earlier_vector @ pair.later_vector)
+    amounts, named = (_amounts(pair.earlier), _amounts(pair.later)), (set(names(pair.earlier)), set(names(pair.later)))
+    subjects = subject_of(pair.earlier).lower(), subject_of(pair.later).lower()
+    cues = [
+        *(bool(cue.search(pair.later)) for cue in (_NOW, _ENDS, _CHANGES, _ADDS, _PAST, _ONLY_ONE)),
+        *(bool(cue.search(pair.earlier)) for cue in (_PAST, _ONLY_ONE)),
+        bool(_NEGATES.search(pair.earlier)) != bool(_NEGATES.search(pair.later)),
+        bool(_LIKES.search(pair.earlier) and _LIKES.search(pair.later)),
+        all(amounts) and amounts[0] != amounts[1],
+        all(amounts) and amounts[0] == amounts[1],
+        all(named) and not named[0] & named[1],
+        bool(named[0] & named[1]),
+        any(subject and subject not in text.lower() for subject, text in zip(subjects, (pair.later, pair.earlier), strict=True)),
+        all(subjects) and subjects[0] != subjects[1],
+        words(pair.earlier)[:2] == words(pair.later)[:2],
+    ]
+    overlap = [shared / max(1, len(earlier)), shared / max(1, len(later)), float(shared > 0)]
+    # A cue such as "quit" counts only where the two statements are about the same thing.
+    crossed = [cue * weight for cue in cues for weight in (1.0, contradiction, similarity, float(shared > 0))]
+    return [3 * similarity, 3 * similarity * contradiction, *overlap, *crossed]
+
+
+def _amounts(text: str) -> set[str]:
+    spelled = (str(NUMBER_WORDS[word]) for word in words(text) if word in NUMBER_WORDS and word != "one")
+    return {number.replace(",", "") for number in numbers(text)} | set(spelled)
+
+
+def _details(text: str) -> set[str]:
+    return _amounts(text) | {stem(word) for name in names(text) for word in words(name)}

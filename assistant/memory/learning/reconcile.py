@@ -1,0 +1,131 @@
+"""Fits a new statement in among the facts already known."""
+
+from dataclasses import dataclass, field
+from threading import Event
+
+from assistant.memory.learning import assist
+from assistant.memory.learning.judge import Pair, Verdict, judge
+from assistant.memory.learning.statements import Statement
+from assistant.memory.learning.subjects import subject_of
+from assistant.memory.learning.validity import Validity
+from assistant.memory.records import Fact, Message
+from assistant.memory.store import Store
+from assistant.text.words import commonness, content_words, stem, terms, words
+from models.protocols import ChatModel, Encoders, Vectors
+
+_NEAREST = 12
+_JUDGED = 3
+# Below this cosine, two statements are not worth the judge's time. Each embedder has its own scale.
+RELATED = {"english": 0.82, "multilingual": 0.38}
+_BEHIND_THE_BEST = {"english": 0.04, "multilingual": 0.18}
+
+
+@dataclass
+class Candidate:
+    statement: Statement
+    vector: Vectors
+    category: str
+    validity: Validity
+    verdicts: list[tuple[Fact, Verdict]] = field(default_factory=list)
+
+
+def compare(store: Store, candidate: Candidate, at: float, encoders: Encoders, model: ChatModel | None, cancel: Event) -> None:
+    """Fills in the verdicts. Reads the store and calls models; writes nothing."""
+    text = candidate.statement.text
+    related = _related(store, candidate, at, encoders.embedder)
+    if same := [fact for fact, _ in related if words(fact.text) == words(text) and _same_occasion(fact, candidate)]:
+        candidate.verdicts = [(same[0], "duplicate")]
+        return
+    pairs = [
+        Pair(fact.text, text, vector, candidate.vector) if _is_later(at, fact) else Pair(text, fact.text, candidate.vector, vector)
+        for fact, vector in related
+    ]
+    for (fact, _), pair, verdict in zip(related, pairs, judge(pairs, encoders), strict=True):
+        if verdict == "unsure" and model:
+            verdict = assist.second_opinion(pair, model, cancel)
+        if verdict == "duplicate" and not _same_occasion(fact, candidate):
+            verdict = "new"
+        elif candidate.statement.corrects and _is_later(at, fact) and _share_a_rare_word(text, fact.text):
+            verdict = "update" if not candidate.verdicts else verdict
+        elif verdict in ("update", "unsure") and _passes_by(fact, candidate):
+            verdict = "new"
+        candidate.verdicts.append((fact, verdict))
+
+
+def apply(store: Store, candidate: Candidate, message: Message, *, ask_first: bool) -> int:
+    """Runs inside the transaction that finishes the job. Returns the fact that the statement went to."""
+    facts, statement, at = store.facts, candidate.statement, message.at
+    # The user may have edited or erased a fact while the models were working.
+    fresh = facts.by_id(fact.id for fact, _ in candidate.verdicts)
+    verdicts = [(fresh[fact.id], verdict) for fact, verdict in candidate.verdicts if fact.id in fresh and fresh[fact.id].text == fact.text]
+
+    def judged(wanted: Verdict) -> list[Fact]:
+        return [fact for fact, verdict in verdicts if verdict == wanted]
+
+    if repeated := judged("duplicate"):
+        facts.repeat(repeated[0].id, at)
+        facts.add_source(repeated[0].id, message.id, statement.span, at)
+        return repeated[0].id
+    fact_id = facts.insert(
+        statement.text,
+        candidate.category,
+        at,
+        subject=subject_of(statement.text),
+        event_date=candidate.validity.event_date,
+        valid_until=candidate.validity.until,
+    )
+    facts.add_source(fact_id, message.id, statement.span, at)
+    store.fact_index.add(fact_id, candidate.vector)
+    if successors := [fact for fact in judged("update") if not _is_later(at, fact)]:
+        successor = min(successors, key=lambda fact: fact.said_at)
+        facts.end(fact_id, successor.id, max(at, successor.valid_from))
+        return fact_id
+    replaced = [fact for fact in judged("update") if not fact.ended]
+    protected = [fact for fact in replaced if ask_first or fact.edited or fact.pinned]
+    doubted = [fact for fact in judged("unsure") if not fact.ended]
+    if protected or ask_first:
+        store.db.update("facts", fact_id, status="review", conflicts_with=protected[0].id if protected else None)
+    elif replaced:
+        for fact in replaced:
+            facts.end(fact.id, fact_id, at, "retracted" if statement.corrects else "outdated")
+    elif doubted:  # Both stay current until the user says otherwise.
+        earlier, later = (doubted[0].id, fact_id) if _is_later(at, doubted[0]) else (fact_id, doubted[0].id)
+        store.db.update("facts", later, conflicts_with=earlier)
+    return fact_id
+
+
+def _related(store: Store, candidate: Candidate, at: float, embedder: str) -> list[tuple[Fact, Vectors]]:
+    similarity = store.fact_index.nearest(candidate.vector, _NEAREST)
+    text = candidate.statement.text
+    bonus = _BEHIND_THE_BEST[embedder] / 2
+    scored = [
+        (similarity[fact.id] + bonus * _share_a_rare_word(text, fact.text), fact)
+        for fact in store.facts.by_id(similarity).values()
+        # An ended fact matters only to a statement from before its end.
+        if not fact.ended or at < (fact.valid_until or 0)
+    ]
+    scored.sort(key=lambda item: -item[0])
+    floor = max(RELATED[embedder], scored[0][0] - _BEHIND_THE_BEST[embedder]) if scored else 0
+    kept = [fact for score, fact in scored[:_JUDGED] if score >= floor]
+    vectors = store.fact_index.vectors(fact.id for fact in kept)
+    return [(fact, vectors[fact.id]) for fact in kept if fact.id in vectors]
+
+
+def _is_later(at: float, fact: Fact) -> bool:
+    return at >= fact.said_at
+
+
+def _same_occasion(fact: Fact, candidate: Candidate) -> bool:
+    """ "I ran a marathon yesterday", said in two different years, is two facts."""
+    dates = {fact.event_date, candidate.validity.event_date} - {None}
+    return len(dates) < 2 and (fact.ended or fact.valid_until == candidate.validity.until)
+
+
+def _passes_by(fact: Fact, candidate: Candidate) -> bool:
+    """A week in Oslo does not end living in Leeds, nor the other way round."""
+    return not fact.ended and (fact.valid_until is None) != (candidate.validity.until is None)
+
+
+def _share_a_rare_word(first: str, second: str) -> bool:
+    others = terms(second)
+    return any(stem(word) in others and commonness(word) < 5.2 for word in content_words(first))

@@ -1,0 +1,1 @@
+"""Finding memories for a message, and choosing the few that go into the prompt."""

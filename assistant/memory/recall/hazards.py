@@ -1,0 +1,53 @@
+"""Matches an allergy or a condition to the requests that it bears on, which share no word with it."""
+
+import re
+from functools import cache
+
+from assistant.memory.records import Fact
+from models.protocols import Encoders, Vectors
+
+# Requests typical of each area of life. A message belongs to the area of the nearest one.
+_REQUESTS = {
+    "food": "suggest a snack; what should I cook for dinner; a recipe for a cake; where can we eat out; lunch ideas;"
+    " I am hungry; what to order at a Thai restaurant; make a grocery list; a cocktail or a smoothie;"
+    " something sweet to nibble; how do I make a sauce; breakfast before work; a picnic or a party menu",
+    "medicine": "what can I take for a headache; which antibiotic treats an infection; is this medicine safe; I feel ill;"
+    " a dose of painkillers; vitamins and supplements; preparing for surgery or the dentist; a cream for a rash",
+    "activity": "plan a workout; a hard hike or a long run; go scuba diving or swimming; a camping trip outdoors;"
+    " gardening and flowers; which pet should I adopt; a sauna or a rollercoaster",
+    "other": "fix this Python code; what is the capital of a country; write an email to my boss; tell me a joke;"
+    " hello, how are you; explain some history; solve this sum; recommend a film or a book; what is the weather;"
+    " help with my budget and taxes; translate a sentence; what is my friend called; where do I live; thanks;"
+    " my computer is slow; plan my week; write a poem; how do planets move; who won the football match;"
+    " a good song; repair my car; book a flight; what is my job; how old am I; suggest a name; I have a pet",
+}
+_FOOD_REQUEST = re.compile(r"(?i)\b(?:snack|recipe|cook|bak(?:e|ing)|eat(?:ing)?|meal|dinner|lunch|breakfast|dessert|menu)s?\b")
+_AREAS_OF_FACTS = {
+    "medicine": re.compile(r"(?i)cillin|antibiot|aspirin|ibuprofen|codeine|sulfa|latex|anaesth|anesth|drug|medic|thinner|warfarin"),
+    "activity": re.compile(r"(?i)\b(?:bee|wasp|sting|pollen|hay|cat|dog|horse|dust|fur|asthma|epilep|seizure|heart|pacemaker)"),
+}
+_WHOLE_BODY = re.compile(r"(?i)pregnan|diabet|schwanger|enceinte|embarazada")
+DIET = "vegan OR vegetarian OR pescatarian OR halal OR kosher OR gluten OR lactose OR teetotal"
+
+
+def area_of_request(text: str, vector: Vectors, encoders: Encoders) -> str:
+    if _FOOD_REQUEST.search(text):
+        return "food"
+    areas, vectors = _examples(encoders)
+    return areas[int((vectors @ vector).argmax())]
+
+
+def bears_on(fact: Fact, area: str) -> bool:
+    if area == "other":
+        return False
+    if _WHOLE_BODY.search(fact.text) or (area == "medicine" and fact.category == "safety"):
+        return True
+    # Most allergies are to food, so an unknown one is taken to be.
+    areas = [name for name, pattern in _AREAS_OF_FACTS.items() if pattern.search(fact.text)]
+    return area in areas or (area == "food" and (not areas or bool(re.search(r"(?i)nut|milk|egg|fish|\beat", fact.text))))
+
+
+@cache
+def _examples(encoders: Encoders) -> tuple[list[str], Vectors]:
+    pairs = [(area, request.strip()) for area, requests in _REQUESTS.items() for request in requests.split(";")]
+    return [area for area, _ in pairs], encoders.embed([request for _, request in pairs], "query")

@@ -1,0 +1,25 @@
+"""BM25 over messages or facts, in a time that does not grow with the store."""
+
+from assistant.memory.database import Database
+from assistant.text.words import match_query
+
+# Ranking costs time for every row that matches, and a word this common says little.
+_COMMON = 800
+
+
+def bm25(db: Database, table: str, words: list[str], count: int) -> dict[int, float]:
+    matching = f"FROM {table} WHERE {table} MATCH ?"
+    rare = [
+        word
+        for word in words
+        if db.value(f"SELECT count(*) FROM (SELECT 1 {matching} LIMIT {_COMMON})", match_query([word])) < _COMMON
+    ]
+    scores = {}
+    if rare:
+        scores = dict(db.rows(f"SELECT rowid, -rank {matching} ORDER BY rank LIMIT ?", match_query(rare), count))
+    if len(rare) < len(words):
+        # Common words still say something together.
+        together = db.column(f"SELECT rowid {matching} ORDER BY rowid DESC LIMIT ?", match_query(words, "AND"), count // 2)
+        for row in together:
+            scores[row] = scores.get(row, 0) + 3 * (len(words) - len(rare))
+    return scores

@@ -1,0 +1,75 @@
+"""Lets old chats expire, and holds facts to the user's cap and decay settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from assistant.memory import decay, summaries
+from assistant.memory.database import IN, id_list
+from assistant.memory.forgetting.eraser import counted
+from assistant.memory.records import DAY, Chat, Fact
+from assistant.memory.store import Store
+
+ERASING_SETTINGS = ("retention.chat_days", "retention.max_facts", "decay.erase_faded", "decay.half_life_days")
+# A longer gap since the last check is either a long absence or a wrong clock. Only the user can tell which.
+_TRUSTED_GAP = 31 * DAY
+_SUMMARY_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class Expiring:
+    chats: list[Chat]
+    facts: list[Fact]
+
+    def __bool__(self) -> bool:
+        return bool(self.chats or self.facts)
+
+    def __str__(self) -> str:
+        return " and ".join(filter(None, [counted(len(self.chats), "chat"), counted(len(self.facts), "fact")])) or "nothing"
+
+
+class Retention:
+    def __init__(self, store: Store) -> None:
+        self._store, self._db = store, store.db
+
+    def preview(self, changes: Mapping[str, Any] | None = None) -> Expiring:
+        """What would go now, if the settings were changed so."""
+        settings, now = self._store.settings.all() | dict(changes or {}), self._store.clock()
+        days = settings["retention.chat_days"]
+        chats = [chat for chat in self._store.log.chats() if chat.updated_at < now - days * DAY] if days else []
+        cap, erases_faded = settings["retention.max_facts"], settings["decay.erase_faded"]
+        current = self._store.facts.current() if cap or erases_faded else []
+        strength = {fact.id: decay.strength(fact, now, settings["decay.half_life_days"]) for fact in current}
+        mortal = [fact for fact in current if not decay.never_fades(fact)]
+        faded = {fact.id for fact in mortal if erases_faded and strength[fact.id] < decay.FADED}
+        mortal.sort(key=lambda fact: (fact.id not in faded, strength[fact.id] * fact.importance, fact.touched_at))
+        return Expiring(chats, mortal[: max(len(faded), len(current) - cap if cap else 0)])
+
+    def apply(self, expiring: Expiring) -> None:
+        """The user has seen `expiring`, or it follows from settings and a clock that they have."""
+        store = self._store
+        with self._db.transaction(*(("chats", "messages", "facts", "erased") if expiring else ())):
+            for chat in expiring.chats:
+                if not self._db.value("SELECT updated_at = ? FROM chats WHERE id = ?", chat.updated_at, chat.id):
+                    continue  # It was continued after the preview.
+                if store.settings["retention.keep_summaries"] and chat.memory_on:
+                    chosen = summaries.key_sentences(store, store.log.messages(chat.id), _SUMMARY_CHARACTERS)
+                    if chosen:
+                        store.log.add(None, "summary", summaries.as_text(chosen), at=chat.updated_at)
+                self._db.write("DELETE FROM chats WHERE id = ?", chat.id)
+            doomed = [version.id for fact in expiring.facts for version in [fact, *store.facts.history(fact.id)]]
+            self._db.write(f"DELETE FROM facts WHERE id {IN}", id_list(doomed))
+            self._db.set_state("retention_checked", store.clock())
+
+    def hold(self) -> None:
+        """Stops automatic erasing until the user has seen what would go."""
+        self._db.set_state("retention_checked", None)
+
+    def run_unasked(self) -> Expiring | None:
+        """Applies what is due, or returns it if the user must be asked first."""
+        expiring, checked = self.preview(), self._db.state("retention_checked")
+        if expiring and (checked is None or self._store.clock() - checked > _TRUSTED_GAP):
+            return expiring
+        if not expiring.chats or not self._store.jobs.waiting("learn"):  # A chat gives up its facts before it goes.
+            self.apply(expiring)
+        return None

@@ -1,0 +1,117 @@
+"""Every setting, declared once. The command line, the Settings page and the manual are built from this list."""
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from assistant.errors import InputError
+from assistant.memory.database import Database
+from assistant.memory.records import CATEGORIES
+from assistant.text.secrets import mask
+from assistant.text.words import storable
+
+_SWITCH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+_MAX_TEXT = 2000
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    label: str
+    default: bool | int | float | str | list[str]
+    help: str
+    bounds: tuple[float, float] = (0, 0)
+    choices: tuple[str, ...] = ()
+    unit: str = ""
+    zero: str = ""  # What 0 means.
+
+    @property
+    def allowed(self) -> str:
+        if isinstance(self.default, bool):
+            return "true or false"
+        if isinstance(self.default, int | float):
+            kind = "a whole number" if isinstance(self.default, int) else "a number"
+            return f"{kind} from {self.bounds[0]:.10g} to {self.bounds[1]:.10g}"
+        if isinstance(self.default, list):
+            return f"any of {', '.join(self.choices)}" if self.choices else "a comma-separated list"
+        return f"one of {', '.join(self.choices)}" if self.choices else f"text of up to {_MAX_TEXT} characters"
+
+    def parse(self, value: object) -> Any:
+        try:
+            return self._parse(", ".join(map(str, value)) if isinstance(value, list) else storable(str(value)).strip())
+        except (KeyError, ValueError) as error:
+            raise InputError(f"{self.key} must be {self.allowed}.") from error
+
+    def _parse(self, text: str) -> Any:
+        if isinstance(self.default, bool):
+            return _SWITCH[text.lower()]
+        if isinstance(self.default, int | float):
+            number = type(self.default)(text)
+            if not self.bounds[0] <= number <= self.bounds[1] or math.isnan(number):
+                raise ValueError(text)
+            return number
+        is_list = isinstance(self.default, list)
+        items = [item.strip() for item in text.split(",") if item.strip()] if is_list else [text]
+        if len(text) > _MAX_TEXT or (self.choices and not set(items) <= set(self.choices)):
+            raise ValueError(text)
+        return items if is_list else mask(text)[0]
+
+
+_ALL = (
+    Setting("learning.mode", "Learn from chats", "automatic", "With “ask”, new facts wait in Review until you keep them.",
+            choices=("automatic", "ask", "off")),
+    Setting("learning.never_categories", "Never remember these kinds", [], "No fact of these kinds is learned.",
+            choices=tuple(CATEGORIES)),
+    Setting("learning.never_topics", "Never remember these topics", [],
+            "No fact on these topics is learned. Separate them with commas."),
+    Setting("retention.chat_days", "Keep chats for", 0, "Counted from a chat's last message. Its facts stay.",
+            (0, 36500), unit="days", zero="Forever"),
+    Setting("retention.keep_summaries", "Leave a summary", False, "An expiring chat leaves a few of its sentences."),
+    Setting("retention.max_facts", "Keep at most", 0, "The weakest go first. Pinned and critical facts always stay.",
+            (0, 1_000_000), unit="facts", zero="No limit"),
+    Setting("decay.half_life_days", "Memories fade by half in", 180,
+            "Faded memories rank lower but are still found. Using one restores it.", (0, 36500), unit="days",
+            zero="Never"),
+    Setting("decay.erase_faded", "Erase faded facts", False, "Erases facts whose strength is under 5%."),
+    Setting("window.tokens", "Short-term memory", 3072, "How much of a chat the model reads. The rest is summarised.",
+            (256, 131072), unit="tokens"),
+    Setting("window.idle_minutes", "Clear short-term memory after", 0,
+            "After a pause this long, a chat goes on from its summary.", (0, 525600), unit="minutes", zero="Never"),
+    Setting("model.chat", "Chat model", "", "A catalogue id or a GGUF file. Empty picks the best one installed."),
+    Setting("model.context", "Context length", 4096, "Room for the chat and the reply. More needs more memory.",
+            (1024, 131072), unit="tokens"),
+    Setting("model.temperature", "Temperature", 0.3, "Higher gives more varied replies.", (0, 2)),
+    Setting("model.instructions", "Custom instructions", "", "Given to the model at the start of every chat."),
+    Setting("model.embedder", "Search language", "english",
+            "Multilingual also finds by meaning in about 50 languages.", choices=("english", "multilingual")),
+    Setting("appearance.theme", "Theme", "system", "Light, dark, or the same as your computer.",
+            choices=("system", "light", "dark")),
+    Setting("appearance.text_size", "Text size", 14, "The size of text in the window.", (11, 22), unit="px"),
+)  # fmt: skip
+SETTINGS = {setting.key: setting for setting in _ALL}
+
+
+def declared(key: str) -> Setting:
+    if key not in SETTINGS:
+        raise InputError(f"There is no setting called {key!r}; run `tuckaway settings` to list them.")
+    return SETTINGS[key]
+
+
+class Settings:
+    """Read from the store each time, so a change applies at once and in every process."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def __getitem__(self, key: str) -> Any:
+        stored = self._db.value("SELECT value FROM settings WHERE key = ?", key)
+        return declared(key).default if stored is None else json.loads(stored)
+
+    def set(self, key: str, value: object) -> None:
+        parsed = json.dumps(declared(key).parse(value), ensure_ascii=False)
+        with self._db.transaction("settings"):
+            self._db.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, parsed)
+
+    def all(self) -> dict[str, Any]:
+        return {key: self[key] for key in SETTINGS}

@@ -1,0 +1,50 @@
+"""The operating system's keyring, which may be absent, locked, or accept writes and keep nothing."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from assistant.errors import Locked
+
+_SERVICE = "Tuckaway"
+_TIMEOUT_S = 45  # Long enough to answer the system's own unlock prompt.
+
+
+def read(name: str) -> str | None:
+    return _call(lambda backend: backend.get_password(_SERVICE, name))
+
+
+def write(name: str, secret: str) -> None:
+    _call(lambda backend: backend.set_password(_SERVICE, name, secret))
+    if read(name) != secret:
+        raise Locked("The system keyring keeps nothing.")
+
+
+def delete(name: str) -> None:
+    _call(lambda backend: backend.delete_password(_SERVICE, name))
+
+
+def _call(action: Callable[[Any], str | None]) -> str | None:
+    result: Future[str | None] = Future()
+
+    def run() -> None:
+        try:
+            import keyring
+
+            backend = keyring.get_keyring()
+            if any(type(part).__module__.startswith("keyrings.alt") for part in getattr(backend, "backends", [backend])):
+                raise Locked("keyrings.alt can keep secrets in a plain file.")
+            backend.persist = "local machine"  # type: ignore[attr-defined]  # Windows would roam the key.
+            result.set_result(action(backend))
+        except Exception as error:  # noqa: BLE001 - every backend raises its own kinds
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        failure = result.exception(_TIMEOUT_S)
+    except TimeoutError as timeout:
+        failure = timeout
+    if failure:
+        raise Locked("The system keyring is locked or unavailable.") from failure
+    return result.result()

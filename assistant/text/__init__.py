@@ -1,0 +1,1 @@
+"""Plain-text analysis that needs no model."""

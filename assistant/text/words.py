@@ -1,0 +1,153 @@
+"""Words, search terms, names and how common they are."""
+
+import math
+import re
+import threading
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+import snowballstemmer
+
+Span = tuple[int, int]
+
+BLANK = "█"  # Erased text is overwritten in place, so that spans into the rest stay valid.
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts whose words need not be apart.
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NAME = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W_]*(?:['’-][^\W\d_a-z][^\W_]*)*")
+_NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
+_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "pl", "ru")
+
+STOP_WORDS = frozenset(
+    """a about above actually after again all also am an and any anything are aren as at be because been before being
+    both but by can cannot could couldn d did didn do does doesn doing don down during each ever few for from further
+    get got had hadn has hasn have haven having he her here hers herself him himself his how i if im in into is isn it
+    its itself ive just ll m many me might mine more most much must my myself no nor not now of off on once only or
+    other our ours ourselves out over own please re really s same shall she should shouldn so some something such t
+    than that the their theirs them themselves then there these they this those through to too under until up us ve
+    very was wasn we were weren what whats when where which while who whom whose why will with would wouldn you your
+    yours yourself""".split()  # noqa: SIM905
+)
+CALENDAR_WORDS = frozenset(
+    """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
+    september october november december""".split()  # noqa: SIM905
+)
+_stemmer = snowballstemmer.stemmer("english")
+_stemmer_lock = threading.Lock()
+
+
+def storable(text: str) -> str:
+    return unicodedata.normalize("NFC", _UNSTORABLE.sub("\ufffd", text).replace("\r\n", "\n"))
+
+
+def readable(text: str) -> str:
+    return re.sub(f"{BLANK}+(?:\\W{{1,2}}{BLANK}+)*", "[forgotten]", text) if BLANK in text else text
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    for start, stop in spans:
+        text = text[:start] + BLANK * len(text[start:stop]) + text[stop:]
+    return text
+
+
+def shortened(text: str, limit: int) -> str:
+    text = " ".join(text[: limit * 4].split())
+    return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + "…"
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def is_unspaced(text: str) -> bool:
+    return bool(_UNSPACED_CHARACTER.search(text))
+
+
+def content_words(text: str) -> list[str]:
+    """Without stop words, and with unspaced scripts as overlapping pairs of characters."""
+    found = []
+    for word in words(text):
+        if is_unspaced(word):
+            found += [word[start : start + 2] for start in range(max(1, len(word) - 1))]
+        elif word not in STOP_WORDS:
+            found.append(word)
+    return list(dict.fromkeys(found))
+
+
+def terms(text: str) -> set[str]:
+    return {stem(word) for word in content_words(text)}
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    bare = "".join(c for c in unicodedata.normalize("NFD", word[:60]) if not "\u0300" <= c <= "\u036f")
+    with _stemmer_lock:
+        return _stemmer.stemWord(bare)
+
+
+def spaced_for_index(text: str) -> str:
+    """Makes each character of an unspaced script a token, so that any word in it is a phrase.
+
+    The keyword index is built with this function: changing it needs a migration that rebuilds the index.
+    """
+    return text if text.isascii() else _UNSPACED_CHARACTER.sub(r" \g<0> ", text)
+
+
+def match_query(search_words: Iterable[str], joiner: str = "OR") -> str:
+    """An FTS5 query in which every word is a quoted phrase, never syntax."""
+    return f" {joiner} ".join(f'"{spaced_for_index(word)}"' for word in search_words)
+
+
+def typed_search(text: str) -> str:
+    """The FTS5 query for a search box: every word, the last one as a prefix."""
+    typed = words(text)[:12]
+    if not typed:
+        return '""'
+    last = match_query(typed[-1:])
+    return " AND ".join(filter(None, [match_query(typed[:-1], "AND"), f"({last} OR {last}*)"]))
+
+
+def commonness(word: str, language: str = "en") -> float:
+    """The Zipf scale: 7 for "the", 5 for "house", 3 for "tortoise", and 0 for anything rarer."""
+    from wordfreq import get_frequency_dict  # Slow to import.
+
+    frequency = get_frequency_dict(language, "small").get(word.casefold())
+    return math.log10(frequency) + 9 if frequency else 0.0
+
+
+def language_of(text: str) -> str:
+    """A rough guess among the common European languages; "other" for unspaced scripts."""
+    sample = [word for word in words(text[:400]) if not word.isdigit()]
+    if sum(len(word) for word in sample if is_unspaced(word)) * 3 > sum(map(len, sample)):
+        return "other"
+    if sum(commonness(word) for word in sample) >= 4.8 * len(sample):
+        return "en"
+    return max(("en", *_LANGUAGES), key=lambda language: sum(commonness(word, language) for word in sample))
+
+
+def names(text: str) -> list[str]:
+    """Runs of capitalised words, leaving out common words that merely open a sentence."""
+    found: list[Span] = []
+    for match in _NAME.finditer(text):
+        word = match[0]
+        if not word[0].isupper() or word.lower() in STOP_WORDS or word.lower() in CALENDAR_WORDS:
+            continue
+        opens_sentence = not re.search(r"[\w,;&)]\s*\(?$", text[max(0, match.start() - 4) : match.start()])
+        if opens_sentence and not _opens_as_name(word, text[match.end() : match.end() + 20]):
+            continue
+        if found and text[found[-1][1] : match.start()] == " ":
+            found[-1] = (found[-1][0], match.end())
+        else:
+            found.append(match.span())
+    return list(dict.fromkeys(text[start:stop] for start, stop in found))
+
+
+def _opens_as_name(word: str, rest: str) -> bool:
+    acts = re.match(r"['’]s\b| (?:is|was|has|and I|can|\w+s|\w+ed)\b", rest)
+    return commonness(word) < (5.0 if acts and not word.endswith(("ing", "ly")) else 3.0)
+
+
+def numbers(text: str) -> list[str]:
+    return _NUMBER.findall(text)

@@ -1,0 +1,149 @@
+"""What the background does, most urgent first."""
+
+import time
+from dataclasses import dataclass
+from threading import Event
+
+from assistant.background import Background, Task
+from assistant.memory.forgetting.eraser import Eraser
+from assistant.memory.forgetting.scrub import scrub
+from assistant.memory.indexing import embed_pending_facts, index_next_messages
+from assistant.memory.learning.learner import Learner
+from assistant.memory.recall import query, selection
+from assistant.memory.retention import Expiring, Retention
+from assistant.memory.store import Store
+from assistant.model_manager import ModelManager
+from assistant.planner import Planner
+from assistant.runtime import Runtime
+from assistant.text.dates import day_of
+from models.protocols import Encoders
+
+_TYPING_PAUSE_S = 3.0
+_TIDY_EVERY_S = 1800
+_SCRUB_YIELDS = 2  # After that it finishes, so that steady chatting cannot put it off for ever.
+_BACKLOG = 8
+
+
+@dataclass(frozen=True)
+class Status:
+    loading: bool
+    waiting: int
+    failure: str
+    held: Expiring | None  # Due to be erased, once the user agrees.
+
+
+class Upkeep:
+    def __init__(self, store: Store, runtime: Runtime, models: ModelManager, planner: Planner, learner: Learner, eraser: Eraser, retention: Retention) -> None:
+        self._store, self._runtime, self._models, self._planner = store, runtime, models, planner
+        self._learner, self._eraser, self._retention = learner, eraser, retention
+        self._typed: tuple[int | None, str] = (None, "")
+        self._typed_at = 0.0
+        self._unread = True
+        self._warm: Encoders | None = None
+        self._scrub_attempts = 0
+        self._next_tidy = 0.0
+        self._held: Expiring | None = None
+        self._version = store.db.outside_version()
+        self.background = Background(
+            [
+                Task("erase", self._erase),
+                Task("scrub", self._scrub),
+                Task("watch", self._watch_other_processes),
+                Task("warm up", self._warm_up),
+                Task("read ahead", self._read_ahead, quiet=True),
+                Task("remember", self._remember),
+                Task("tidy", self._tidy),
+            ],
+            lambda: store.db.announce("status"),
+        )
+        store.db.listeners.append(self._on_change)
+
+    def status(self) -> Status:
+        failures = [task.failure for task in self.background.tasks if task.failure] or [f"Learning failed. {reason}" for reason in self._store.jobs.failures()[:1]]
+        return Status(self._warm is None and self._models.ready(), self._store.jobs.waiting("learn"), "".join(failures[:1]), self._held)
+
+    def retry(self) -> None:
+        self._store.jobs.retry_failed()
+        self.background.retry_now()
+
+    def typing(self, chat_id: int | None, draft: str) -> None:
+        """Returns at once. The latest draft is read ahead each time that a word is finished."""
+        last_chat, last = self._typed
+        self._typed_at = time.monotonic() if draft else 0
+        if chat_id == last_chat and draft[-1:].isalnum() and draft[-1:].isascii() and draft[:-1].startswith(last):
+            return
+        self._typed, self._unread = (chat_id, draft), True
+        self.background.wake(interrupt=chat_id != last_chat or not last)
+
+    def _on_change(self, topic: str) -> None:
+        if topic in ("facts", "settings", "erased"):
+            self._unread = True
+        if topic in ("settings", "erased"):
+            self._next_tidy = 0
+        if topic == "erased":
+            self._typed = (self._typed[0], "")
+        self.background.wake()
+
+    def _erase(self, cancel: Event) -> object:
+        return self._eraser.finish(only_due=True)
+
+    def _scrub(self, cancel: Event) -> bool:
+        if not self._store.db.state("scrub_pending"):
+            return False
+        self._runtime.drop_cache()
+        self._unread = True
+        self._scrub_attempts += 1
+        scrub(self._store.db, cancel if self._scrub_attempts <= _SCRUB_YIELDS else None)
+        self._scrub_attempts = 0
+        return True
+
+    def _watch_other_processes(self, cancel: Event) -> bool:
+        db = self._store.db
+        if (version := db.outside_version()) != self._version:
+            if version[1] != self._version[1]:
+                self._runtime.drop_cache()
+            self._version = version
+            db.announce("chats", "messages", "facts", "settings")
+        return False
+
+    def _warm_up(self, cancel: Event) -> bool:
+        if not self._models.ready() or self._warm is self._runtime.encoders():
+            return False
+        encoders = self._runtime.encoders()
+        selection.select(self._store, encoders, query.parse("What is new?", day_of(self._store.clock())), set())
+        self._warm = encoders
+        self._store.db.announce("status")
+        return True
+
+    def _read_ahead(self, cancel: Event) -> bool:
+        jobs = self._store.jobs
+        # Learning from the last message comes first: it is quick, and it can change the prompt.
+        if not self._unread or not self._warm or (not self._typed[1] and 0 < jobs.waiting("learn") <= _BACKLOG):
+            return False
+        self._unread = False
+        try:
+            self._planner.read_ahead(*self._typed, cancel)
+        finally:
+            self._unread |= cancel.is_set()
+        return True
+
+    def _remember(self, cancel: Event) -> bool:
+        jobs = self._store.jobs
+        if not self._warm or (time.monotonic() - self._typed_at < _TYPING_PAUSE_S and jobs.waiting("index") + jobs.waiting("learn") > _BACKLOG):
+            return False
+        encoders = self._runtime.encoders()
+        if embed_pending_facts(self._store, encoders):
+            return True
+        indexed = index_next_messages(self._store, encoders, cancel)
+        learned = self._learner.learn_next(cancel) is not None
+        if learned:
+            self._store.db.announce("status")
+        return bool(indexed or learned)
+
+    def _tidy(self, cancel: Event) -> bool:
+        if time.monotonic() < self._next_tidy:
+            return False
+        self._held = self._retention.run_unasked()
+        self._next_tidy = time.monotonic() + _TIDY_EVERY_S
+        self._store.db.announce("status")
+        return False

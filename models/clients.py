@@ -1,0 +1,74 @@
+"""The chat model and the encoders, each behind its own process."""
+
+from collections.abc import Generator, Sequence
+from pathlib import Path
+from threading import Event
+from typing import Literal
+
+from models import catalogue
+from models.errors import ModelError
+from models.folder import ModelFolder, check_gguf
+from models.machine import total_ram
+from models.protocols import ChatModelInfo, PromptMessage, Vectors
+from models.worker import Worker
+
+
+class LlamaChat:
+    def __init__(self, path: Path, context: int) -> None:
+        check_gguf(path)
+        if path.stat().st_size > total_ram():
+            raise ModelError(f"{path.name} is larger than this computer's memory; choose a smaller model.")
+        self.worker = Worker("chat model", "models.llama_engine:LlamaEngine", path, context)
+        self._info: ChatModelInfo | None = None
+
+    def info(self) -> ChatModelInfo:
+        self._info = self._info or self.worker.call("info")
+        return self._info
+
+    def count(self, messages: Sequence[PromptMessage]) -> int:
+        return self.worker.call("count", messages)
+
+    def generate(
+        self, messages: Sequence[PromptMessage], max_tokens: int, temperature: float, cancel: Event
+    ) -> Generator[str, None, None]:
+        return self.worker.stream("generate", messages, max_tokens, temperature, cancel=cancel)
+
+    def prefill(self, messages: Sequence[PromptMessage], cancel: Event) -> None:
+        self.worker.call("prefill", messages, cancel=cancel)
+
+    def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int, cancel: Event) -> str:
+        return self.worker.call("complete", messages, grammar, max_tokens, cancel=cancel)
+
+    def drop_cache(self) -> None:
+        if self.worker.pid:
+            self.worker.call("drop_cache")
+
+    def close(self) -> None:
+        self.worker.close()
+
+
+class SentenceEncoders:
+    def __init__(self, folder: ModelFolder, embedder: str) -> None:
+        self.embedder = embedder
+        self._entry = catalogue.EMBEDDERS[embedder]
+        entries = encoder_entries(embedder)
+        if not all(folder.has(entry) for entry in entries):
+            raise ModelError("The memory models are not downloaded yet; get them in Settings or run `tuckaway setup`.")
+        self.worker = Worker("memory model", "models.encoder_engine:EncoderEngine", *map(folder.path, entries))
+
+    def embed(self, texts: Sequence[str], kind: Literal["query", "passage"]) -> Vectors:
+        prefix = self._entry.query_prefix if kind == "query" else self._entry.passage_prefix
+        return self.worker.call("embed", [prefix + text for text in texts])
+
+    def rerank(self, query: str, passages: Sequence[str]) -> Vectors:
+        return self.worker.call("rerank", query, passages)
+
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
+        return self.worker.call("entail", pairs)
+
+    def close(self) -> None:
+        self.worker.close()
+
+
+def encoder_entries(embedder: str) -> list[catalogue.Entry]:
+    return [catalogue.EMBEDDERS[embedder], catalogue.RERANKER, catalogue.NLI]

@@ -1,0 +1,45 @@
+"""sentence-transformers, as it runs inside the encoders' process."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+import torch
+from sentence_transformers import CrossEncoder, SentenceTransformer
+
+from models.machine import physical_cores
+from models.protocols import Vectors
+
+_MAX_TOKENS = 256
+_BATCH = 8  # Batches are sorted by length; small ones waste little on padding.
+
+
+class EncoderEngine:
+    def __init__(self, cancel: Event, embedder: Path, reranker: Path, nli: Path) -> None:
+        torch.set_num_threads(physical_cores())
+        self._embedder = SentenceTransformer(str(embedder), device="cpu", local_files_only=True)
+        self._embedder.max_seq_length = _MAX_TOKENS
+        self._reranker = _cross_encoder(reranker)
+        self._nli_folder = nli
+
+    @cached_property
+    def _nli(self) -> CrossEncoder:
+        return _cross_encoder(self._nli_folder)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        vectors = self._embedder.encode(list(texts), batch_size=_BATCH, normalize_embeddings=True)
+        return np.nan_to_num(vectors)  # sqlite-vec would store a NaN without complaint.
+
+    def rerank(self, query: str, passages: Sequence[str]) -> Vectors:
+        return self._reranker.predict([(query, passage) for passage in passages], batch_size=_BATCH)
+
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
+        return self._nli.predict(list(pairs), batch_size=_BATCH)
+
+
+def _cross_encoder(folder: Path) -> CrossEncoder:
+    return CrossEncoder(
+        str(folder), device="cpu", local_files_only=True, max_length=_MAX_TOKENS, activation_fn=torch.nn.Identity()
+    )

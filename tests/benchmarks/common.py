@@ -1,0 +1,48 @@
+"""What the benchmarks share: throw-away stores on one set of running models."""
+
+import json
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from assistant.app import Assistant
+from assistant.importers.run import import_file
+from tests.support import SharedRuntime, new_vault
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+
+
+def read_tsv(path):
+    return [line.split("\t") for line in Path(path).read_text("utf-8").splitlines()]
+
+
+@contextmanager
+def fresh_app(runtime: SharedRuntime, rows=()):
+    """`rows` are messages in the plain chat format."""
+    with tempfile.TemporaryDirectory() as folder:
+        app = Assistant(*new_vault(Path(folder) / "home"), runtime=runtime)
+        try:
+            add_chats(app, rows)
+            yield app
+        finally:
+            app.close()
+
+
+def add_chats(app, rows):
+    if rows:
+        path = app.vault.home.parent / "chats.jsonl"
+        path.write_text("\n".join(map(json.dumps, rows)), "utf-8")
+        import_file(app, path, lambda *_: None, Event())
+
+
+def report(name, value):
+    print(f"{name}: {value:.3f}" if isinstance(value, float) else f"{name}: {value}", flush=True)
+
+
+def spread(values, unit):
+    return f"median {np.median(values):.3g} {unit}, p95 {np.percentile(values, 95):.3g} {unit}"

@@ -1,0 +1,70 @@
+"""Unlocking the store from a terminal, and the commands that manage its keys."""
+
+import getpass
+import os
+import sys
+from argparse import Namespace
+
+from assistant.app import Assistant
+from assistant.errors import InputError, Locked
+from assistant.vault import Vault
+from ui.cli.output import notice, result
+
+
+def open_assistant() -> Assistant:
+    vault, passphrase = Vault(), os.environ.get("TUCKAWAY_PASSPHRASE") or None
+    try:
+        unlocked = vault.unlock(passphrase)
+    except Locked:
+        if passphrase or not sys.stdin.isatty() or (vault.exists and not vault.keys.has_passphrase):
+            raise
+        if not vault.exists:
+            notice("There is no usable system keyring, so your data will be locked with a passphrase.")
+        unlocked = vault.unlock(getpass.getpass("Passphrase: ") if vault.exists else _new_passphrase())
+    if unlocked.recovery_code:
+        notice(f"Your recovery code is {unlocked.recovery_code}\nKeep it safe: it is the only way back in if the key is lost.")
+    return Assistant(vault, unlocked.key)
+
+
+def recover(options: Namespace) -> None:
+    vault = Vault()
+    if not vault.exists:
+        raise InputError(f"There is no store in {vault.home}; set TUCKAWAY_HOME, or use `tuckaway restore` for a backup.")
+    code = secret("Recovery code: ")
+    vault.keys.recover(code)
+    vault.recover(code, next_passphrase(options.keyring))
+    result(options.json, {"recovered": True}, "Recovered. Tuckaway will open as usual from now on.")
+
+
+def change_passphrase(app: Assistant, options: Namespace) -> None:
+    app.vault.keys.set_passphrase(app.key, None if options.remove else _new_passphrase())
+    result(options.json, {"passphrase": not options.remove}, "The system keyring now holds the key." if options.remove else "Passphrase set.")
+
+
+def new_recovery_code(app: Assistant, options: Namespace) -> None:
+    code = app.vault.keys.new_recovery_code(app.key)
+    notice("The old code no longer opens this store. Earlier backups still need it.")
+    result(options.json, {"recovery_code": code}, code)
+
+
+def erase_everything(app: Assistant, options: Namespace) -> None:
+    if not options.yes:
+        raise InputError("This destroys every chat and memory, and the keys; add --yes to go ahead.")
+    app.erase_everything()
+    result(options.json, {"erased": True}, "Everything was erased.")
+
+
+def next_passphrase(use_keyring: bool) -> str | None:
+    return None if use_keyring else os.environ.get("TUCKAWAY_PASSPHRASE") or _new_passphrase()
+
+
+def secret(label: str) -> str:
+    """Never an argument, which other users and the shell's history could see."""
+    return getpass.getpass(label) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+
+
+def _new_passphrase() -> str:
+    passphrase = secret("New passphrase: ")
+    if sys.stdin.isatty() and secret("Once more: ") != passphrase:
+        raise InputError("The two passphrases differ; try again.")
+    return passphrase

@@ -1,0 +1,122 @@
+"""The commands and their arguments."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ui.cli import access, manage, talk, transfer
+
+_MAX_HITS = 1000
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{message[0].upper()}{message[1:]}; see `{self.prog} --help`.\n")
+
+
+def run(arguments: Sequence[str]) -> int:
+    options = build().parse_args(arguments, argparse.Namespace(json=False))
+    if not options.opens_store:
+        options.run(options)
+        return 0
+    with closing(access.open_assistant()) as app:
+        if options.run is not access.erase_everything:
+            app.resume_erasures()
+        options.run(app, options)
+    return 0
+
+
+def build() -> argparse.ArgumentParser:
+    parser = _Parser(prog="tuckaway", description="A private assistant that remembers you. With no command, opens its window.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('tuckaway')}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    _add_talk(commands)
+    _add_facts(commands)
+    _add_upkeep(commands)
+    _add_transfer(commands)
+    _add_access(commands)
+    return parser
+
+
+def _command(commands: Any, name: str, function: Callable[..., None], summary: str, *, opens_store: bool = True) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print the result as JSON")
+    parser.set_defaults(run=function, opens_store=opens_store)
+    return parser
+
+
+def _whole_number(limit: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or len(text) > 19 or not 1 <= int(text) <= limit:
+            raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a whole number from 1 to {limit}")
+        return int(text)
+
+    return parse
+
+
+_id = _whole_number(10**15)
+
+
+def _add_talk(commands: Any) -> None:
+    setup = _command(commands, "setup", talk.setup, "get the chat model and the memory models")
+    setup.add_argument("--model", metavar="ID_OR_GGUF", help="a catalogue id, such as smollm2-360m, or a GGUF file")
+    ask = _command(commands, "ask", talk.ask, "send one message and print the reply")
+    ask.add_argument("text", help="the message, or - to read it from standard input")
+    ask.add_argument("--chat", type=_id, metavar="ID", help="continue this chat")
+    ask.add_argument("--temporary", action="store_true", help="save and learn nothing")
+    _command(commands, "learn", talk.learn, "learn from the messages that are waiting")
+    recall = _command(commands, "recall", talk.recall, "search memory as a reply does")
+    recall.add_argument("query", nargs="?", help="without it, one query a line from standard input")
+    recall.add_argument("-k", type=_whole_number(_MAX_HITS), default=10, metavar="N", help="how many hits (default 10)")
+    recall.add_argument("--only", choices=("messages", "facts"))
+    _command(commands, "doctor", talk.doctor, "check the store, the key and the models")
+
+
+def _add_facts(commands: Any) -> None:
+    facts = _command(commands, "facts", manage.list_facts, "list or change facts")
+    facts.add_argument("--all", action="store_true", help="also outdated facts and those awaiting review")
+    actions = facts.add_subparsers(dest="action", metavar="ACTION")
+    _command(actions, "add", manage.add_fact, "add a fact").add_argument("text")
+    edit = _command(actions, "edit", manage.edit_fact, "reword a fact")
+    edit.add_argument("id", type=_id)
+    edit.add_argument("text")
+    _command(actions, "pin", manage.pin_fact, "keep a fact in every prompt").add_argument("id", type=_id)
+    _command(actions, "unpin", manage.pin_fact, "undo pin").add_argument("id", type=_id)
+    accept = _command(actions, "accept", manage.accept_fact, "keep a fact that awaits review")
+    accept.add_argument("id", type=_id)
+    accept.add_argument("--keep-both", action="store_true", help="also keep the fact that it conflicts with")
+    forget = _command(actions, "forget", manage.forget_facts, "erase facts everywhere")
+    forget.add_argument("id", type=_id, nargs="+")
+    forget.add_argument("--keep", action="append", metavar="DETAIL", help="leave this detail in other messages")
+    forget.add_argument("--yes", action="store_true", help="erase, and not just preview")
+
+
+def _add_upkeep(commands: Any) -> None:
+    actions = _command(commands, "chats", manage.list_chats, "list or delete chats").add_subparsers(metavar="ACTION")
+    delete = _command(actions, "delete", manage.delete_chat, "delete a chat")
+    delete.add_argument("id", type=_id)
+    delete.add_argument("--forget-facts", action="store_true", help="also forget the facts learned only there")
+    delete.add_argument("--yes", action="store_true", help="delete, and not just preview")
+    settings = _command(commands, "settings", manage.settings, "list, read or change settings")
+    settings.add_argument("key", nargs="?")
+    settings.add_argument("value", nargs="?")
+    tidy = _command(commands, "tidy", manage.tidy, "preview retention and consolidation")
+    tidy.add_argument("--yes", action="store_true", help="apply them")
+
+
+def _add_transfer(commands: Any) -> None:
+    _command(commands, "import", transfer.import_, "bring in chats, or restore an export").add_argument("file", type=Path)
+    _command(commands, "export", transfer.export, "write everything as unencrypted JSON").add_argument("file", type=Path)
+
+
+def _add_access(commands: Any) -> None:
+    recover = _command(commands, "recover", access.recover, "get back in with the recovery code", opens_store=False)
+    recover.add_argument("--keyring", action="store_true", help="keep the key in the keyring, with no new passphrase")
+    passphrase = _command(commands, "passphrase", access.change_passphrase, "set or change the passphrase")
+    passphrase.add_argument("--remove", action="store_true", help="keep the key in the keyring instead")
+    _command(commands, "recovery-code", access.new_recovery_code, "replace the recovery code")
+    erase = _command(commands, "erase-everything", access.erase_everything, "destroy the store and its keys")
+    erase.add_argument("--yes", action="store_true")

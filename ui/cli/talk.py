@@ -1,0 +1,83 @@
+"""The commands that run models: setup, ask, learn, recall and doctor."""
+
+import sys
+import time
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from functools import partial
+from threading import Event
+
+from assistant import events
+from assistant.app import Assistant
+from assistant.doctor import examine
+from assistant.errors import TuckawayError
+from ui.cli import output
+
+
+def setup(app: Assistant, options: Namespace) -> None:
+    name = app.models.use(options.model, output.Progress(), Event())
+    output.result(options.json, {"model": app.models.active()}, f"Ready, with {name}.")
+
+
+def ask(app: Assistant, options: Namespace) -> None:
+    text = sys.stdin.read() if options.text == "-" else options.text
+    if options.chat is not None:
+        app.log.chat(options.chat)
+    if options.chat is not None and options.temporary:
+        raise TuckawayError("A temporary chat cannot continue a saved one; leave out --chat or --temporary.")
+    if text.strip():
+        with ThreadPoolExecutor() as pool:  # A fault in either is reported by the turn, after the message is saved.
+            pool.submit(app.recall, "Ready?", 1)
+            pool.submit(lambda: app.runtime.chat().info())
+    for event in app.ask(text, options.chat, temporary=options.temporary):
+        if isinstance(event, events.Saved):
+            saved = event
+        elif isinstance(event, events.Notice):
+            output.notice(event.text)
+        elif isinstance(event, events.Token) and not options.json:
+            print(output.inert(event.text), end="", flush=True)
+        elif isinstance(event, events.Finished):
+            finished = event
+    learned = []
+    if not options.temporary:
+        learned = app.learn_from(saved.message_id)
+        app.index(limit=2)
+    value = {
+        "chat": None if options.temporary else saved.chat_id,
+        "reply": finished.reply,
+        "used": [output.hit_json(hit) for hit in finished.used],
+        "learned": output.facts_json(app, learned),
+        "first_token_s": finished.first_token_s,
+    }
+    output.result(options.json, value, "")
+    if not options.json:
+        for fact in learned:
+            output.notice(f"{'Waiting in Review' if fact.status == 'review' else 'Remembered'}: {fact.text}")
+        if not options.temporary:
+            output.notice(f"Continue with --chat {saved.chat_id}")
+
+
+def learn(app: Assistant, options: Namespace) -> None:
+    progress = output.Progress()
+    app.index(partial(progress, "Indexing"))
+    messages, facts = app.learn(partial(progress, "Learning"))
+    output.result(options.json, {"messages": messages, "facts": len(facts)}, f"Messages read: {messages}. Facts learned: {len(facts)}.")
+
+
+def recall(app: Assistant, options: Namespace) -> None:
+    app.recall("Ready?", 1)  # Loads the models, so that no query's time includes that.
+    for query in [options.query] if options.query is not None else filter(None, (line.strip("\ufeff \t\r\n") for line in sys.stdin)):
+        started = time.perf_counter()
+        hits = app.recall(query, options.k, options.only)
+        value = {"query": query, "hits": [output.hit_json(hit) for hit in hits], "ms": round(1000 * (time.perf_counter() - started), 1)}
+        output.result(options.json, value, *(map(output.hit_line, hits) if hits else ["Nothing found."]))
+
+
+def doctor(app: Assistant, options: Namespace) -> None:
+    checks = list(examine(app))
+    lines = (f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}" for check in checks)
+    output.result(options.json, [asdict(check) for check in checks], *lines)
+    for check in checks:
+        if not check.ok:
+            raise TuckawayError(check.detail)
