@@ -35,7 +35,15 @@ Counter = Callable[[int, int], None]  # Done, and in all.
 class Assistant:
     """Synchronous, and safe to call from several threads."""
 
-    def __init__(self, vault: Vault, key: bytes, *, clock: Clock = time.time, models: Path | None = None, runtime: Runtime | None = None) -> None:
+    def __init__(
+        self,
+        vault: Vault,
+        key: bytes,
+        *,
+        clock: Clock = time.time,
+        models: Path | None = None,
+        runtime: Runtime | None = None,
+    ) -> None:
         self.vault, self.key = vault, key
         self.store = store = Store(Database(vault.store_path, key), clock)
         folder = ModelFolder(models)
@@ -48,13 +56,23 @@ class Assistant:
         self.retention = Retention(store)
         self._learner = Learner(store, self.runtime)
         self._planner = Planner(store, self.chats, self.runtime)
-        self.upkeep = Upkeep(store, self.runtime, self.models, self._planner, self._learner, self.eraser, self.retention)
+        self.upkeep = Upkeep(
+            store, self.runtime, self.models, self._planner, self._learner, self.eraser, self.retention
+        )
 
     def on_change(self, listener: Callable[[str], None]) -> None:
         """The listener gets a topic, such as "facts" or "chats", on the thread that made the change."""
         self.store.db.listeners.append(listener)
 
-    def ask(self, text: str, chat_id: int | None = None, *, temporary: bool = False, replacing: int | None = None, cancel: Flag | None = None) -> Iterator[Event]:
+    def ask(
+        self,
+        text: str,
+        chat_id: int | None = None,
+        *,
+        temporary: bool = False,
+        replacing: int | None = None,
+        cancel: Flag | None = None,
+    ) -> Iterator[Event]:
         return self._take(lambda turn: turn.send(chat_id, text, temporary=temporary, replacing=replacing), cancel)
 
     def retry(self, chat_id: int, cancel: Flag | None = None) -> Iterator[Event]:
@@ -62,7 +80,9 @@ class Assistant:
 
     def recall(self, text: str, count: int = 10, only: str | None = None, *, rerank: bool = True) -> list[Hit]:
         parsed = query.parse(storable(text), day_of(self.store.clock()))
-        return Search(self.store, self.runtime.encoders(), parsed).hits(count, only, rerank=rerank) if parsed.text else []
+        return (
+            Search(self.store, self.runtime.encoders(), parsed).hits(count, only, rerank=rerank) if parsed.text else []
+        )
 
     def index(self, progress: Counter = lambda done, total: None, limit: int | None = None) -> None:
         """Makes queued messages searchable by meaning, newest first."""
@@ -90,7 +110,9 @@ class Assistant:
             self._learner.learn(message, Flag())
         return self.facts.taught_by([message_id])
 
-    def preview_erasure(self, facts: Iterable[int] = (), messages: Iterable[int] = (), chats: Iterable[int] = ()) -> plan.Preview:
+    def preview_erasure(
+        self, facts: Iterable[int] = (), messages: Iterable[int] = (), chats: Iterable[int] = ()
+    ) -> plan.Preview:
         return plan.preview(self.store, facts, messages, chats)
 
     def erase_now(self, erasure: plan.Plan, spared: frozenset[str] = frozenset()) -> Receipt:

@@ -73,7 +73,9 @@ class Chats:
         return list(entries.values())
 
     def facts_only_from(self, chat_id: int) -> list[Fact]:
-        return self._store.facts.taught_only_by(self._store.db.column("SELECT id FROM messages WHERE chat_id = ?", chat_id))
+        return self._store.facts.taught_only_by(
+            self._store.db.column("SELECT id FROM messages WHERE chat_id = ?", chat_id)
+        )
 
     def rewind(self, chat_id: int, message_id: int) -> None:
         """Removes a message and all after it, with the facts that only they taught."""
@@ -85,6 +87,10 @@ class Chats:
                     if not fact.edited and not fact.pinned:
                         self._store.facts.undo_learning(fact.id, message)
             log.db.write("DELETE FROM messages WHERE chat_id = ? AND id >= ?", chat_id, message_id)
-            log.db.write("UPDATE chats SET window_start = 0, summary = NULL WHERE id = ? AND window_start > ?", chat_id, message_id)
+            log.db.write(
+                "UPDATE chats SET window_start = 0, summary = NULL WHERE id = ? AND window_start > ?",
+                chat_id,
+                message_id,
+            )
             if not log.messages(chat_id, limit=1):
                 log.db.update("chats", chat_id, title="")

@@ -17,7 +17,13 @@ class Check:
 
 
 def examine(app: Assistant) -> Iterator[Check]:
-    checks: dict[str, Callable[[Assistant], str]] = {"key": _key, "store": _store, "chat model": _chat, "memory models": _encoders, "learning": _learning}
+    checks: dict[str, Callable[[Assistant], str]] = {
+        "key": _key,
+        "store": _store,
+        "chat model": _chat,
+        "memory models": _encoders,
+        "learning": _learning,
+    }
     for name, check in checks.items():
         try:
             yield Check(name, True, check(app))
@@ -38,7 +44,9 @@ def _store(app: Assistant) -> str:
 
 def _chat(app: Assistant) -> str:
     info = app.runtime.chat().info()
-    return f"{display_name(app.models.active())}, {info.context} tokens of context, on the {'GPU' if info.gpu else 'CPU'}"
+    return (
+        f"{display_name(app.models.active())}, {info.context} tokens of context, on the {'GPU' if info.gpu else 'CPU'}"
+    )
 
 
 def _encoders(app: Assistant) -> str:

@@ -29,6 +29,13 @@ class Token:
 
 
 @dataclass(frozen=True)
+class ConfirmForget:
+    """The user asked to forget these. Only their confirmation erases anything."""
+
+    fact_ids: list[int]
+
+
+@dataclass(frozen=True)
 class Finished:
     reply: str
     used: list[Hit] = field(default_factory=list)
@@ -37,4 +44,4 @@ class Finished:
     context_share: float | None = None
 
 
-Event = Saved | Notice | Thought | Token | Finished
+Event = Saved | Notice | Thought | Token | ConfirmForget | Finished

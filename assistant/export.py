@@ -3,12 +3,16 @@
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from assistant.app import Assistant
 from assistant.files import replacing
 from assistant.memory.database import Database
+from assistant.text.dates import day_of
+from assistant.text.words import readable
 
 FORMAT = "tuckaway-export"
 VERSION = 1
@@ -40,13 +44,36 @@ def export_json(app: Assistant, path: Path) -> None:
         stream.write(b"\n}\n")
 
 
+def chat_markdown(app: Assistant, chat_id: int, path: Path) -> None:
+    app.eraser.finish()
+    parts = [f"# {app.log.chat(chat_id).title}"]
+    for message in app.log.messages(chat_id):
+        if speaker := {"user": "You", "assistant": "Tuckaway"}.get(message.role):
+            parts += [f"## {speaker} · {datetime.fromtimestamp(message.at):%Y-%m-%d %H:%M}", readable(message.text)]
+    _write_markdown(path, parts)
+
+
+def facts_markdown(app: Assistant, path: Path) -> None:
+    parts = ["# What Tuckaway remembers"]
+    for category, facts in groupby(sorted(app.facts.current(), key=attrgetter("category")), attrgetter("category")):
+        parts += [f"## {category.title()}", "\n".join(f"- {fact.text} ({day_of(fact.said_at)})" for fact in facts)]
+    _write_markdown(path, parts)
+
+
+def _write_markdown(path: Path, parts: list[str]) -> None:
+    with replacing(path) as stream:
+        stream.write(("\n\n".join(parts) + "\n").encode())
+
+
 def exported_columns(db: Database, table: str) -> list[str]:
     return [name for name in db.column("SELECT name FROM pragma_table_info(?)", table) if name not in TABLES[table]]
 
 
 def _rows(db: Database, table: str) -> Iterator[dict[str, Any]]:
     names, last = exported_columns(db, table), float("-inf")
-    while rows := db.rows(f"SELECT rowid, {', '.join(names)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1000", last):
+    while rows := db.rows(
+        f"SELECT rowid, {', '.join(names)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1000", last
+    ):
         last = rows[-1][0]
         for _, *values in rows:
             yield {name: _readable(name, value) for name, value in zip(names, values, strict=True)}

@@ -42,7 +42,9 @@ class ModelManager:
         return bool(chat) and self._folder.locate(chat).is_file() and not self.missing_encoder_bytes()
 
     def missing_encoder_bytes(self) -> int:
-        return sum(entry.size for entry in encoder_entries(self._settings["model.embedder"]) if not self._folder.has(entry))
+        return sum(
+            entry.size for entry in encoder_entries(self._settings["model.embedder"]) if not self._folder.has(entry)
+        )
 
     def choices(self) -> list[Choice]:
         ram = total_ram()
@@ -51,11 +53,24 @@ class ModelManager:
                    catalogue.fits(entry.size, ram), entry is catalogue.recommended(ram), self._folder.has(entry))
             for entry in catalogue.CHAT_MODELS.values()
         ]  # fmt: skip
-        own = [name for name in [*self._folder.chat_models(), self.active()] if name and name not in catalogue.CHAT_MODELS]
+        own = [
+            name for name in [*self._folder.chat_models(), self.active()] if name and name not in catalogue.CHAT_MODELS
+        ]
         for path in filter(Path.is_file, dict.fromkeys(map(Path, own))):
             size = path.stat().st_size
             removable = path.parent == self._folder.root
-            listed.append(Choice(str(path), path.stem, "Your own file", size, "", True, catalogue.fits(size, ram), removable=removable))
+            listed.append(
+                Choice(
+                    str(path),
+                    path.stem,
+                    "Your own file",
+                    size,
+                    "",
+                    True,
+                    catalogue.fits(size, ram),
+                    removable=removable,
+                )
+            )
         return listed
 
     def use(self, model: str | None, progress: Progress, cancel: Event) -> str:

@@ -57,7 +57,9 @@ class Planner:
         view = window.view()
         remembers = chat_id is None or log.chat(chat_id).memory_on
         recalled = self._recall(chat_id, text, view) if remembers and text.strip() else []
-        hits = list({hit.key: hit for hit in [*(selection.standing(self._store) if remembers else []), *recalled]}.values())
+        hits = list(
+            {hit.key: hit for hit in [*(selection.standing(self._store) if remembers else []), *recalled]}.values()
+        )
         plan = self._compose(model, view, text, hits, results)
         if plan.tokens > self._budget(model):
             if model.count(Window(self._store, log, None).view().with_user(text)) > _room(context):
@@ -67,7 +69,13 @@ class Planner:
         while plan.tokens > _room(context) and hits:
             hits = hits[: len(hits) * 3 // 4]
             plan = self._compose(model, view, text, hits, results)
-        seen = " ".join([*(message["content"] for message in view.messages[1:]), view.messages[0]["content"].removeprefix(prompt.SYSTEM), *(hit.text for hit in hits)])
+        seen = " ".join(
+            [
+                *(message["content"] for message in view.messages[1:]),
+                view.messages[0]["content"].removeprefix(prompt.SYSTEM),
+                *(hit.text for hit in hits),
+            ]
+        )
         in_sight = len(view.messages) > 1 and view.last_user_text or terms(text) & terms(seen)
         knows_nothing = not recalled and not results and not in_sight and query.only_memory_can_answer(text)
         return Plan(plan.messages, plan.uses, plan.tokens, knows_nothing)
@@ -100,11 +108,15 @@ class Planner:
         return hits
 
     def _compose(self, model: ChatModel, view: View, text: str, hits: list[Hit], results: tuple[str, ...]) -> Plan:
-        taught_here = {fact.id for fact in self._store.facts.taught_by(view.message_ids) if not self._store.facts.history(fact.id)}
+        taught_here = {
+            fact.id for fact in self._store.facts.taught_by(view.message_ids) if not self._store.facts.history(fact.id)
+        }
         known = view.sent | {("fact", fact_id) for fact_id in taught_here}
         uses = [Use(hit, hit.key not in known) for hit in hits]
         today = day_of(self._store.clock())
-        content = prompt.user_content(text, [use.hit for use in uses if use.sent], today if today != view.day else None, results)
+        content = prompt.user_content(
+            text, [use.hit for use in uses if use.sent], today if today != view.day else None, results
+        )
         messages = view.with_user(content)
         return Plan(messages, uses, model.count(messages), False)
 

@@ -10,7 +10,6 @@ from models.clients import LlamaChat, SentenceEncoders
 from models.folder import ModelFolder
 from models.protocols import ChatModel, Encoders
 
-
 _SMALLEST_CAPABLE_FILE = 750_000_000
 
 

@@ -33,7 +33,9 @@ def _call(action: Callable[[Any], str | None]) -> str | None:
             import keyring
 
             backend = keyring.get_keyring()
-            if any(type(part).__module__.startswith("keyrings.alt") for part in getattr(backend, "backends", [backend])):
+            if any(
+                type(part).__module__.startswith("keyrings.alt") for part in getattr(backend, "backends", [backend])
+            ):
                 raise Locked("keyrings.alt can keep secrets in a plain file.")
             backend.persist = "local machine"  # type: ignore[attr-defined]  # Windows would roam the key.
             result.set_result(action(backend))

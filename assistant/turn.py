@@ -40,7 +40,9 @@ class Turn:
         self._secrets: list[secrets.Secret] = []
         self._reply = _Reply()
 
-    def send(self, chat_id: int | None, text: str, *, temporary: bool = False, replacing: int | None = None) -> Iterator[Event]:
+    def send(
+        self, chat_id: int | None, text: str, *, temporary: bool = False, replacing: int | None = None
+    ) -> Iterator[Event]:
         """`replacing` is an earlier message that this one takes the place of."""
         text = storable(text).strip()
         if not text:
@@ -123,7 +125,9 @@ class Turn:
             reply.thinking, reply.text = reasoning, text
             yield from [Thought(thought)] * bool(thought) + [Token(said)] * bool(said)
 
-        with closing(model.generate(plan.messages, limit, self._store.settings["model.temperature"], self._cancel)) as pieces:
+        with closing(
+            model.generate(plan.messages, limit, self._store.settings["model.temperature"], self._cancel)
+        ) as pieces:
             for piece in pieces:
                 reply.first_token_at = reply.first_token_at or time.perf_counter()
                 reply.tokens += 1
@@ -138,10 +142,14 @@ class Turn:
         log, reply = self._chats.log(chat_id), self._reply
         if reply.text.strip() or reply.thinking:
             text, reasoning = (secrets.mask(part.strip(), self._secrets)[0] for part in (reply.text, reply.thinking))
-            reply_id = log.add(chat_id, "assistant", text, thinking=reasoning, state="complete" if reply.complete else "partial")
+            reply_id = log.add(
+                chat_id, "assistant", text, thinking=reasoning, state="complete" if reply.complete else "partial"
+            )
             uses.record(log, reply_id, reply.uses)
             if chat_id > 0:
-                self._store.facts.strengthen((use.hit.id for use in reply.uses if use.hit.kind == "fact"), self._store.clock())
+                self._store.facts.strengthen(
+                    (use.hit.id for use in reply.uses if use.hit.kind == "fact"), self._store.clock()
+                )
         if isinstance(failure, TooLong):
             log.db.update("messages", message_id, state="too_long")
         if failure:

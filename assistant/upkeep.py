@@ -33,7 +33,16 @@ class Status:
 
 
 class Upkeep:
-    def __init__(self, store: Store, runtime: Runtime, models: ModelManager, planner: Planner, learner: Learner, eraser: Eraser, retention: Retention) -> None:
+    def __init__(
+        self,
+        store: Store,
+        runtime: Runtime,
+        models: ModelManager,
+        planner: Planner,
+        learner: Learner,
+        eraser: Eraser,
+        retention: Retention,
+    ) -> None:
         self._store, self._runtime, self._models, self._planner = store, runtime, models, planner
         self._learner, self._eraser, self._retention = learner, eraser, retention
         self._typed: tuple[int | None, str] = (None, "")
@@ -59,8 +68,15 @@ class Upkeep:
         store.db.listeners.append(self._on_change)
 
     def status(self) -> Status:
-        failures = [task.failure for task in self.background.tasks if task.failure] or [f"Learning failed. {reason}" for reason in self._store.jobs.failures()[:1]]
-        return Status(self._warm is None and self._models.ready(), self._store.jobs.waiting("learn"), "".join(failures[:1]), self._held)
+        failures = [task.failure for task in self.background.tasks if task.failure] or [
+            f"Learning failed. {reason}" for reason in self._store.jobs.failures()[:1]
+        ]
+        return Status(
+            self._warm is None and self._models.ready(),
+            self._store.jobs.waiting("learn"),
+            "".join(failures[:1]),
+            self._held,
+        )
 
     def retry(self) -> None:
         self._store.jobs.retry_failed()
@@ -129,7 +145,10 @@ class Upkeep:
 
     def _remember(self, cancel: Event) -> bool:
         jobs = self._store.jobs
-        if not self._warm or (time.monotonic() - self._typed_at < _TYPING_PAUSE_S and jobs.waiting("index") + jobs.waiting("learn") > _BACKLOG):
+        if not self._warm or (
+            time.monotonic() - self._typed_at < _TYPING_PAUSE_S
+            and jobs.waiting("index") + jobs.waiting("learn") > _BACKLOG
+        ):
             return False
         encoders = self._runtime.encoders()
         if embed_pending_facts(self._store, encoders):

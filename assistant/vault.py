@@ -1,5 +1,6 @@
 """The data folder: creating, unlocking and destroying the store and its keys."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +35,9 @@ class Vault:
     def unlock(self, passphrase: str | None) -> Unlocked:
         """Creates the store if there is none."""
         with self.lock("open"):
-            unlocked = Unlocked(self.keys.unlock(passphrase)) if self.exists else Unlocked(*self.keys.create(passphrase))
+            unlocked = (
+                Unlocked(self.keys.unlock(passphrase)) if self.exists else Unlocked(*self.keys.create(passphrase))
+            )
             if not self.store_path.exists():
                 Database.create(self.store_path, unlocked.key)
             return unlocked
@@ -49,3 +52,5 @@ class Vault:
         for path in sorted(self.home.glob(f"{self.store_path.name}*"), reverse=True):
             path.unlink(missing_ok=True)
         self.keys.destroy()
+        for folder in self.home.glob("replaced-*"):  # What a restore moved aside.
+            shutil.rmtree(folder)

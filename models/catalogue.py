@@ -37,7 +37,11 @@ _QWEN3_4B = Entry(
     licence="Apache-2.0",
     note="Good answers without a long wait",
     files=(
-        RemoteFile("Qwen3-4B-Instruct-2507-Q4_K_M.gguf", 2497281120, "3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597"),
+        RemoteFile(
+            "Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
+            2497281120,
+            "3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597",
+        ),
     ),
 )
 _QWEN35_4B = Entry(
@@ -48,7 +52,9 @@ _QWEN35_4B = Entry(
     licence="Apache-2.0",
     note="Thinks before it answers, so it is slower",
     files=(
-        RemoteFile("Qwen3.5-4B-Q4_K_M.gguf", 2740937888, "00fe7986ff5f6b463e62455821146049db6f9313603938a70800d1fb69ef11a4"),
+        RemoteFile(
+            "Qwen3.5-4B-Q4_K_M.gguf", 2740937888, "00fe7986ff5f6b463e62455821146049db6f9313603938a70800d1fb69ef11a4"
+        ),
     ),
 )
 _QWEN3_SMALL = Entry(
@@ -59,7 +65,9 @@ _QWEN3_SMALL = Entry(
     licence="Apache-2.0",
     note="For smaller laptops; thinks before it answers",
     files=(
-        RemoteFile("Qwen3-1.7B-Q4_K_M.gguf", 1282439264, "d2387ca2dbfee2ffabce7120d3770dadca0b293052bc2f0e138fdc940d9bc7b5"),
+        RemoteFile(
+            "Qwen3-1.7B-Q4_K_M.gguf", 1282439264, "d2387ca2dbfee2ffabce7120d3770dadca0b293052bc2f0e138fdc940d9bc7b5"
+        ),
     ),
 )
 STARTER = Entry(

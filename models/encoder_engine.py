@@ -13,6 +13,8 @@ from models.machine import physical_cores
 from models.protocols import Vectors
 
 _MAX_TOKENS = 256
+# The last layers keep only the three verdicts, which call any two hobbies a contradiction. This one keeps more.
+_NLI_LAYER = 10
 _BATCH = 8  # Batches are sorted by length; small ones waste little on padding.
 
 
@@ -36,7 +38,18 @@ class EncoderEngine:
         return self._reranker.predict([(query, passage) for passage in passages], batch_size=_BATCH)
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
-        return self._nli.predict(list(pairs), batch_size=_BATCH)
+        rows = []
+        for start in range(0, len(pairs), _BATCH):
+            first, second = map(list, zip(*pairs[start : start + _BATCH], strict=True))
+            tokens = self._nli.tokenizer(
+                first, second, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
+            )
+            with torch.inference_mode():
+                output = self._nli.model(**tokens, output_hidden_states=True)
+            mask = tokens["attention_mask"][..., None]
+            state = (output.hidden_states[_NLI_LAYER] * mask).sum(dim=1) / mask.sum(dim=1)
+            rows.append(torch.hstack([output.logits, state]).numpy())
+        return np.vstack(rows)
 
 
 def _cross_encoder(folder: Path) -> CrossEncoder:

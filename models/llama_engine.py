@@ -136,9 +136,7 @@ class LlamaEngine:
         for context in filter(None, (self._chat, self._side)):
             context.clear()
 
-    def _sample(
-        self, context: _Context, pieces: list[str], samplers: list[Any], max_tokens: int
-    ) -> Iterator[str]:
+    def _sample(self, context: _Context, pieces: list[str], samplers: list[Any], max_tokens: int) -> Iterator[str]:
         chain = llama.llama_sampler_chain_init(llama.llama_sampler_chain_default_params())
         for sampler in samplers:
             llama.llama_sampler_chain_add(chain, sampler)

@@ -66,6 +66,6 @@ class Encoders(Protocol):
         """A relevance logit for each passage."""
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
-        """Logits of contradiction, entailment and neutrality for each (premise, hypothesis)."""
+        """For each (premise, hypothesis): logits of contradiction, entailment and neutrality, then a hidden state."""
 
     def close(self) -> None: ...

@@ -1,9 +1,14 @@
 """Helpers for tests and benchmarks."""
 
+import json
 import secrets
+from datetime import datetime
 from functools import cached_property
+from threading import Event
+from types import SimpleNamespace
 
 from assistant.files import make_private_folder
+from assistant.importers.run import import_file
 from assistant.memory.database import Database
 from assistant.settings import SETTINGS
 from assistant.vault import Vault
@@ -52,3 +57,59 @@ class SharedRuntime:
     def stop(self):
         self._chat.close()
         self._encoders.close()
+
+
+class Clock:
+    def __init__(self, start="2024-05-08T12:00:00"):
+        self.now = datetime.fromisoformat(start).timestamp()
+
+    def __call__(self):
+        self.now += 0.001
+        return self.now
+
+    def advance(self, days=0, seconds=0):
+        self.now += days * 86_400 + seconds
+
+
+def say(app, text, chat=None, **options):
+    """One turn, and learning from it."""
+    events = list(app.ask(text, chat, **options))
+    saved, finished = events[0], events[-1]
+    app.index()
+    learned = app.learn_from(saved.message_id)
+    return SimpleNamespace(
+        chat=saved.chat_id,
+        message=saved.message_id,
+        reply=finished.reply,
+        used=finished.used,
+        learned=learned,
+        events=events,
+    )
+
+
+def current(app):
+    return [fact.text for fact in app.facts.current()]
+
+
+def import_rows(app, rows):
+    """`rows` are messages in the plain chat format."""
+    path = app.vault.home.parent / "chats.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)), "utf-8")
+    return import_path(app, path)
+
+
+def import_path(app, path):
+    return import_file(app, path, lambda *_: None, Event())
+
+
+def readable_bytes(app):
+    """The decrypted store, and every other file as it is. A search of ciphertext could never fail."""
+    with app.store.db.exclusive() as connection:
+        image = connection.serialize("main")
+    others = [path for path in app.vault.home.rglob("*") if path.is_file() and path.suffix not in (".db", ".db-shm")]
+    return image + b"".join(path.read_bytes() for path in others)
+
+
+def wal_size(app):
+    wal = app.vault.store_path.with_suffix(".db-wal")
+    return wal.stat().st_size if wal.exists() else 0

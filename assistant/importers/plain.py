@@ -38,14 +38,18 @@ def _parse(line: str, number: int) -> tuple[str, ImportedMessage | Skipped]:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"Line {number} is not valid JSON, so the file may be cut short; fix or export it again.") from error
+        raise InputError(
+            f"Line {number} is not valid JSON, so the file may be cut short; fix or export it again."
+        ) from error
     for name, kinds in (("chat", str | int), ("role", str), ("text", str)):
         if not isinstance(row, dict) or not isinstance(row.get(name), kinds):
             raise InputError(f'Line {number} has no "{name}"; each line needs "chat", "role" and "text".')
     try:
         at = timestamp(row.get("at"))
     except (ValueError, OverflowError) as error:
-        raise InputError(f'Line {number} has the time "{str(row["at"])[:40]}"; write it like 2024-05-08T13:56:00.') from error
+        raise InputError(
+            f'Line {number} has the time "{str(row["at"])[:40]}"; write it like 2024-05-08T13:56:00.'
+        ) from error
     role, ref = row["role"].strip().lower(), row.get("id")
     if role not in ("user", "assistant"):
         return "", Skipped("not said by the user or the assistant")

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from assistant.importers.records import ImportedChat, ImportedMessage
+from assistant.memory.forgetting.eraser import counted
 from assistant.memory.log import title_from
 from assistant.memory.store import Store
 from assistant.text import secrets
@@ -17,15 +18,20 @@ class Report:
     chat_ids: set[int] = field(default_factory=set)
     messages: int = 0
     facts: int = 0
+    proposed: int = 0
     masked: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     cancelled: bool = False
 
     def lines(self) -> list[str]:
-        done = "Stopped after importing" if self.cancelled else "Imported"
+        counts = [
+            counted(len(self.chat_ids), "chat"),
+            counted(self.messages, "message"),
+            counted(self.facts, "fact"),
+            counted(self.proposed, "fact") and f"{counted(self.proposed, 'fact')} for Review",
+        ]
         return [
-            f"{done} {len(self.chat_ids):,} chat{'s' * (len(self.chat_ids) != 1)} and {self.messages:,} message{'s' * (self.messages != 1)}.",
-            *([f"Memories brought in: {self.facts:,}."] if self.facts else []),
+            f"{'Stopped after importing' if self.cancelled else 'Imported'} {', '.join(filter(None, counts)) or 'nothing new'}.",
             *([f"Messages with a password or other secret left out: {self.masked:,}."] if self.masked else []),
             *(f"Skipped {count:,}: {reason}." for reason, count in self.skipped.most_common()),
         ]
@@ -56,7 +62,11 @@ class ChatWriter:
             if chat_id is None:
                 title = shortened(secrets.mask(storable(chat.title), known)[0], 200) or title_from(text)
                 chat_id = self._store.log.new_chat(title=title, origin=origin, updated_at=at, memory_on=chat.remember)
-            learn = self._learns and message.role == "user" and bool(self._db.value("SELECT memory_on FROM chats WHERE id = ?", chat_id))
+            learn = (
+                self._learns
+                and message.role == "user"
+                and bool(self._db.value("SELECT memory_on FROM chats WHERE id = ?", chat_id))
+            )
             ref = storable(message.ref)[:200] if message.ref else None
             self._store.log.add(chat_id, message.role, text, learn=learn, at=at, ref=ref)
             self._report.chat_ids.add(chat_id)

@@ -8,7 +8,7 @@ from assistant.memory.facts import CURRENT, IN_REVIEW
 from assistant.memory.learning.classifier import evident_category
 from assistant.memory.learning.subjects import subject_of
 from assistant.memory.learning.validity import validity
-from assistant.memory.records import CATEGORIES, UNSORTED, Fact
+from assistant.memory.records import CATEGORIES, UNSORTED, Fact, Source
 from assistant.memory.store import Store
 from assistant.text.secrets import mask
 from assistant.text.words import storable, words
@@ -22,6 +22,7 @@ Decision = Literal["accept", "both", "reject"]
 class Question:
     fact: Fact
     rival: Fact | None
+    evidence: list[Source]
 
 
 class Editor:
@@ -31,13 +32,20 @@ class Editor:
     def add(self, text: str, category: str | None = None, *, status: str = "current") -> Fact:
         text, now = _checked(text), self._store.clock()
         with self._db.transaction():
-            for fact in self._facts.everything(text):
-                if not fact.ended and words(fact.text) == words(text):
-                    self._facts.repeat(fact.id, now)
-                    return self._facts.get(fact.id)
+            if known := self.same_as(text):
+                self._facts.repeat(known.id, now)
+                self._db.update("facts", known.id, status=status)
+                return self._facts.get(known.id)
             category = category or evident_category(text) or UNSORTED
-            fact_id = self._facts.insert(text, category, now, status=status, edited=status == "current", **_read(text, now))
+            fact_id = self._facts.insert(
+                text, category, now, status=status, edited=status == "current", **_read(text, now)
+            )
         return self._facts.get(fact_id)
+
+    def same_as(self, text: str) -> Fact | None:
+        return next(
+            (fact for fact in self._facts.everything(text) if not fact.ended and words(fact.text) == words(text)), None
+        )
 
     def edit(self, fact_id: int, text: str, category: str | None = None) -> Fact:
         """The fact keeps its id; its old wording joins its history."""
@@ -45,9 +53,15 @@ class Editor:
         with self._db.transaction():
             old = self._facts.get(fact_id)
             if text != old.text:
-                earlier = self._facts.insert(old.text, old.category, old.said_at, subject=old.subject, valid_from=old.valid_from)
+                earlier = self._facts.insert(
+                    old.text, old.category, old.said_at, subject=old.subject, valid_from=old.valid_from
+                )
                 self._db.write("UPDATE facts SET replaced_by = ? WHERE replaced_by = ?", earlier, fact_id)
-                self._db.write("INSERT INTO fact_sources SELECT ?, message_id, start, stop, at FROM fact_sources WHERE fact_id = ?", earlier, fact_id)
+                self._db.write(
+                    "INSERT INTO fact_sources SELECT ?, message_id, start, stop, at FROM fact_sources WHERE fact_id = ?",
+                    earlier,
+                    fact_id,
+                )
                 self._facts.end(earlier, fact_id, now)
                 dates = dict.fromkeys(("said_at", "valid_from", "touched_at"), now)
                 values = _read(text, now) if not old.replaced_by else {}
@@ -64,7 +78,14 @@ class Editor:
         facts = self._facts.select(f"({IN_REVIEW} OR ({CURRENT} AND {doubted})) ORDER BY said_at DESC")
         rivals = self._facts.by_id(fact.conflicts_with for fact in facts if fact.conflicts_with)
         current = {fact_id: rival for fact_id, rival in rivals.items() if not rival.ended}
-        return [Question(fact, current.get(fact.conflicts_with or 0)) for fact in facts]
+        return [
+            Question(
+                fact,
+                current.get(fact.conflicts_with or 0),
+                [source for source in self._facts.sources(fact.id) if source.message_id],
+            )
+            for fact in facts
+        ]
 
     def settle(self, fact_id: int, decision: Decision) -> None:
         """ "accept" lets the fact replace its rival, "both" keeps the two, and "reject" drops the fact."""

@@ -85,7 +85,12 @@ class Facts:
         return fact
 
     def insert(self, text: str, category: str, said_at: float, **values: Any) -> int:
-        defaults = {"status": "current", "subject": "", "importance": CATEGORIES.get(category, 0.5), "learned_at": self._clock()}
+        defaults = {
+            "status": "current",
+            "subject": "",
+            "importance": CATEGORIES.get(category, 0.5),
+            "learned_at": self._clock(),
+        }
         dates = dict.fromkeys(("valid_from", "said_at", "touched_at"), said_at)
         with self._db.transaction("facts"):
             return self._db.insert("facts", text=text, category=category, **defaults | dates | values)
@@ -96,7 +101,9 @@ class Facts:
     def repeat(self, fact_id: int, at: float) -> None:
         with self._db.transaction("facts"):
             self._db.write(
-                "UPDATE facts SET said_at = max(said_at, ?1), valid_from = min(valid_from, ?1) WHERE id = ?2", at, fact_id
+                "UPDATE facts SET said_at = max(said_at, ?1), valid_from = min(valid_from, ?1) WHERE id = ?2",
+                at,
+                fact_id,
             )
             self.strengthen([fact_id], at)
 

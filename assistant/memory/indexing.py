@@ -42,7 +42,9 @@ def embed_pending_facts(store: Store, encoders: Encoders) -> bool:
     vectors = encoders.embed(texts, "passage")
     categories = classifier.categories(texts, vectors, encoders.embedder)
     with store.db.transaction("facts"):
-        unchanged = {fact.id: fact for fact in store.facts.by_id(fact.id for fact in pending).values() if fact.text in texts}
+        unchanged = {
+            fact.id: fact for fact in store.facts.by_id(fact.id for fact in pending).values() if fact.text in texts
+        }
         for fact, vector, category in zip(pending, vectors, categories, strict=True):
             if fact.id in unchanged and store.db.state("embedder") == encoders.embedder:
                 store.fact_index.add(fact.id, vector)
@@ -72,7 +74,12 @@ def index_next_messages(store: Store, encoders: Encoders, cancel: Event) -> int:
                     store.passage_index.add(message.id, start, stop, vector)
                 opening = message.text[:2000]
                 mood = _sentiment(opening) if message.role == "user" else None
-                store.db.write("UPDATE messages SET entities = ?, sentiment = ? WHERE id = ?", "\n".join(names(opening)[:12]), mood, message.id)
+                store.db.write(
+                    "UPDATE messages SET entities = ?, sentiment = ? WHERE id = ?",
+                    "\n".join(names(opening)[:12]),
+                    mood,
+                    message.id,
+                )
     return len(messages)
 
 

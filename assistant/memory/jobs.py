@@ -23,7 +23,9 @@ class Jobs:
 
     def finish(self, kind: str, message: Message, embedder: str) -> bool:
         """Call first in the transaction that saves the result. False means that the result is stale."""
-        unchanged = self._db.value("SELECT text = ? AND NOT hidden FROM messages WHERE id = ?", message.text, message.id)
+        unchanged = self._db.value(
+            "SELECT text = ? AND NOT hidden FROM messages WHERE id = ?", message.text, message.id
+        )
         if not unchanged or self._db.state("embedder") != embedder:
             return False
         return bool(self._db.write("DELETE FROM jobs WHERE kind = ? AND message_id = ? RETURNING 1", kind, message.id))
@@ -47,4 +49,6 @@ class Jobs:
         return bool(self._db.value("SELECT 1 FROM jobs WHERE kind = ? AND message_id = ?", kind, message_id))
 
     def waiting_characters(self, kind: str) -> int:
-        return self._db.value("SELECT total(octet_length(text)) FROM jobs JOIN messages ON id = message_id WHERE kind = ?", kind)
+        return self._db.value(
+            "SELECT total(octet_length(text)) FROM jobs JOIN messages ON id = message_id WHERE kind = ?", kind
+        )

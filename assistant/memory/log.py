@@ -80,6 +80,9 @@ class Log:
                 self.db.insert("jobs", kind=kind, message_id=message_id, at=at)
         return message_id
 
+    def set_outcome(self, reply_id: int, outcome: str | None, reason: str = "") -> None:
+        self.db.update("messages", reply_id, outcome=outcome, feedback=shortened(mask(storable(reason))[0], 300))
+
     def message(self, message_id: int) -> Message | None:
         return self.by_id([message_id]).get(message_id)
 

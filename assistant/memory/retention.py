@@ -25,7 +25,10 @@ class Expiring:
         return bool(self.chats or self.facts)
 
     def __str__(self) -> str:
-        return " and ".join(filter(None, [counted(len(self.chats), "chat"), counted(len(self.facts), "fact")])) or "nothing"
+        return (
+            " and ".join(filter(None, [counted(len(self.chats), "chat"), counted(len(self.facts), "fact")]))
+            or "nothing"
+        )
 
 
 class Retention:

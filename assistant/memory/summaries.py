@@ -23,7 +23,11 @@ def key_sentences(store: Store, messages: list[Message], characters: int) -> lis
         for start, stop in own_sentences(message.text):
             text = message.text[start:stop]
             facts = [fact for source, (a, b), fact in taught if source == message.id and a < stop and start < b]
-            if len(text) <= _LONGEST_SENTENCE and not is_damaged(text) and all(fact.status == "current" for fact in facts):
+            if (
+                len(text) <= _LONGEST_SENTENCE
+                and not is_damaged(text)
+                and all(fact.status == "current" for fact in facts)
+            ):
                 tells = bool(FIRST_PERSON.search(text)) and not is_question(text)
                 weight = 1 + tells + bool(facts) + 0.5 * bool(names(text) or numbers(text))
                 candidates[message, (start, stop)] = (terms(text), weight)
@@ -35,7 +39,9 @@ def key_sentences(store: Store, messages: list[Message], characters: int) -> lis
         found, weight = candidates[key]
         return weight * sum(min(counts[term], 3) ** 0.5 for term in found - covered) / (len(found) + 2)
 
-    while fitting := [key for key in candidates if key[1][1] - key[1][0] < characters and len(candidates[key][0] - covered) > 1]:
+    while fitting := [
+        key for key in candidates if key[1][1] - key[1][0] < characters and len(candidates[key][0] - covered) > 1
+    ]:
         best = max(fitting, key=gain)
         chosen.append(best)
         covered |= candidates[best][0]

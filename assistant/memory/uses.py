@@ -42,10 +42,22 @@ def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, li
             found[reply_id].append(Use(fact_hit(facts[fact_id], score), sent))
         elif (message := messages.get(message_id)) and not message.hidden:
             spans = tuple((start, stop) for start, stop in json.loads(listed))
-            hit = Hit(kind, message.id, quote(message.text, spans), message.at, score, message.ref, message.role, message.chat_id, spans)
+            hit = Hit(
+                kind,
+                message.id,
+                quote(message.text, spans),
+                message.at,
+                score,
+                message.ref,
+                message.role,
+                message.chat_id,
+                spans,
+            )
             found[reply_id].append(Use(hit, sent))
     return found
 
 
 def replies_using(store: Store, fact_id: int, limit: int = 20) -> list[Message]:
-    return store.log.select("id IN (SELECT reply_id FROM uses WHERE fact_id = ?) ORDER BY id DESC LIMIT ?", fact_id, limit)
+    return store.log.select(
+        "id IN (SELECT reply_id FROM uses WHERE fact_id = ?) ORDER BY id DESC LIMIT ?", fact_id, limit
+    )

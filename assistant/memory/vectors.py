@@ -14,6 +14,7 @@ _INT8_SCALE = 300  # The components of a unit vector of this width stay well und
 _EXACT_UP_TO = 4000
 _RESCORED = 1200
 _SAMPLE = 1000
+_SMALLEST_SAMPLE = 50
 _LOAD_BATCH = 10_000
 
 
@@ -29,7 +30,9 @@ class FactIndex:
 
     def nearest(self, vector: Vectors, count: int) -> dict[int, float]:
         """Cosine similarity by fact, nearest first."""
-        rows = self._db.rows("SELECT rowid, distance FROM fact_vectors WHERE vector MATCH ? AND k = ?", _blob(vector), count)
+        rows = self._db.rows(
+            "SELECT rowid, distance FROM fact_vectors WHERE vector MATCH ? AND k = ?", _blob(vector), count
+        )
         return {fact_id: 1 - distance**2 / 2 for fact_id, distance in rows}
 
     def vectors(self, fact_ids: Iterable[int]) -> dict[int, Vectors]:
@@ -54,8 +57,10 @@ class Passages:
 
     def spread(self, query: Vectors) -> tuple[float, float] | None:
         """The mean and deviation of the query's similarity to the store, if there is enough to go by."""
+        if len(self.sample) < _SMALLEST_SAMPLE:
+            return None
         similarity = self.sample @ query
-        return (float(similarity.mean()), float(similarity.std()) + 1e-6) if len(similarity) >= 50 else None
+        return float(similarity.mean()), float(similarity.std()) + 1e-6
 
     def nearest_messages(self, query: Vectors, count: int) -> list[int]:
         if not len(self.keys):
@@ -73,7 +78,7 @@ class Passages:
         """For each message: the similarity, start and stop of its closest passage."""
         if not len(self.keys):
             return {}
-        rows = np.flatnonzero(np.isin(self.keys[:, 1], message_ids, kind="table"))
+        rows = np.flatnonzero(np.isin(self.keys[:, 1], np.array(message_ids, np.int64), kind="table"))
         similarity = self._similarity(rows, query)
         order = np.argsort(similarity)
         ranked = zip(self.keys[rows[order]].tolist(), similarity[order].tolist(), strict=True)

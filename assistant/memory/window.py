@@ -94,10 +94,14 @@ class Window:
         stale = self._stale([use.hit for found in used.values() for use in found], {turn.id for turn in turns})
         for position, turn in enumerate(turns):
             if turn.role == "user" and turn.state != "too_long":
-                reply = next((later for later in turns[position + 1 : position + 8] if later.role in ("user", "assistant")), turn)
+                reply = next(
+                    (later for later in turns[position + 1 : position + 8] if later.role in ("user", "assistant")), turn
+                )
                 notes = [use.hit for use in used.get(reply.id, []) if use.sent and use.hit.key not in stale]
                 day = day_of(turn.at)
-                content = prompt.user_content(turn.text, [_as_sent(hit) for hit in notes], day if day != view.day else None)
+                content = prompt.user_content(
+                    turn.text, [_as_sent(hit) for hit in notes], day if day != view.day else None
+                )
                 view.messages = view.with_user(content)
                 view.sent.update(hit.key for hit in notes)
                 view.day, view.last_user_text = day, turn.text
@@ -110,7 +114,10 @@ class Window:
     def _stale(self, hits: list[Hit], in_window: set[int]) -> set[tuple[str, int]]:
         """Notes that have stopped being true. One that was changed in this very window stays, as the change follows it."""
         facts = self._store.facts
-        ended = {("fact", fact.id): fact for fact in facts.by_id(hit.id for hit in hits if hit.kind == "fact" and hit.outdated).values()}
+        ended = {
+            ("fact", fact.id): fact
+            for fact in facts.by_id(hit.id for hit in hits if hit.kind == "fact" and hit.outdated).values()
+        }
         quoted = {hit.id: hit.spans for hit in hits if hit.kind != "fact"}
         for message_id, (start, stop), fact in facts.spans_in(quoted):
             if fact.ended and any(a < stop and start < b for a, b in quoted[message_id]):

@@ -51,7 +51,9 @@ def mask(text: str, known: Iterable[Secret] = (), asked: str = "") -> tuple[str,
     secrets = sorted({secret.value: secret for secret in found}.values(), key=lambda secret: -len(secret.value))
     for secret in secrets:
         pattern = rf"(?<![A-Za-z0-9]){re.escape(secret.value)}(?![A-Za-z0-9])"
-        text = re.sub(pattern if len(secret.value) < 16 else re.escape(secret.value), f"[{secret.kind} not saved]", text)
+        text = re.sub(
+            pattern if len(secret.value) < 16 else re.escape(secret.value), f"[{secret.kind} not saved]", text
+        )
     return text, secrets
 
 

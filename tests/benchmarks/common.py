@@ -4,13 +4,11 @@ import json
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Event
 
 import numpy as np
 
 from assistant.app import Assistant
-from assistant.importers.run import import_file
-from tests.support import SharedRuntime, new_vault
+from tests.support import SharedRuntime, import_rows, new_vault
 
 
 def read_jsonl(path):
@@ -27,17 +25,11 @@ def fresh_app(runtime: SharedRuntime, rows=()):
     with tempfile.TemporaryDirectory() as folder:
         app = Assistant(*new_vault(Path(folder) / "home"), runtime=runtime)
         try:
-            add_chats(app, rows)
+            if rows:
+                import_rows(app, rows)
             yield app
         finally:
             app.close()
-
-
-def add_chats(app, rows):
-    if rows:
-        path = app.vault.home.parent / "chats.jsonl"
-        path.write_text("\n".join(map(json.dumps, rows)), "utf-8")
-        import_file(app, path, lambda *_: None, Event())
 
 
 def report(name, value):

@@ -1,6 +1,6 @@
 """Fact detection, junk, grounding, updates and backlog speed, through the real learning queue.
 
-    python -m tests.benchmarks.learning DATA_FOLDER [msc] [junk] [decode] [updates] [pairs]
+python -m tests.benchmarks.learning DATA_FOLDER [msc] [junk] [decode] [updates] [pairs]
 """
 
 import os
@@ -11,8 +11,8 @@ from datetime import datetime
 from pathlib import Path
 
 from assistant.text.words import names, numbers, terms, words
-from tests.benchmarks.common import add_chats, fresh_app, read_jsonl, read_tsv, report
-from tests.support import SharedRuntime
+from tests.benchmarks.common import fresh_app, read_jsonl, read_tsv, report
+from tests.support import SharedRuntime, import_rows
 
 MSC_DIALOGUES = int(os.environ.get("MSC_DIALOGUES", "1000"))
 
@@ -37,14 +37,24 @@ def msc(runtime, data):
     for row in read_jsonl(data / "msc_valid.jsonl")[:: 1000 // MSC_DIALOGUES]:
         for speaker in ("bot_0", "bot_1"):
             turns = list(enumerate(row["dialog"]))
-            rows = [{"chat": "c", "id": str(n), "role": "user" if turn["id"] == speaker else "assistant", "text": turn["text"]} for n, turn in turns]
+            rows = [
+                {
+                    "chat": "c",
+                    "id": str(n),
+                    "role": "user" if turn["id"] == speaker else "assistant",
+                    "text": turn["text"],
+                }
+                for n, turn in turns
+            ]
             with fresh_app(runtime, rows) as app:
                 started = time.perf_counter()
                 counts["messages"] += app.learn()[0]
                 seconds += time.perf_counter() - started
                 detected = detected_refs(app)
                 counts["ungrounded"] += ungrounded(app)
-            counts.update((str(n) in detected, bool(turn["persona_text"])) for n, turn in turns if turn["id"] == speaker)
+            counts.update(
+                (str(n) in detected, bool(turn["persona_text"])) for n, turn in turns if turn["id"] == speaker
+            )
     report("MSC turns", counts["messages"])
     report("MSC precision", counts[True, True] / (counts[True, True] + counts[True, False]))
     report("MSC recall", counts[True, True] / (counts[True, True] + counts[False, True]))
@@ -56,14 +66,27 @@ def junk(runtime, data):
     requests = [row for row in read_jsonl(data / "requests.jsonl") if row["split"] == "val"]
     for source in sorted({row["source"] for row in requests}):
         texts = [row["text"] for row in requests if row["source"] == source]
-        with fresh_app(runtime, [{"chat": str(n), "id": str(n), "role": "user", "text": text} for n, text in enumerate(texts)]) as app:
+        with fresh_app(
+            runtime, [{"chat": str(n), "id": str(n), "role": "user", "text": text} for n, text in enumerate(texts)]
+        ) as app:
             app.learn()
             report(f"Junk rate, {source}", len(detected_refs(app)) / len(texts))
 
 
 def told_in_turn(app, *texts):
     for day, text in enumerate(texts, 1):
-        add_chats(app, [{"chat": str(day), "id": str(day), "role": "user", "at": datetime(2024, 1, day).isoformat(), "text": text}])
+        import_rows(
+            app,
+            [
+                {
+                    "chat": str(day),
+                    "id": str(day),
+                    "role": "user",
+                    "at": datetime(2024, 1, day).isoformat(),
+                    "text": text,
+                }
+            ],
+        )
         app.learn()
     return app.facts.everything()
 
@@ -92,7 +115,9 @@ def updates(runtime, data):
         if row["question_type"] != "knowledge-update":
             continue
         turns = list(dated_turns(row))
-        newest = [turn for turn in turns if turn["at"] == max(other["at"] for other in turns) and turn["role"] == "user"]
+        newest = [
+            turn for turn in turns if turn["at"] == max(other["at"] for other in turns) and turn["role"] == "user"
+        ]
         value = terms(str(row["answer"])) & terms(" ".join(turn["text"] for turn in newest))
         value = value - terms(row["question"]) or value
         if value:
@@ -121,7 +146,10 @@ def pairs(runtime, data, path=Path(__file__).with_name("update_pairs.tsv")):
             elif {"1", "2"} in refs:
                 outcome = "duplicate"
             outcomes[label, outcome] += 1
-    report(f"Update pairs right, of {outcomes.total()}", sum(n for (label, got), n in outcomes.items() if label == got) / outcomes.total())
+    report(
+        f"Update pairs right, of {outcomes.total()}",
+        sum(n for (label, got), n in outcomes.items() if label == got) / outcomes.total(),
+    )
     report("Wanted and got", dict(outcomes))
 
 

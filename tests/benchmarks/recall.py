@@ -1,6 +1,6 @@
 """Recall@10 on LoCoMo, beside BM25 alone and vectors alone.
 
-    python -m tests.benchmarks.recall DATA_FOLDER [EMBEDDER]
+python -m tests.benchmarks.recall DATA_FOLDER [EMBEDDER]
 """
 
 import json
@@ -27,7 +27,13 @@ def messages(conversation):
         for turn in conversation[session]:
             photo = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
             role = "user" if turn["speaker"] == conversation["speaker_a"] else "assistant"
-            yield {"chat": session, "id": turn["dia_id"], "role": role, "at": at, "text": f"{turn['speaker']}: {turn['text']}{photo}"}
+            yield {
+                "chat": session,
+                "id": turn["dia_id"],
+                "role": role,
+                "at": at,
+                "text": f"{turn['speaker']}: {turn['text']}{photo}",
+            }
 
 
 def questions(sample, refs):
@@ -39,7 +45,9 @@ def questions(sample, refs):
 
 def methods(app):
     def nearest(text):
-        return app.store.passage_index.current().nearest_messages(app.runtime.encoders().embed([text], "query")[0], 3 * K)[:K]
+        return app.store.passage_index.current().nearest_messages(
+            app.runtime.encoders().embed([text], "query")[0], 3 * K
+        )[:K]
 
     return {
         "BM25 alone": lambda text: list(bm25(app.store.db, "message_words", content_words(text), K))[:K],
@@ -64,7 +72,10 @@ def main():
                     seconds[name].append(time.perf_counter() - started)
                     shares[name].append(len(found & evidence) / len(evidence))
     for name, values in shares.items():
-        report(f"Recall@{K}, {name}", f"{np.mean(values):.3f} ({len(values)} questions, median {1000 * np.median(seconds[name]):.0f} ms)")
+        report(
+            f"Recall@{K}, {name}",
+            f"{np.mean(values):.3f} ({len(values)} questions, median {1000 * np.median(seconds[name]):.0f} ms)",
+        )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ Data:
   "By the way" as facts, and openers that ask for help as requests.
 """
 
-import json
 import random
 import re
 import sys
@@ -19,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from assistant.memory.learning import classifier, judge, reconcile
 from assistant.memory.learning.statements import statements
@@ -28,23 +27,18 @@ from assistant.memory.records import Hit
 from models.catalogue import EMBEDDERS
 from models.clients import SentenceEncoders
 from models.folder import ModelFolder
+from tests.benchmarks.common import read_jsonl, read_tsv
 
 HERE = Path(__file__).parent
 WEIGHTS = HERE.parents[1] / "assistant/memory/weights"
 UNSCORED_TYPES = ("temporal-reasoning", "multi-session")
 
 
-def read_tsv(path):
-    return [line.split("\t") for line in path.read_text("utf-8").splitlines()]
-
-
-def read_jsonl(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-
-
 def save(name, embedder, features, labels, strength, weights=None):
     model = LogisticRegression(C=strength, max_iter=3000)
-    accuracy = cross_val_score(model, features, labels, cv=5, params={"sample_weight": weights}).mean()
+    accuracy = cross_val_score(
+        model, features, labels, cv=StratifiedKFold(5, shuffle=True, random_state=0), params={"sample_weight": weights}
+    ).mean()
     model.fit(features, labels, sample_weight=weights)
     coefficients, bias = model.coef_, model.intercept_
     if len(model.classes_) == 2:
@@ -82,7 +76,13 @@ def fit_classifier(encoders, data):
     strength = {"english": 30, "multilingual": 5}[encoders.embedder]
     save("lasting", encoders.embedder, features, labels, strength, np.array(weights))
     labels, texts = zip(*(row for row in read_tsv(HERE / "statements.tsv") if row[0] != "none"), strict=True)
-    save("category", encoders.embedder, classifier.features(texts, encoders.embed(texts, "passage")), labels, 3 * strength)
+    save(
+        "category",
+        encoders.embedder,
+        classifier.features(texts, encoders.embed(texts, "passage")),
+        labels,
+        3 * strength,
+    )
 
 
 def fit_judge(encoders):
@@ -105,7 +105,9 @@ def fit_judge(encoders):
 def fit_relevance(encoders):
     labels, features = [], []
     rows = read_tsv(HERE / "relevance.tsv")
-    similarity = (encoders.embed([row[1] for row in rows], "query") * encoders.embed([row[2] for row in rows], "passage")).sum(axis=1)
+    similarity = (
+        encoders.embed([row[1] for row in rows], "query") * encoders.embed([row[2] for row in rows], "passage")
+    ).sum(axis=1)
     for (label, message, memory), cosine in zip(rows, similarity, strict=True):
         parsed = query.parse(message, date.today())
         logit = float(encoders.rerank(message, [memory])[0]) if parsed.english else None
@@ -116,7 +118,11 @@ def fit_relevance(encoders):
 
 
 def main():
-    parts = {"classifier": lambda encoders: fit_classifier(encoders, Path(sys.argv[1])), "judge": fit_judge, "relevance": fit_relevance}
+    parts = {
+        "classifier": lambda encoders: fit_classifier(encoders, Path(sys.argv[1])),
+        "judge": fit_judge,
+        "relevance": fit_relevance,
+    }
     for embedder in EMBEDDERS:
         encoders = SentenceEncoders(ModelFolder(), embedder)
         for name in sys.argv[2:] or parts:

@@ -22,14 +22,18 @@ def open_assistant() -> Assistant:
             notice("There is no usable system keyring, so your data will be locked with a passphrase.")
         unlocked = vault.unlock(getpass.getpass("Passphrase: ") if vault.exists else _new_passphrase())
     if unlocked.recovery_code:
-        notice(f"Your recovery code is {unlocked.recovery_code}\nKeep it safe: it is the only way back in if the key is lost.")
+        notice(
+            f"Your recovery code is {unlocked.recovery_code}\nKeep it safe: it is the only way back in if the key is lost."
+        )
     return Assistant(vault, unlocked.key)
 
 
 def recover(options: Namespace) -> None:
     vault = Vault()
     if not vault.exists:
-        raise InputError(f"There is no store in {vault.home}; set TUCKAWAY_HOME, or use `tuckaway restore` for a backup.")
+        raise InputError(
+            f"There is no store in {vault.home}; set TUCKAWAY_HOME, or use `tuckaway restore` for a backup."
+        )
     code = secret("Recovery code: ")
     vault.keys.recover(code)
     vault.recover(code, next_passphrase(options.keyring))
@@ -38,7 +42,11 @@ def recover(options: Namespace) -> None:
 
 def change_passphrase(app: Assistant, options: Namespace) -> None:
     app.vault.keys.set_passphrase(app.key, None if options.remove else _new_passphrase())
-    result(options.json, {"passphrase": not options.remove}, "The system keyring now holds the key." if options.remove else "Passphrase set.")
+    result(
+        options.json,
+        {"passphrase": not options.remove},
+        "The system keyring now holds the key." if options.remove else "Passphrase set.",
+    )
 
 
 def new_recovery_code(app: Assistant, options: Namespace) -> None:

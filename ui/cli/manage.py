@@ -16,7 +16,9 @@ from ui.cli import output
 
 def list_facts(app: Assistant, options: Namespace) -> None:
     facts = app.facts.everything() if options.all else app.facts.current()
-    output.result(options.json, output.facts_json(app, facts), *(map(output.fact_line, facts) if facts else ["No facts yet."]))
+    output.result(
+        options.json, output.facts_json(app, facts), *(map(output.fact_line, facts) if facts else ["No facts yet."])
+    )
 
 
 def add_fact(app: Assistant, options: Namespace) -> None:
@@ -71,7 +73,11 @@ def tidy(app: Assistant, options: Namespace) -> None:
         *(f"  chat {chat.id}: {chat.title}" for chat in expiring.chats if not options.yes),
         *(f"  fact {fact.id}: {fact.text}" for fact in expiring.facts if not options.yes),
     ]
-    value = {"applied": options.yes, "chats": [chat.id for chat in expiring.chats], "facts": [fact.id for fact in expiring.facts]}
+    value = {
+        "applied": options.yes,
+        "chats": [chat.id for chat in expiring.chats],
+        "facts": [fact.id for fact in expiring.facts],
+    }
     output.result(options.json, value, *lines)
     if not options.yes:
         output.notice("Nothing was changed; run `tuckaway tidy --yes` to apply this.")

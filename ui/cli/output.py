@@ -44,7 +44,15 @@ def iso(timestamp: float) -> str:
 
 
 def hit_json(hit: Hit) -> dict[str, Any]:
-    return {"kind": hit.kind, "id": hit.id, "ref": hit.ref, "text": hit.text, "at": iso(hit.at), "score": round(hit.score, 4), "outdated": hit.outdated}
+    return {
+        "kind": hit.kind,
+        "id": hit.id,
+        "ref": hit.ref,
+        "text": hit.text,
+        "at": iso(hit.at),
+        "score": round(hit.score, 4),
+        "outdated": hit.outdated,
+    }
 
 
 def hit_line(hit: Hit) -> str:

@@ -30,7 +30,9 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def build() -> argparse.ArgumentParser:
-    parser = _Parser(prog="tuckaway", description="A private assistant that remembers you. With no command, opens its window.")
+    parser = _Parser(
+        prog="tuckaway", description="A private assistant that remembers you. With no command, opens its window."
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('tuckaway')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     _add_talk(commands)
@@ -41,7 +43,9 @@ def build() -> argparse.ArgumentParser:
     return parser
 
 
-def _command(commands: Any, name: str, function: Callable[..., None], summary: str, *, opens_store: bool = True) -> argparse.ArgumentParser:
+def _command(
+    commands: Any, name: str, function: Callable[..., None], summary: str, *, opens_store: bool = True
+) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=summary, description=summary)
     parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print the result as JSON")
     parser.set_defaults(run=function, opens_store=opens_store)
@@ -108,8 +112,12 @@ def _add_upkeep(commands: Any) -> None:
 
 
 def _add_transfer(commands: Any) -> None:
-    _command(commands, "import", transfer.import_, "bring in chats, or restore an export").add_argument("file", type=Path)
-    _command(commands, "export", transfer.export, "write everything as unencrypted JSON").add_argument("file", type=Path)
+    _command(commands, "import", transfer.import_, "bring in chats, or restore an export").add_argument(
+        "file", type=Path
+    )
+    _command(commands, "export", transfer.export, "write everything as unencrypted JSON").add_argument(
+        "file", type=Path
+    )
 
 
 def _add_access(commands: Any) -> None:

@@ -62,15 +62,27 @@ def learn(app: Assistant, options: Namespace) -> None:
     progress = output.Progress()
     app.index(partial(progress, "Indexing"))
     messages, facts = app.learn(partial(progress, "Learning"))
-    output.result(options.json, {"messages": messages, "facts": len(facts)}, f"Messages read: {messages}. Facts learned: {len(facts)}.")
+    output.result(
+        options.json,
+        {"messages": messages, "facts": len(facts)},
+        f"Messages read: {messages}. Facts learned: {len(facts)}.",
+    )
 
 
 def recall(app: Assistant, options: Namespace) -> None:
     app.recall("Ready?", 1)  # Loads the models, so that no query's time includes that.
-    for query in [options.query] if options.query is not None else filter(None, (line.strip("\ufeff \t\r\n") for line in sys.stdin)):
+    for query in (
+        [options.query]
+        if options.query is not None
+        else filter(None, (line.strip("\ufeff \t\r\n") for line in sys.stdin))
+    ):
         started = time.perf_counter()
         hits = app.recall(query, options.k, options.only)
-        value = {"query": query, "hits": [output.hit_json(hit) for hit in hits], "ms": round(1000 * (time.perf_counter() - started), 1)}
+        value = {
+            "query": query,
+            "hits": [output.hit_json(hit) for hit in hits],
+            "ms": round(1000 * (time.perf_counter() - started), 1),
+        }
         output.result(options.json, value, *(map(output.hit_line, hits) if hits else ["Nothing found."]))
 
 

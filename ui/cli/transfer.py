@@ -19,7 +19,12 @@ def import_(app: Assistant, options: Namespace) -> None:
         output.notice("Searchable by keyword now. Search by meaning follows with `tuckaway learn`, or in the window.")
     elif report.messages:
         app.index(partial(progress, "Indexing"))
-    value = {"chats": len(report.chat_ids), "messages": report.messages, "skipped": report.skipped.total(), "reasons": report.skipped}
+    value = {
+        "chats": len(report.chat_ids),
+        "messages": report.messages,
+        "skipped": report.skipped.total(),
+        "reasons": report.skipped,
+    }
     output.result(options.json, value, *report.lines())
 
 

@@ -61,7 +61,9 @@ class Eraser:
     def finish(self, *, only_due: bool = False) -> Receipt | None:
         now = self._store.clock()
         # A due time far ahead means that the clock was set back.
-        due = self._db.column("SELECT id FROM erasures WHERE NOT ? OR due NOT BETWEEN ? AND ?", only_due, now, now + UNDO_S)
+        due = self._db.column(
+            "SELECT id FROM erasures WHERE NOT ? OR due NOT BETWEEN ? AND ?", only_due, now, now + UNDO_S
+        )
         for erasure_id in due:
             with self._db.transaction("facts", "chats", "messages", "erased"):
                 if stored := self._db.write("DELETE FROM erasures WHERE id = ? RETURNING plan", erasure_id):
@@ -72,7 +74,9 @@ class Eraser:
         self._db.write(f"UPDATE facts SET hidden = ? WHERE id {IN}", hidden, id_list(plan.facts))
         self._db.write(f"UPDATE chats SET hidden = ? WHERE id {IN}", hidden, id_list(plan.chats))
         for level, ids in ((1, plan.mentioned_in), (2, plan.messages)):
-            self._db.write(f"UPDATE messages SET hidden = iif(?, max(hidden, ?), 0) WHERE id {IN}", hidden, level, id_list(ids))
+            self._db.write(
+                f"UPDATE messages SET hidden = iif(?, max(hidden, ?), 0) WHERE id {IN}", hidden, level, id_list(ids)
+            )
 
     def _erase(self, plan: Plan) -> Receipt:
         # Another erasure may have hidden rows that also hold this one's traces, and may yet be undone.
@@ -100,10 +104,19 @@ class Eraser:
         messages, retitled = finder.messages(), set()
         for message in messages:
             text = blanked(message.text, finder.in_message(message))
-            log.db.update("messages", message.id, text=text, thinking=cleaned(message.thinking), feedback=cleaned(message.feedback), entities="")
+            log.db.update(
+                "messages",
+                message.id,
+                text=text,
+                thinking=cleaned(message.thinking),
+                feedback=cleaned(message.feedback),
+                entities="",
+            )
             # An automatic title is cut short, and half a name would not be recognised.
             title = title_from(message.text)
-            if title != title_from(text) and log.db.value("SELECT title = ? FROM chats WHERE id = ?", title, message.chat_id):
+            if title != title_from(text) and log.db.value(
+                "SELECT title = ? FROM chats WHERE id = ?", title, message.chat_id
+            ):
                 log.db.update("chats", message.chat_id or 0, title=title_from(readable(text)))
                 retitled.add(message.chat_id)
         for chat in finder.chats():

@@ -37,11 +37,15 @@ class Preview:
     places: dict[str, int]  # For each detail, how many other messages have it.
 
 
-def preview(store: Store, facts: Iterable[int] = (), messages: Iterable[int] = (), chats: Iterable[int] = ()) -> Preview:
+def preview(
+    store: Store, facts: Iterable[int] = (), messages: Iterable[int] = (), chats: Iterable[int] = ()
+) -> Preview:
     chosen = [store.facts.get(fact_id) for fact_id in facts]
     family = {fact.id: fact for one in chosen for fact in [one, *store.facts.history(one.id)]}
     plan = Plan(list(family), [fact.text for fact in family.values()], messages=list(messages), chats=list(chats))
-    plan.messages += store.db.column(f"SELECT id FROM messages WHERE chat_id {IN}", id_list(plan.chats))
+    plan.messages = list(
+        {*plan.messages, *store.db.column(f"SELECT id FROM messages WHERE chat_id {IN}", id_list(plan.chats))}
+    )
     for detail in dict.fromkeys(detail for text in plan.statements for detail in traces.details_of(text)):
         others = store.facts.select("id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?)", _lookup(detail))
         needed = any(fact.id not in family and traces.occurrences(detail, fact.text) for fact in others)
@@ -55,7 +59,10 @@ def preview(store: Store, facts: Iterable[int] = (), messages: Iterable[int] = (
         [fact.text for fact in chosen],
         [fact.text for fact in family.values() if fact not in chosen],
         [source.quote for fact_id in family for source in store.facts.sources(fact_id) if source.quote],
-        {detail: sum(bool(traces.occurrences(detail, message.text)) for message in elsewhere) for detail in plan.details},
+        {
+            detail: sum(bool(traces.occurrences(detail, message.text)) for message in elsewhere)
+            for detail in plan.details
+        },
     )
 
 
@@ -66,12 +73,16 @@ class Finder:
         self._store, self._log, self._plan = store, log, plan
         facts = id_list(plan.facts)
         self.sources: dict[int, list[Span]] = defaultdict(list)
-        for message_id, start, stop in log.db.rows(f"SELECT message_id, start, stop FROM fact_sources WHERE message_id AND fact_id {IN}", facts):
+        for message_id, start, stop in log.db.rows(
+            f"SELECT message_id, start, stop FROM fact_sources WHERE message_id AND fact_id {IN}", facts
+        ):
             self.sources[message_id].append((start, stop))
         answers = "SELECT (SELECT min(id) FROM messages WHERE chat_id = m.chat_id AND id > m.id AND role = 'assistant')"
         self._nearby = {
             *self.sources,
-            *log.db.column(f"SELECT reply_id FROM uses WHERE fact_id {IN} OR message_id {IN}", facts, id_list(self.sources)),
+            *log.db.column(
+                f"SELECT reply_id FROM uses WHERE fact_id {IN} OR message_id {IN}", facts, id_list(self.sources)
+            ),
             *filter(None, log.db.column(f"{answers} FROM messages m WHERE id {IN}", id_list(self.sources))),
         }
         self._terms = {statement: terms(statement) for statement in plan.statements}
@@ -104,7 +115,12 @@ class Finder:
         kept = [span for _, span, fact in self._store.facts.spans_in([message.id]) if fact.id not in self._plan.facts]
         if kept:
             kept += [span for detail in self._plan.needed for span in traces.occurrences(detail, message.text)]
-        details = [span for detail in self._plan.details for span in traces.occurrences(detail, message.text) if not traces.is_faint(detail)]
+        details = [
+            span
+            for detail in self._plan.details
+            for span in traces.occurrences(detail, message.text)
+            if not traces.is_faint(detail)
+        ]
         return traces.without(spans, kept) + details
 
     def in_text(self, text: str, nearby: bool) -> list[Span]:
@@ -115,7 +131,11 @@ class Finder:
         share = _RESTATES_NEARBY if nearby else _RESTATES
         spans = [span for statement in related for span in traces.restatements(statement, text, share)]
         for detail in self._plan.details:
-            if not traces.is_faint(detail) or nearby or any(len(self._terms[statement] & present) > 1 for statement in related):
+            if (
+                not traces.is_faint(detail)
+                or nearby
+                or any(len(self._terms[statement] & present) > 1 for statement in related)
+            ):
                 spans += traces.occurrences(detail, text)
         return spans
 

@@ -37,7 +37,11 @@ def details_of(fact: str) -> list[str]:
         if language != "de" or commonness(name, "de") < _EVERYDAY_NAME:  # German capitalises every noun.
             found += [name, *parts]
     found += [number for number in numbers(fact) if len(number) > 1]
-    plain = [word for word in content_words(fact) if not word.isdigit() and word not in CALENDAR_WORDS and not is_unspaced(word)]
+    plain = [
+        word
+        for word in content_words(fact)
+        if not word.isdigit() and word not in CALENDAR_WORDS and not is_unspaced(word)
+    ]
     rarity = {word: max(commonness(word), commonness(word, language) if language != "other" else 0) for word in plain}
     found += [word for word in plain if not rarity[word] and len(word) > 2]
     found += [part for word in words(fact) if is_unspaced(word) for part in _GRAMMAR.split(word) if len(part) > 1]
@@ -80,7 +84,9 @@ def without(spans: Iterable[Span], kept: Iterable[Span]) -> list[Span]:
 
 def _narrowed(text: str, start: int, stop: int, wanted: set[str]) -> Span:
     """From the first of the fact's words to the last, so that the rest of the sentence stays."""
-    matching = [match.span() for match in re.compile(r"[^\W_]+").finditer(text, start, stop) if terms(match[0]) & wanted]
+    matching = [
+        match.span() for match in re.compile(r"[^\W_]+").finditer(text, start, stop) if terms(match[0]) & wanted
+    ]
     return (matching[0][0], matching[-1][1]) if matching else (start, stop)
 
 

@@ -52,7 +52,11 @@ def answer_as_statement(reply: str, answer: str) -> str | None:
         return None
     asks = (match["asks"] or "").lower()
     thing = " ".join(content_words(asks.replace("how old", "")))
-    if asks.startswith("where") and rest.endswith(("live", "work", "study")) and not detail.lower().startswith(("in ", "at ")):
+    if (
+        asks.startswith("where")
+        and rest.endswith(("live", "work", "study"))
+        and not detail.lower().startswith(("in ", "at "))
+    ):
         return f"{_AFFIRM[verb]} {rest} in {detail}" if rest.endswith("live") else f"{_AFFIRM[verb]} {rest}: {detail}"
     if asks.startswith("how old"):
         return f"I am {detail}"

@@ -34,7 +34,9 @@ _CUES = [
     )
 ]
 _CUE_WEIGHT = 0.15
-_DANGER = re.compile(r"(?i)allerg|alerg|аллерг|过敏|アレルギー|anaphyla|epipen|intoleran|co?eliac|epilep|pregnan|diabet")
+_DANGER = re.compile(
+    r"(?i)allerg|alerg|аллерг|过敏|アレルギー|anaphyla|epipen|intoleran|co?eliac|epilep|pregnan|diabet"
+)
 _STANDING = re.compile(
     r"(?i)^(?:please )?(?:always|never|from now on|going forward|in (?:the )?future|whenever|call me|don['’]t ever)\b"
     r"(?! (?:mind|heard|been|knew|thought|tried|seen|had|good|nice|happy|a cab|a taxi))"

@@ -19,6 +19,7 @@ Verdict = Literal["duplicate", "update", "unsure", "new"]
 _UPDATE = 0.55
 _UNSURE = 0.38
 _DUPLICATE = 0.55
+_STATE_WEIGHT = 0.5
 
 
 def _cue(source: str) -> re.Pattern[str]:
@@ -30,11 +31,15 @@ _ENDS = _cue(
     r"no longer|any ?more|quit|stopped|gave up|given up|left|sold|cancell?ed|ended|dropped|retired|finished|lost|died"
     r"|passed away|broke up|split|divorced|recovered|gone|closed|nicht mehr|ya no|ne \w+ plus"
 )
-_CHANGES = _cue(r"moved?|switched|changed|swapped|replaced|traded|relocated|promoted|instead|went (?:up|down)|raised|new")
+_CHANGES = _cue(
+    r"moved?|switched|changed|swapped|replaced|traded|relocated|promoted|instead|went (?:up|down)|raised|new"
+)
 _ADDS = _cue(r"also|too|another|as well|second|both|on the side|auch|aussi|también")
 _NEGATES = _cue(r"no|not|never|\w+n['’]t|cannot|hate|dislike|nicht|kein\w*|pas|não|не")
 _LIKES = _cue(r"like|love|enjoy|adore|fan|into|allergic|speak|play|collect|own|have")
-_ONLY_ONE = _cue(r"favou?rite|best|only|main|live|living|called|named|name|married|drive|work (?:at|as|for))|my \w+(?: \w+)? (?:is|are")
+_ONLY_ONE = _cue(
+    r"favou?rite|best|only|main|live|living|called|named|name|married|drive|work (?:at|as|for))|my \w+(?: \w+)? (?:is|are"
+)
 _PAST = _cue(r"was|were|went|visited|bought|born|grew|ago|last|yesterday|once|(?:19|20)\d\d")
 
 
@@ -55,7 +60,9 @@ def judge(pairs: Sequence[Pair], encoders: Encoders) -> list[Verdict]:
 
 def _verdict(pair: Pair, probabilities: dict[str, float]) -> Verdict:
     # Folding a statement into one that lacks its name or number would lose that detail.
-    if probabilities["duplicate"] >= _DUPLICATE and _details(pair.later) <= _details(pair.earlier) | terms(pair.earlier):
+    if probabilities["duplicate"] >= _DUPLICATE and _details(pair.later) <= _details(pair.earlier) | terms(
+        pair.earlier
+    ):
         return "duplicate"
     if probabilities["update"] >= _UPDATE:
         return "update"
@@ -63,18 +70,11 @@ def _verdict(pair: Pair, probabilities: dict[str, float]) -> Verdict:
 
 
 def features(pairs: Sequence[Pair], encoders: Encoders) -> Vectors:
-    both_ways = [texts for pair in pairs for texts in ((pair.earlier, pair.later), (pair.later, pair.earlier))]
-    logits = encoders.entail(both_ways).reshape(len(pairs), 2, 3)
-    odds = np.exp(logits)
-    probabilities = odds / odds.sum(axis=2, keepdims=True)
-    return np.hstack(
-        [
-            logits.reshape(len(pairs), -1) / 4,
-            probabilities.reshape(len(pairs), -1),
-            probabilities.min(axis=1),
-            np.array([_wording(pair, float(p[:, 0].mean())) for pair, p in zip(pairs, probabilities, strict=True)]),
-        ]
-    ).astype(np.float32)
+    output = encoders.entail([(pair.earlier, pair.later) for pair in pairs])
+    logits, states = output[:, :3], output[:, 3:]
+    probabilities = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    wording = [_wording(pair, float(row[0])) for pair, row in zip(pairs, probabilities, strict=True)]
+    return np.hstack([logits / 4, probabilities, wording, _STATE_WEIGHT * states]).astype(np.float32)
 
 
 def _wording(pair: Pair, contradiction: float) -> list[float]:
@@ -92,7 +92,10 @@ def _wording(pair: Pair, contradiction: float) -> list[float]:
         all(amounts) and amounts[0] == amounts[1],
         all(named) and not named[0] & named[1],
         bool(named[0] & named[1]),
-        any(subject and subject not in text.lower() for subject, text in zip(subjects, (pair.later, pair.earlier), strict=True)),
+        any(
+            subject and subject not in text.lower()
+            for subject, text in zip(subjects, (pair.later, pair.earlier), strict=True)
+        ),
         all(subjects) and subjects[0] != subjects[1],
         words(pair.earlier)[:2] == words(pair.later)[:2],
     ]

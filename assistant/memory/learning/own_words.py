@@ -52,7 +52,9 @@ _SUPPOSES = _pattern(
     r"|\bif (?:i|we) (?:were|was|had|could|won|lived|ever|did|didn['’]t)\b|\bI wish\b|\bI dream(?:t|ed)\b"
     r"|\b(?:wäre|hätte|würde)\b|\bin (?:another|an ideal) (?:life|world)\b"
 )
-_ABOUT_ME = _pattern(r"\b(?:remember|note to self|about (?:me|myself)|for the record|correction|side note|quick note)\b")
+_ABOUT_ME = _pattern(
+    r"\b(?:remember|note to self|about (?:me|myself)|for the record|correction|side note|quick note)\b"
+)
 
 
 def own_sentences(text: str) -> list[Span]:

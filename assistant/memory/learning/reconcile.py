@@ -29,7 +29,9 @@ class Candidate:
     verdicts: list[tuple[Fact, Verdict]] = field(default_factory=list)
 
 
-def compare(store: Store, candidate: Candidate, at: float, encoders: Encoders, model: ChatModel | None, cancel: Event) -> None:
+def compare(
+    store: Store, candidate: Candidate, at: float, encoders: Encoders, model: ChatModel | None, cancel: Event
+) -> None:
     """Fills in the verdicts. Reads the store and calls models; writes nothing."""
     text = candidate.statement.text
     related = _related(store, candidate, at, encoders.embedder)
@@ -37,7 +39,9 @@ def compare(store: Store, candidate: Candidate, at: float, encoders: Encoders, m
         candidate.verdicts = [(same[0], "duplicate")]
         return
     pairs = [
-        Pair(fact.text, text, vector, candidate.vector) if _is_later(at, fact) else Pair(text, fact.text, candidate.vector, vector)
+        Pair(fact.text, text, vector, candidate.vector)
+        if _is_later(at, fact)
+        else Pair(text, fact.text, candidate.vector, vector)
         for fact, vector in related
     ]
     for (fact, _), pair, verdict in zip(related, pairs, judge(pairs, encoders), strict=True):
@@ -57,7 +61,11 @@ def apply(store: Store, candidate: Candidate, message: Message, *, ask_first: bo
     facts, statement, at = store.facts, candidate.statement, message.at
     # The user may have edited or erased a fact while the models were working.
     fresh = facts.by_id(fact.id for fact, _ in candidate.verdicts)
-    verdicts = [(fresh[fact.id], verdict) for fact, verdict in candidate.verdicts if fact.id in fresh and fresh[fact.id].text == fact.text]
+    verdicts = [
+        (fresh[fact.id], verdict)
+        for fact, verdict in candidate.verdicts
+        if fact.id in fresh and fresh[fact.id].text == fact.text
+    ]
 
     def judged(wanted: Verdict) -> list[Fact]:
         return [fact for fact, verdict in verdicts if verdict == wanted]

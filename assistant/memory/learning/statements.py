@@ -85,7 +85,11 @@ def statements(text: str, reply_before: str = "", user_before: str = "") -> list
             elif _is_personal(standalone := _standing_alone(clause, person)):
                 found.append(Statement(standalone, (start, stop), corrects))
             person = last_person(clause) or person
-    if own and not is_damaged(text) and not any(len(content_words(each.text)) > 1 and FIRST_PERSON.search(each.text) for each in found):
+    if (
+        own
+        and not is_damaged(text)
+        and not any(len(content_words(each.text)) > 1 and FIRST_PERSON.search(each.text) for each in found)
+    ):
         span = own[0]
         if answer := answer_as_statement(reply_before, text[slice(*span)]):
             return [Statement(answer, span, is_answer=True)]
@@ -115,8 +119,15 @@ def _single_claims(text: str, span: Span) -> list[Span]:
     claims: list[Span] = []
     for start, stop in _split(text, span, _SECOND_CLAUSE):
         first, second = text[slice(*claims[-1])] if claims else "", text[start:stop]
-        complete = len(words(first)) >= 3 and _is_personal(first) and not re.match(r"(?i)(?:when|since|as|after)\b", first)
-        if claims and (not complete or len(words(second)) < 2 or _LEANS.search(second) or _is_list(text, claims[-1][1], start, stop)):
+        complete = (
+            len(words(first)) >= 3 and _is_personal(first) and not re.match(r"(?i)(?:when|since|as|after)\b", first)
+        )
+        if claims and (
+            not complete
+            or len(words(second)) < 2
+            or _LEANS.search(second)
+            or _is_list(text, claims[-1][1], start, stop)
+        ):
             claims[-1] = (claims[-1][0], stop)
         else:
             claims.append((start, stop))
@@ -128,7 +139,9 @@ def _is_list(text: str, gap: int, start: int, stop: int) -> bool:
     second = text[start:stop]
     if re.match(r"(?i)(?:my|our)\b", second):
         return not re.search(r"(?i)\b(?:is|are|was|were|has|have|had|can|does|will)\b|['’]s\b|\w+(?:s|ed) \w", second)
-    return text[gap:start] == " and " and bool(re.search(r"(?i)(?:^|\b(?:when|that) )my(?: \w+){1,2}$", text[:gap][-60:]))
+    return text[gap:start] == " and " and bool(
+        re.search(r"(?i)(?:^|\b(?:when|that) )my(?: \w+){1,2}$", text[:gap][-60:])
+    )
 
 
 def _split(text: str, span: Span, separator: re.Pattern[str]) -> list[Span]:

@@ -8,7 +8,9 @@ from assistant.text.dates import COUNT, UNIT, Period, day_of, duration, period_i
 _UNTIL = re.compile(r"(?i)\b(?:until|till|til|through|up to)\b")
 _FOR = re.compile(rf"(?i)\bfor (?:the next |another )(?:{COUNT} )?{UNIT}\b")
 _STAYING = re.compile(rf"(?i)\bI(?:['’]m| am) (?:in|at|on|off|away|staying|visiting)\b.*\bfor {COUNT} {UNIT}\b")
-_PAST = re.compile(r"(?i)\b(?:was|were|had|did|got|went|bought|sold|took|came|met|saw|began|quit|left|since|ago|\w{2,}[^e]ed)\b")
+_PAST = re.compile(
+    r"(?i)\b(?:was|were|had|did|got|went|bought|sold|took|came|met|saw|began|quit|left|since|ago|\w{2,}[^e]ed)\b"
+)
 _FUTURE = re.compile(r"(?i)\b(?:will|going to|gonna|next|planning|upcoming|due|booked|scheduled)\b|['’]ll\b")
 _RECURS = re.compile(r"(?i)\b(?:every|each|usually|always|weekly|birthday|anniversary|from|starting|as of)\b")
 _LASTING_CHANGE = re.compile(r"(?i)\b(?:mov|start|marr|retir|turn|begin|join|graduat|expect)\w*")

@@ -21,10 +21,16 @@ _REQUESTS = {
     " my computer is slow; plan my week; write a poem; how do planets move; who won the football match;"
     " a good song; repair my car; book a flight; what is my job; how old am I; suggest a name; I have a pet",
 }
-_FOOD_REQUEST = re.compile(r"(?i)\b(?:snack|recipe|cook|bak(?:e|ing)|eat(?:ing)?|meal|dinner|lunch|breakfast|dessert|menu)s?\b")
+_FOOD_REQUEST = re.compile(
+    r"(?i)\b(?:snack|recipe|cook|bak(?:e|ing)|eat(?:ing)?|meal|dinner|lunch|breakfast|dessert|menu)s?\b"
+)
 _AREAS_OF_FACTS = {
-    "medicine": re.compile(r"(?i)cillin|antibiot|aspirin|ibuprofen|codeine|sulfa|latex|anaesth|anesth|drug|medic|thinner|warfarin"),
-    "activity": re.compile(r"(?i)\b(?:bee|wasp|sting|pollen|hay|cat|dog|horse|dust|fur|asthma|epilep|seizure|heart|pacemaker)"),
+    "medicine": re.compile(
+        r"(?i)cillin|antibiot|aspirin|ibuprofen|codeine|sulfa|latex|anaesth|anesth|drug|medic|thinner|warfarin"
+    ),
+    "activity": re.compile(
+        r"(?i)\b(?:bee|wasp|sting|pollen|hay|cat|dog|horse|dust|fur|asthma|epilep|seizure|heart|pacemaker)"
+    ),
 }
 _WHOLE_BODY = re.compile(r"(?i)pregnan|diabet|schwanger|enceinte|embarazada")
 DIET = "vegan OR vegetarian OR pescatarian OR halal OR kosher OR gluten OR lactose OR teetotal"
@@ -44,7 +50,9 @@ def bears_on(fact: Fact, area: str) -> bool:
         return True
     # Most allergies are to food, so an unknown one is taken to be.
     areas = [name for name, pattern in _AREAS_OF_FACTS.items() if pattern.search(fact.text)]
-    return area in areas or (area == "food" and (not areas or bool(re.search(r"(?i)nut|milk|egg|fish|\beat", fact.text))))
+    return area in areas or (
+        area == "food" and (not areas or bool(re.search(r"(?i)nut|milk|egg|fish|\beat", fact.text)))
+    )
 
 
 @cache

@@ -17,7 +17,9 @@ _ASKS_FOR_REPLY = re.compile(
 )
 _ASKS_FOR_OWN_WORDS = re.compile(r"(?i)\bI (?:say|said|tell|told|mention\w*|ask\w*|wr[io]te)\b")
 _ASKS_ABOUT_BEFORE = re.compile(r"(?i)\b(?:used? to|previous(?:ly)?|before|former(?:ly)?|originally|at first|my old)\b")
-_LEANS = re.compile(r"(?i)\b(?:she|he|her|hers|him|his|they|them|their|its?|there|that one)\b|^\W*(?:and|what about|how about)\b")
+_LEANS = re.compile(
+    r"(?i)\b(?:she|he|her|hers|him|his|they|them|their|its?|there|that one)\b|^\W*(?:and|what about|how about)\b"
+)
 # The answer to these can only come from memory, unlike "what should I cook?" or "why is my screen blue?".
 _ABOUT_THE_USER = re.compile(
     r"(?i)^\W*(?:(?:and|so|ok|hey|hi)\W+)?(?:(?:do you (?:know|remember|recall)|(?:can you )?(?:tell|remind) me)\W+)?(?:"

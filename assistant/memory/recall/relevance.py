@@ -48,7 +48,9 @@ def relevance(query: Query, hits: list[Hit], embedder: str) -> list[float]:
     if not hits:
         return []
     rows = head("relevance", embedder).probabilities(features(query, hits, embedder))
-    return [0.0 if is_about_someone_else(query.text, hit.text) else row["yes"] for hit, row in zip(hits, rows, strict=True)]
+    return [
+        0.0 if is_about_someone_else(query.text, hit.text) else row["yes"] for hit, row in zip(hits, rows, strict=True)
+    ]
 
 
 def is_about_someone_else(question: str, memory: str) -> bool:

@@ -56,7 +56,9 @@ class Search:
         self._passages = store.passage_index.current()
         self._mean, self._deviation = self._passages.spread(self.vector) or _TYPICAL_SPREAD[encoders.embedder]
 
-    def hits(self, count: int, only: str | None = None, *, rerank: bool = True, shape: Shaper | None = None) -> list[Hit]:
+    def hits(
+        self, count: int, only: str | None = None, *, rerank: bool = True, shape: Shaper | None = None
+    ) -> list[Hit]:
         """Best first. `shape` may cut a hit down, or drop it, before the reranker spends time on it."""
         depth = count + count // 2 if rerank else count
         facts = self._fact_scores()
@@ -91,7 +93,11 @@ class Search:
         unseen = store.fact_index.vectors(keyword.keys() - similarity.keys())
         similarity |= {fact_id: float(vector @ self.vector) for fact_id, vector in unseen.items()}
         return [
-            (fact, self._standard(similarity.get(fact.id)) + KEYWORD * keyword.get(fact.id, 0), similarity.get(fact.id, 0))
+            (
+                fact,
+                self._standard(similarity.get(fact.id)) + KEYWORD * keyword.get(fact.id, 0),
+                similarity.get(fact.id, 0),
+            )
             for fact in store.facts.by_id(similarity.keys() | keyword.keys()).values()
         ]
 
@@ -104,7 +110,9 @@ class Search:
                 shown.append(found)
             strengths = self._store.strengths(shown)
             for fact in shown:
-                if fact.status == "current" or (fact.status == "outdated" and (self.query.about_before or self.query.period)):
+                if fact.status == "current" or (
+                    fact.status == "outdated" and (self.query.about_before or self.query.period)
+                ):
                     at = start_of(date.fromisoformat(fact.event_date)) if fact.event_date else fact.said_at
                     total = score + SAME_CHAT * max(0, score) + 1 - _FADED * (1 - strengths[fact.id])
                     total += max(_in_period(self.query.period, time) for time in (at, fact.said_at))
@@ -119,7 +127,8 @@ class Search:
         fact_score = {fact.id: score for fact, score, _ in facts}
         through_fact: dict[int, float] = {}
         for message_id, fact_id in db.rows(
-            f"SELECT message_id, fact_id FROM fact_sources WHERE message_id AND fact_id {IN} LIMIT 200", id_list(fact_score)
+            f"SELECT message_id, fact_id FROM fact_sources WHERE message_id AND fact_id {IN} LIMIT 200",
+            id_list(fact_score),
         ):
             through_fact[message_id] = max(through_fact.get(message_id, -9), fact_score[fact_id])
         ids = {*keyword, *through_fact, *self._passages.nearest_messages(self.vector, max(count, _CANDIDATES))}
@@ -129,7 +138,9 @@ class Search:
         best = self._passages.best_passages(list(ids), self.vector)
 
         def own_score(message_id: int) -> float:
-            score = self._standard(best[message_id][0] if message_id in best else None) + KEYWORD * keyword.get(message_id, 0)
+            score = self._standard(best[message_id][0] if message_id in best else None) + KEYWORD * keyword.get(
+                message_id, 0
+            )
             return max(score, (score + through_fact.get(message_id, score)) / 2)
 
         leaders = sorted(ids, key=own_score, reverse=True)[:_WITH_NEIGHBOURS]
@@ -150,7 +161,9 @@ class Search:
                 f" AND state != 'replaced' ORDER BY id {order} LIMIT 1 OFFSET {offset})"
             )
 
-        picks = ", ".join(nth(side, order, offset) for offset in (0, 1) for side, order in (("<", "DESC"), (">", "ASC")))
+        picks = ", ".join(
+            nth(side, order, offset) for offset in (0, 1) for side, order in (("<", "DESC"), (">", "ASC"))
+        )
         rows = self._store.db.rows(f"SELECT id, {picks} FROM messages m WHERE id {IN}", id_list(ids))
         return {row[0]: row[1:] for row in rows}
 
@@ -232,7 +245,10 @@ def _in_period(period: Period | None, at: float) -> float:
     if not period:
         return 0.0
     day = day_of(at)
-    if period.any_year and (period.first.month, period.first.day) <= (day.month, day.day) <= (period.last.month, period.last.day):
+    if period.any_year and (period.first.month, period.first.day) <= (day.month, day.day) <= (
+        period.last.month,
+        period.last.day,
+    ):
         return IN_PERIOD
     if period.start <= at < period.end:
         return IN_PERIOD

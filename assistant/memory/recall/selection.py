@@ -53,7 +53,9 @@ def quote(text: str, spans: tuple[Span, ...]) -> str:
 def _quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     """The part of a message that is safe to present as a memory."""
     message = store.log.message(hit.id)
-    if not message or (message.role == "assistant" and (query.speaker != "assistant" or _echoes_the_past(store, hit.id))):
+    if not message or (
+        message.role == "assistant" and (query.speaker != "assistant" or _echoes_the_past(store, hit.id))
+    ):
         return None  # A reply may be wrong, so it is quoted only to someone who asks what was said.
     if message.role != "user":
         return hit
@@ -109,7 +111,9 @@ def _cautions(store: Store, area: str, query: Query) -> list[Fact]:
         return []
     facts = [fact for fact in store.facts.select(f"category = 'safety' AND {CURRENT}") if hazards.bears_on(fact, area)]
     if area == "food":
-        facts += store.facts.select(f"id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?) AND {CURRENT}", hazards.DIET)
+        facts += store.facts.select(
+            f"id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?) AND {CURRENT}", hazards.DIET
+        )
     mentioned = terms(query.text)
     facts = [fact for fact in facts if not fact.subject or mentioned & terms(" ".join(fact.text.split()[:4]))]
     return sorted(facts, key=lambda fact: (fact.category != "safety", -fact.said_at))[:_MAX_HAZARDS]

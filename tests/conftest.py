@@ -1,0 +1,69 @@
+import os
+from threading import Event
+
+import pytest
+
+from assistant.app import Assistant
+from models import catalogue
+from models.folder import ModelFolder
+from tests.fakes import ScriptedRuntime, script_learning
+from tests.support import Clock, SharedRuntime, new_vault
+
+if not os.environ.get("DISPLAY"):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # Never the developer's own keyring.
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real_models" in item.fixturenames:
+            item.add_marker(pytest.mark.real)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def runtime(monkeypatch):
+    script_learning(monkeypatch)
+    return ScriptedRuntime()
+
+
+@pytest.fixture
+def model(runtime):
+    return runtime.model
+
+
+@pytest.fixture
+def app(tmp_path, clock, runtime):
+    """A real store, with scripted models."""
+    opened = Assistant(*new_vault(tmp_path / "home"), clock=clock, runtime=runtime, models=tmp_path / "models")
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def real_models():
+    folder = ModelFolder()
+    folder.install(
+        [catalogue.STARTER, *catalogue.EMBEDDERS.values(), catalogue.RERANKER, catalogue.NLI], lambda *_: None, Event()
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_runtime(real_models):
+    shared = SharedRuntime()
+    yield shared
+    shared.stop()
+
+
+@pytest.fixture
+def real(tmp_path, clock, real_runtime):
+    """A real store, with the real models."""
+    opened = Assistant(*new_vault(tmp_path / "home"), clock=clock, runtime=real_runtime)
+    opened.settings.set("model.temperature", 0)
+    yield opened
+    opened.close()

@@ -1,0 +1,106 @@
+"""Scripted models, for testing logic quickly."""
+
+import re
+import zlib
+
+import numpy as np
+
+from assistant.errors import Cancelled
+from assistant.text.words import terms
+from models.protocols import ChatModelInfo
+
+
+class ScriptedChat:
+    """Records its prompts. A token is a word."""
+
+    def __init__(self, context=4096):
+        self.context, self.prompts, self.prefills, self.cache_drops = context, [], [], 0
+        self.reply = lambda messages: "Noted."
+        self.completion = lambda messages, grammar: ""
+        self.parameters = 1000
+
+    def info(self):
+        return ChatModelInfo(self.context, self.parameters)
+
+    def count(self, messages):
+        return sum(len(message["content"].split()) + 4 for message in messages)
+
+    def generate(self, messages, max_tokens, temperature, cancel):
+        assert self.count(messages) < self.context
+        self.prompts.append(messages)
+        reply = self.reply(messages)
+        for piece in re.findall(r"\s*\S+", reply) if isinstance(reply, str) else reply:
+            if cancel.is_set():
+                raise Cancelled
+            yield piece
+
+    def prefill(self, messages, cancel):
+        self.prefills.append(messages)
+
+    def complete(self, messages, grammar, max_tokens, cancel):
+        return self.completion(messages, grammar)
+
+    def drop_cache(self):
+        self.cache_drops += 1
+
+    @property
+    def last_prompt(self):
+        return "\n".join(message["content"] for message in self.prompts[-1])
+
+
+class WordEncoders:
+    """Texts are alike as far as they share words."""
+
+    def __init__(self, embedder, width=384):
+        self.embedder, self.width = embedder, width
+
+    def embed(self, texts, kind):
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for term in terms(text) or {""}:
+                vector += np.random.default_rng(zlib.crc32(term.encode())).normal(size=self.width)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def rerank(self, query, passages):
+        return np.array([8.0 if terms(query) & terms(passage) else -11.0 for passage in passages], np.float32)
+
+    def entail(self, pairs):
+        return np.zeros((len(pairs), 387), np.float32)
+
+
+class ScriptedRuntime:
+    def __init__(self):
+        self.model, self.encoder = ScriptedChat(), WordEncoders("multilingual")
+
+    def chat(self):
+        return self.model
+
+    def encoders(self):
+        return self.encoder
+
+    def capable_model(self):
+        return self.model if self.model.info().capable else None
+
+    def drop_cache(self):
+        self.model.drop_cache()
+
+    def close(self):
+        pass
+
+
+def script_learning(monkeypatch):
+    """The fitted weights mean nothing on scripted vectors: keep every statement, and let "now" mark an update."""
+    from assistant.memory.learning import classifier, reconcile
+
+    monkeypatch.setattr(classifier, "lasting", lambda texts, *_: [1.0] * len(texts))
+    monkeypatch.setattr(
+        classifier, "categories", lambda texts, *_: [classifier.evident_category(text) or "identity" for text in texts]
+    )
+    verdicts = {"now": "update", "perhaps": "unsure"}
+
+    def judge(pairs, encoders):
+        return [
+            next((verdict for cue, verdict in verdicts.items() if cue in pair.later.lower()), "new") for pair in pairs
+        ]
+
+    monkeypatch.setattr(reconcile, "judge", judge)

@@ -1,0 +1,134 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assistant.memory.learning.statements import statements
+from assistant.text.dates import period_in
+from assistant.text.secrets import mask
+from assistant.text.sentences import PASSAGE_CHARACTERS, passages
+
+# Put together here, so that no scanner takes this file for a leak.
+AWS = "AKIA" + "IOSFODNN7EXAMPLE"
+GITHUB = "ghp_" + "a1B2" * 9
+OPENAI = "sk-" + "proj-" + "Zx9Qw" * 8
+PEM = "-----BEGIN OPENSSH " + "PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmU\n-----END OPENSSH PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("My wifi password is {}", "plum-Otter-42"),
+        ("the password for the router is {}, I think", "sunshine"),
+        ("pw: {}", "hunter2"),
+        ("I changed my Netflix password to {}.", "Tr0ub4dor&3"),
+        ("{} is my email password", "Kestrel#99"),
+        ('my passphrase is "{}"', "open the pod bay"),
+        ("My password is {}", "correct horse battery staple"),
+        ("Mein Passwort lautet {}", "Apfel!2020"),
+        ("我的密码是{}", "abc12345"),
+        ("my PIN is {}", "4821"),
+        ("The PIN for my debit card is {}.", "90 21"),
+        ("Charge {} please", "4111 1111 1111 1111"),
+        ("amex {}", "378282246310005"),
+        ("Send it to {} by Friday", "DE89 3704 0044 0532 0130 00"),
+        ("iban {}", "GB82WEST12345698765432"),
+        ("key id {} here", AWS),
+        ("use {}", GITHUB),
+        ("OPENAI_API_KEY={}", OPENAI),
+        ("my api key is {}", "9f8e7d6c5b4a39281706"),
+        ("postgres://me:{}@db.example.org/x", "s3cr3tpw"),
+        ("Here:\n{}\nthanks", PEM),
+    ],
+)
+def test_secrets_are_masked(template, secret):
+    masked, found = mask(template.format(secret))
+    before, after = template.split("{}")
+    assert masked == f"{before}[{found[0].kind} not saved]{after}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My order number is 4111111111111111",
+        "Order 112-4839201-5583920 is late",
+        "Call me on +44 20 7946 0958 or 555-123-4567",
+        "Revert 9fceb02d0ae598e95dc970b74767f19372d61af8 please",
+        "The id is 123e4567-e89b-12d3-a456-426614174000",
+        "I forgot my password again",
+        "My password is too weak",
+        "my password is expired",
+        "How do I reset a PIN in 2024?",
+        "The rolling pin is 30 cm long",
+        "password = input('Enter it')",
+        "A password manager is useful",
+    ],
+)
+def test_look_alikes_are_left_alone(text):
+    assert mask(text) == (text, [])
+
+
+def test_a_bare_answer_to_a_request_for_a_password_is_masked():
+    assert mask("it's Kestrel#99", asked="What is the wifi password?")[0] == "it's [password not saved]"
+
+
+@pytest.mark.parametrize(
+    ("text", "future", "first", "last"),
+    [
+        ("what happened yesterday", False, "2022-03-08", "2022-03-08"),
+        ("last March", False, "2021-03-01", "2021-03-31"),
+        ("last week", False, "2022-02-28", "2022-03-06"),
+        ("three weeks ago", False, "2022-02-16", "2022-02-16"),
+        ("on Friday", True, "2022-03-11", "2022-03-11"),
+        ("on Friday", False, "2022-03-04", "2022-03-04"),
+        ("on the 3rd of January", True, "2023-01-03", "2023-01-03"),
+        ("May 8, 2019", False, "2019-05-08", "2019-05-08"),
+        ("gestern", False, "2022-03-08", "2022-03-08"),
+    ],
+)
+def test_periods_resolve_against_the_day_they_were_said(text, future, first, last):
+    period = period_in(text, date(2022, 3, 9), future=future)
+    assert (period.first.isoformat(), period.last.isoformat()) == (first, last)
+
+
+@pytest.mark.parametrize("text", ["I may go", "we march on", "9999 years ago"])
+def test_other_words_are_no_period(text):
+    assert period_in(text, date(2022, 3, 9)) is None
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(st.sampled_from(["word ", "End. ", "\n", "x" * 300, "好。", "Dr. "]), max_size=60).map("".join))
+def test_passages_cover_all_of_a_text(text):
+    spans = passages(text)
+    assert "".join("".join(text[start:stop].split()) for start, stop in spans) == "".join(text.split())
+    assert all(stop - start <= PASSAGE_CHARACTERS for start, stop in spans)
+
+
+PIECES = [
+    "I ",
+    "my sister ",
+    "She ",
+    "keep bees",
+    " and ",
+    ", ",
+    ". ",
+    "?",
+    '"',
+    "what can I ",
+    "since ",
+    "As a ",
+    "\n",
+    "我",
+    "Ilse ",
+    "; ",
+]
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_every_statement_ends_in_the_words_of_its_span(text):
+    for statement in statements(text):
+        source = text[slice(*statement.span)]
+        assert source.strip()
+        assert statement.text.lower().endswith(source.lower().split()[-1])

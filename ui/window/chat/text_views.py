@@ -1,0 +1,124 @@
+"""Selectable text that is as tall as its content: plain, Markdown, and code."""
+
+import math
+
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QTextOption, QWheelEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QWidget
+
+from ui.window import dialogs
+from ui.window.chat import markdown
+from ui.window.theme import theme
+from ui.window.widgets import button, column, discard, label, row
+
+_OPENABLE = ("http", "https", "mailto")
+
+
+class TextView(QTextBrowser):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setOpenLinks(False)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._width = 2000
+        self.setFixedHeight(theme().size + 6)
+        colours, document = theme().colours, self.document()
+        document.setDocumentMargin(0)
+        document.setIndentWidth(22)
+        document.setDefaultStyleSheet(
+            f"p, li {{ line-height: 125%; }} p, ul, ol, table {{ margin-top: 0; margin-bottom: 8px; }}"
+            f"code, pre {{ font-family: '{theme().mono}'; font-size: {theme().size - 1}px; }} pre {{ white-space: pre-wrap; }}"
+            f"code {{ background: {colours.hover}; }} a {{ color: {colours.accent}; }} blockquote {{ color: {colours.muted}; }}"
+            f"h1, h2 {{ font-size: large; }} h3, h4 {{ font-size: medium; }}"
+            f"table {{ border-collapse: collapse; }} td, th {{ border: 1px solid {colours.border}; padding: 5px 10px; }}"
+        )
+        document.documentLayout().documentSizeChanged.connect(
+            lambda size: self.setFixedHeight(math.ceil(size.height()))
+        )
+        self.anchorClicked.connect(self._ask_to_open)
+
+    def show_plain(self, text: str) -> None:
+        self.setPlainText(text)
+        self.ensurePolished()
+        self._width = max(self.fontMetrics().horizontalAdvance(line[:200]) for line in text.split("\n", 50)) + 6
+
+    def loadResource(self, kind: int, name: QUrl | str) -> None:
+        return None
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._width, self.height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(10, self.height())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _ask_to_open(self, url: QUrl) -> None:
+        address = url.toEncoded().toStdString()[:500]
+        if url.scheme() in _OPENABLE:
+            dialogs.confirm(
+                self,
+                "Open this link?",
+                f"It will open outside Tuckaway:\n\n{address}",
+                "Open",
+                lambda: QDesktopServices.openUrl(url),
+            )
+        else:
+            dialogs.Dialog(self, "This link cannot be opened", label(f"Only web and e-mail links can:\n\n{address}"))
+
+
+class CodeView(QFrame):
+    def __init__(self, language: str) -> None:
+        super().__init__()
+        self.setObjectName("code")
+        self._code, self._language = "", language
+        self._view = TextView("Code")
+        copy = button("Copy code", lambda: QGuiApplication.clipboard().setText(self._code), "link", "copy")
+        layout = column(row(label(language[:20] or "text", "small", wrap=False), None, copy), self._view, gap=2)
+        layout.setContentsMargins(12, 4, 8, 10)
+        self.setLayout(layout)
+
+    def show_code(self, code: str) -> None:
+        self._code = code
+        self._view.setHtml(markdown.code_html(code, self._language, theme().colours.code_style))
+
+
+class MarkdownView(QWidget):
+    """While a reply streams, only its last block is drawn again."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__()
+        self._shown: list[tuple[markdown.Block, TextView | CodeView]] = []
+        self._layout = column(gap=6)
+        self.setLayout(self._layout)
+        self.show_markdown(text)
+
+    def show_markdown(self, text: str) -> None:
+        blocks = markdown.blocks(text)
+        kept = next(
+            (i for i, (old, _) in enumerate(self._shown) if i >= len(blocks) or old.language != blocks[i].language),
+            len(self._shown),
+        )
+        for _, view in self._shown[kept:]:
+            discard(view)
+        shown = []
+        for position, block in enumerate(blocks):
+            if position < kept:
+                old, view = self._shown[position]
+            else:
+                old, view = (
+                    markdown.Block(""),
+                    TextView("Reply") if block.language is None else CodeView(block.language),
+                )
+                self._layout.addWidget(view)
+            if old != block:
+                view.show_code(block.text) if isinstance(view, CodeView) else view.setHtml(
+                    markdown.prose_html(block.text)
+                )
+            shown.append((block, view))
+        self._shown = shown

@@ -1,0 +1,74 @@
+"""Dialogs. None blocks: each calls back when it is accepted."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QWidget
+
+from ui.window.theme import MARGIN
+from ui.window.widgets import Part, button, column, field, label, row
+
+
+class Dialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        *parts: Part,
+        verb: str = "",
+        action: Callable[[], object] | None = None,
+        destroys: bool = False,
+    ) -> None:
+        """With no `verb`, it only informs."""
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.confirm = button(verb or "Close", self.accept, "destroy" if destroys else "primary")
+        self.confirm.setDefault(not destroys)
+        buttons = row(None, *[button("Cancel", self.reject)] if verb else [], self.confirm)
+        layout = column(label(title, "heading"), *parts, 4, buttons, gap=12, margin=MARGIN)
+        self.setLayout(layout)
+        self.setMinimumWidth(480)
+        self.resize(480, layout.totalHeightForWidth(480))
+        if action:
+            self.accepted.connect(action)
+        self.open()
+
+
+def confirm(
+    parent: QWidget, title: str, text: str, verb: str, action: Callable[[], object], *, destroys: bool = False
+) -> Dialog:
+    return Dialog(parent, title, label(text), verb=verb, action=action, destroys=destroys)
+
+
+def ask_line(
+    parent: QWidget, title: str, name: str, verb: str, action: Callable[[str], object], text: str = ""
+) -> Dialog:
+    line = field(name)
+    line.setText(text)
+    line.selectAll()
+    return Dialog(parent, title, line, verb=verb, action=lambda: action(line.text()))
+
+
+def text_box(name: str, text: str = "", height: int = 120) -> QPlainTextEdit:
+    box = QPlainTextEdit()
+    box.setPlainText(text)
+    box.setAccessibleName(name)
+    box.setTabChangesFocus(True)
+    box.setFixedHeight(height)
+    return box
+
+
+def pick_file(
+    parent: QWidget, title: str, kinds: str, action: Callable[[Path], object], save_as: str = ""
+) -> QFileDialog:
+    picker = QFileDialog(parent.window(), title, str(Path.home() / save_as), kinds)
+    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if save_as:
+        picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    else:
+        picker.setFileMode(QFileDialog.FileMode.ExistingFile)
+    picker.fileSelected.connect(lambda name: action(Path(name)))
+    picker.open()
+    return picker

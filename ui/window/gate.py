@@ -1,0 +1,195 @@
+"""Before the store is open: the welcome, the passphrase, recovery, and the recovery code."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
+
+from assistant.errors import InputError, Locked
+from assistant.vault import Unlocked, Vault
+from ui.window import dialogs
+from ui.window.tasks import Queue
+from ui.window.theme import GAP, app_icon
+from ui.window.widgets import Part, button, column, field, frame, label, refill, row, scrolling
+
+_NO_KEYRING = "This computer has no keyring to hold the key, so choose a passphrase. You will type it at each start."
+
+
+class NewPassphrase(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.first, self.second = field("New passphrase", secret=True), field("Once more", secret=True)
+        self.setLayout(column(self.first, self.second))
+        self.setFocusProxy(self.first)
+
+    def reader(self) -> Callable[[], str]:
+        """Takes the text now. The check runs with the work, so that its error is shown like any other."""
+        first, second = self.first.text(), self.second.text()
+
+        def read() -> str:
+            if first != second:
+                raise InputError("The two passphrases differ; type them again.")
+            return first
+
+        return read
+
+
+def recovery_code_view(code: str) -> QFrame:
+    shown = label(code, "code", wrap=False, centred=True)
+    shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    copy = button("Copy", lambda: QGuiApplication.clipboard().setText(code), "flat", "copy")
+    text = "If you lose your passphrase or move to another computer, this code is the only way back in. Nobody can reset it."
+    return frame(column(label(text, "muted"), shown, row(None, copy)))
+
+
+class Gate(QFrame):
+    unlocked = Signal(object)
+
+    def __init__(self, vault: Vault, queue: Queue) -> None:
+        super().__init__()
+        self._vault, self._queue = vault, queue
+        self._body = column(gap=12)
+        self._error = label(role="error")
+        logo = label()
+        logo.setPixmap(app_icon().pixmap(56, 56))
+        self.setLayout(column(scrolling(column(None, logo, GAP, self._body, self._error, None, None), 500)))
+        self._show("Tuckaway", label("One moment…", "muted"))
+
+    def start(self, passphrase: str | None) -> None:
+        if self._vault.exists or passphrase:
+            self._unlock_quietly(passphrase)
+            return
+        promise = "An assistant that remembers you. It runs on this computer alone, keeps its memory encrypted, and forgets whatever you tell it to."
+        restore = button("Restore a backup…", self._pick_backup, "flat")
+        self._show(
+            "Welcome to Tuckaway",
+            label(promise, "muted"),
+            row(button("Get started", lambda: self._unlock_quietly(None), "primary"), None, restore),
+        )
+
+    def show_failure(self, message: str) -> None:
+        actions = row(
+            button("Try again", lambda: self.start(None), "primary"),
+            None,
+            button("Restore a backup…", self._pick_backup, "flat"),
+        )
+        self._show("Your memory could not be opened", label(message), actions)
+
+    def _unlock_quietly(self, passphrase: str | None) -> None:
+        def attempt() -> Unlocked | tuple[str, bool, bool]:
+            try:
+                return self._vault.unlock(passphrase)
+            except Locked as error:
+                return str(error), self._vault.exists, self._vault.exists and self._vault.keys.has_passphrase
+
+        def decide(outcome: Unlocked | tuple[str, bool, bool]) -> None:
+            if isinstance(outcome, Unlocked):
+                self._done(outcome)
+            elif not outcome[1]:
+                self._ask_new_passphrase("Protect your memory", _NO_KEYRING, self._vault.unlock)
+            elif outcome[2]:
+                self._ask_passphrase()
+            else:
+                self._ask_code(outcome[0])
+
+        self._queue.run(self, attempt, decide, self.show_failure)
+
+    def _ask_passphrase(self) -> None:
+        entry = field("Passphrase", secret=True)
+        forgot = button(
+            "Use recovery code",
+            lambda: self._ask_code("Enter the code that you saved when you first started Tuckaway."),
+            "flat",
+        )
+        self._form(
+            "Welcome back",
+            "Enter your passphrase to unlock your memory.",
+            entry,
+            "Unlock",
+            lambda: self._try(self._vault.unlock, entry.text()),
+            forgot,
+        )
+
+    def _ask_code(
+        self,
+        reason: str,
+        check: Callable[[str], object] | None = None,
+        finish: Callable[[str, str | None], Unlocked] | None = None,
+    ) -> None:
+        entry = field("Recovery code")
+
+        def checked(code: str) -> None:
+            text = "Choose a passphrase, or leave both boxes empty to keep the key in this computer's keyring."
+            self._ask_new_passphrase(
+                "Protect your memory",
+                text,
+                lambda passphrase: (finish or self._vault.recover)(code, passphrase or None),
+            )
+
+        def submit() -> None:
+            code = entry.text()
+            self._queue.run(
+                self, lambda: (check or self._vault.keys.recover)(code), lambda _: checked(code), self._show_error
+            )
+
+        self._form(
+            "Use your recovery code",
+            reason,
+            entry,
+            "Continue",
+            submit,
+            button("Back", lambda: self.start(None), "flat"),
+        )
+
+    def _ask_new_passphrase(self, title: str, text: str, use: Callable[[str], Unlocked]) -> None:
+        entry = NewPassphrase()
+        self._form(title, text, entry, "Continue", lambda: self._try(lambda read: use(read()), entry.reader()))
+
+    def _pick_backup(self) -> None:
+        def restore(path: Path) -> None:
+            from assistant import backup
+
+            self._ask_code(
+                "Enter the recovery code that was current when the backup was made.",
+                lambda code: backup.unlock(path, code),
+                lambda code, passphrase: backup.restore(self._vault, path, code, passphrase),
+            )
+
+        dialogs.pick_file(self, "Restore a backup", "Tuckaway backups (*.tuckaway);;All files (*)", restore)
+
+    def _try(self, action: Callable[..., Unlocked], argument: object) -> None:
+        self.setEnabled(False)
+        self._queue.run(self, lambda: action(argument), self._done, self._show_error)
+
+    def _done(self, unlocked: Unlocked) -> None:
+        if not unlocked.recovery_code:
+            self.unlocked.emit(unlocked)
+            return
+        saved = QCheckBox("I have saved this code somewhere safe")
+        onward = button("Continue", lambda: self._done(Unlocked(unlocked.key)), "primary")
+        onward.setEnabled(False)
+        saved.toggled.connect(onward.setEnabled)
+        self._show("Save your recovery code", recovery_code_view(unlocked.recovery_code), saved, row(onward, None))
+        saved.setFocus()
+
+    def _form(
+        self, title: str, text: str, entry: QWidget, verb: str, submit: Callable[[], None], *others: QWidget
+    ) -> None:
+        self._show(title, label(text, "muted"), entry, row(button(verb, submit, "primary"), None, *others))
+        last = entry.second if isinstance(entry, NewPassphrase) else entry
+        if isinstance(last, QLineEdit):
+            last.returnPressed.connect(submit)
+        entry.setFocus()
+
+    def _show(self, title: str, *parts: Part) -> None:
+        refill(self._body, label(title, "title"), *parts)
+        self._show_error("")
+
+    def _show_error(self, message: str) -> None:
+        self.setEnabled(True)
+        self._error.setText(message.replace(" (`tuckaway recover`)", "").replace(", or set TUCKAWAY_PASSPHRASE", ""))
+        if message and (entry := next((line for line in self.findChildren(QLineEdit) if line.isVisible()), None)):
+            entry.setFocus()
+            entry.selectAll()

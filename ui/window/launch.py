@@ -1,0 +1,43 @@
+"""Starts the window, or raises the one that is already open."""
+
+import os
+import signal
+import sys
+import time
+from importlib.metadata import version
+
+from filelock import Timeout
+from PySide6.QtCore import QFileSystemWatcher
+from PySide6.QtWidgets import QApplication
+
+from assistant.errors import TuckawayError
+from assistant.vault import Vault
+from ui.window.shell import Shell
+from ui.window.theme import app_icon
+
+
+def launch() -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise TuckawayError("There is no display for the window; use a desktop, or see `tuckaway --help` for commands.")
+    application = QApplication(["Tuckaway"])
+    application.setApplicationName("Tuckaway")
+    application.setApplicationVersion(version("tuckaway"))
+    application.setDesktopFileName("tuckaway")
+    application.setWindowIcon(app_icon())
+    vault = Vault()
+    # A second launch writes to this file. That needs no socket.
+    bell = vault.home / "window.raise"
+    try:
+        lock = vault.lock("window")
+        lock.acquire(timeout=0)
+        bell.touch(mode=0o600)
+    except Timeout:
+        bell.write_text(str(time.time()))
+        return 0
+    except OSError:
+        pass  # The window opens all the same, and says what is wrong with the folder.
+    shell = Shell(vault, os.environ.get("TUCKAWAY_PASSPHRASE") or None)
+    QFileSystemWatcher([str(bell)], shell).fileChanged.connect(shell.come_forward)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    shell.show()
+    return application.exec()

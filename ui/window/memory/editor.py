@@ -1,0 +1,34 @@
+"""Adding a fact, or rewording one."""
+
+from PySide6.QtWidgets import QWidget
+
+from assistant.memory.records import Fact
+from ui.window import dialogs
+from ui.window.session import Session
+from ui.window.widgets import Choices
+
+CATEGORY_NAMES = {
+    "identity": "About you",
+    "people": "People and pets",
+    "preference": "Likes and habits",
+    "health": "Health",
+    "safety": "Allergies and safety",
+    "work": "Work and study",
+    "plan": "Plans",
+    "event": "Events",
+    "instruction": "Instructions",
+    "knowledge": "General knowledge",
+}
+
+
+def edit_fact(parent: QWidget, session: Session, fact: Fact | None = None) -> None:
+    box = dialogs.text_box("Fact", fact.text if fact else "", 80)
+    box.setPlaceholderText("One thing, in your own words: “My sister is called Ana.”")
+    kind = Choices("Kind", [("Work out the kind for me", None), *((name, key) for key, name in CATEGORY_NAMES.items())])
+    kind.setCurrentIndex(max(0, kind.findData(fact.category)) if fact else 0)
+
+    def save() -> None:
+        editor, text, category = session.app.editor, box.toPlainText(), kind.currentData()
+        session.do(lambda: editor.edit(fact.id, text, category) if fact else editor.add(text, category))
+
+    dialogs.Dialog(parent, "Edit fact" if fact else "Add a fact", box, kind, verb="Save", action=save)

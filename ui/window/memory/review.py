@@ -1,0 +1,91 @@
+"""Questions for the user: facts to approve, and conflicts to settle."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from assistant.memory.editing import Decision, Question
+from assistant.text.words import readable, shortened
+from ui.window.session import Session
+from ui.window.widgets import Part, button, card, column, day_name, empty_state, label, refill, row, scrolling
+
+_SHOWN = 12
+_KEYS: dict[str, Decision] = {"Y": "accept", "B": "both", "N": "reject"}
+
+
+class ReviewView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.questions: list[Question] = []
+        self._cards, self._hint = column(gap=10), label(role="small")
+        self._body = QStackedWidget()
+        self._body.addWidget(
+            empty_state("check-circle", "Nothing to review", "When Tuckaway is unsure about a fact, it asks you here.")
+        )
+        self._body.addWidget(scrolling(self._cards, margin=0))
+        self.setLayout(column(self._body, self._hint))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        for key, decision in _KEYS.items():
+            QShortcut(QKeySequence(key), self, partial(self._settle_first, decision))
+        session.watch(self, ("facts",), self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.setFocus()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._session.quick.run(self, self._session.app.editor.questions, self._show)
+
+    def _show(self, questions: list[Question]) -> None:
+        if questions[:_SHOWN] != self.questions[:_SHOWN] or not questions:
+            refill(self._cards, *map(self._card, questions[:_SHOWN]), None)
+        self.questions = questions
+        self._body.setCurrentIndex(bool(questions))
+        self._hint.setText(
+            f"{len(questions):,} to review. For the first one, press Y to accept, B to keep both, or N to discard."
+            if questions
+            else ""
+        )
+
+    def _card(self, question: Question) -> QWidget:
+        fact, rival = question.fact, question.rival
+
+        def choice(text: str, decision: Decision, role: str = "") -> QWidget:
+            return button(text, partial(self._settle, question, decision), role)
+
+        parts: list[Part]
+        if rival:
+            parts = [
+                label("Has this changed?", "strong"),
+                label(f"Earlier · {day_name(rival.said_at)}", "small"), label(rival.text),
+                label(f"Newer · {day_name(fact.said_at)}", "small"), label(fact.text),
+                row(choice("Use the newer", "accept", "primary"), choice("Both are true", "both"), choice("Keep the earlier", "reject"), None),
+            ]  # fmt: skip
+        else:
+            evidence = [
+                button(
+                    f"“{shortened(readable(source.quote), 56)}”",
+                    partial(self._session.open_chat.emit, source.chat_id, source.message_id),
+                    "link",
+                    "arrow-up-right",
+                )
+                for source in question.evidence[:4]
+            ]
+            parts = [
+                label("Remember this?", "strong"),
+                label(fact.text),
+                *(row(link, None) for link in evidence),
+                row(choice("Remember", "accept", "primary"), choice("Discard", "reject"), None),
+            ]
+        return card(*parts)
+
+    def _settle_first(self, decision: Decision) -> None:
+        if self.questions:
+            self._settle(self.questions[0], decision)
+
+    def _settle(self, question: Question, decision: Decision) -> None:
+        self._show([other for other in self.questions if other.fact.id != question.fact.id])
+        self._session.do(lambda: self._session.app.editor.settle(question.fact.id, decision))

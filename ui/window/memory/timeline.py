@@ -1,0 +1,195 @@
+"""Everything that was said, by day."""
+
+from datetime import date, timedelta
+from functools import partial
+from itertools import groupby
+
+from PySide6.QtCore import QDate, Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QDateEdit, QMenu, QStackedWidget, QWidget
+
+from assistant.memory import timeline
+from assistant.memory.forgetting.eraser import counted
+from assistant.memory.records import Fact, Message
+from assistant.text.dates import start_of
+from assistant.text.words import readable, shortened
+from ui.window import dialogs
+from ui.window.chat import actions
+from ui.window.memory import erase
+from ui.window.memory.rows import Row, RowList
+from ui.window.session import Session
+from ui.window.widgets import Choices, button, clock_time, column, day_name, empty_state, field, label, row
+
+_PAGE = 200
+_ROLES = {
+    "user": ("You", "user"),
+    "assistant": ("Tuckaway", "chat-teardrop-text"),
+    "tool": ("Tool", "wrench"),
+    "summary": ("Summary", "note"),
+    "error": ("Error", "warning"),
+}
+
+
+class TimelineView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._limit = session, _PAGE
+        self.search = field("Search everything that was said")
+        self.search.setClearButtonEnabled(True)
+        self.filters = (
+            Choices("Type", [("Any type", ""), *((name, role) for role, (name, _) in _ROLES.items())]),
+            Choices(
+                "Mood", [("Any mood", ""), *((mood.title(), mood) for mood in ("positive", "neutral", "negative"))]
+            ),
+            Choices(
+                "Outcome",
+                [("Any outcome", ""), *((outcome.title(), outcome) for outcome in ("worked", "failed", "retried"))],
+            ),
+        )
+        self.list = RowList("Timeline", _describe)
+        self._body = QStackedWidget()
+        self._body.addWidget(self.list)
+        self._body.addWidget(
+            empty_state("clock-counter-clockwise", "Nothing here", "Messages that match will appear here, day by day.")
+        )
+        delete = button("Delete…", role="danger")
+        menu = QMenu(delete)
+        menu.addAction("The selected messages", self._delete_selected)
+        menu.addAction("The selected message's whole chat", self._delete_chat)
+        menu.addAction("Everything between two dates", self._ask_for_dates)
+        delete.setMenu(menu)
+        self.setLayout(
+            column(
+                row(self.search, delete),
+                row(*self.filters, gap=6),
+                self._body,
+                label("Double-click a message to open its chat.", "small"),
+            )
+        )
+
+        self.search.textChanged.connect(self.refresh)
+        for choices in self.filters:
+            choices.activated.connect(self.refresh)
+        self.list.activated.connect(lambda index: self._open(self.list.items[index.row()]))
+        self.list.verticalScrollBar().valueChanged.connect(self._load_more)
+        QShortcut(QKeySequence("Del"), self.list, self._delete_selected, context=Qt.ShortcutContext.WidgetShortcut)
+        session.watch(self, ("messages",), self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        wanted, limit = (
+            timeline.Filter(self.search.text(), *(choices.currentData() for choices in self.filters)),
+            self._limit,
+        )
+        self._session.quick.run(
+            self, lambda: _with_days(timeline.latest(self._session.app.log, wanted, limit)), self._show
+        )
+
+    def _show(self, items: list[Message | str]) -> None:
+        self.list.show_items(items)
+        self._body.setCurrentIndex(not items)
+
+    def _load_more(self, position: int) -> None:
+        if position and position == self.list.verticalScrollBar().maximum() and len(self.list.items) > self._limit:
+            self._limit += _PAGE
+            self.refresh()
+
+    def _open(self, item: Message | str) -> None:
+        if isinstance(item, Message) and item.chat_id and item.role != "summary":
+            self._session.open_chat.emit(item.chat_id, item.id)
+        elif isinstance(item, Message):
+            dialogs.Dialog(self, f"Summary · {day_name(item.at)}", label(readable(item.text)))
+
+    def _selected(self) -> list[Message]:
+        messages = [item for item in self.list.selected() if isinstance(item, Message)]
+        if not messages:
+            self._session.tell("Select a message first.")
+        return messages
+
+    def _delete_selected(self) -> None:
+        if ids := [message.id for message in self._selected()]:
+            self._session.quick.run(
+                self,
+                lambda: self._session.app.facts.taught_only_by(ids),
+                lambda facts: erase.delete_messages(
+                    self,
+                    self._session,
+                    f"Delete {counted(len(ids), 'message')}?",
+                    "The rest of the chat stays.",
+                    facts,
+                    ids,
+                ),
+            )
+
+    def _delete_chat(self) -> None:
+        for chat_id in [message.chat_id for message in self._selected() if message.chat_id][:1]:
+            self._session.quick.run(
+                self, partial(self._session.app.log.chat, chat_id), partial(actions.delete, self, self._session)
+            )
+
+    def _ask_for_dates(self) -> None:
+        first, last = QDateEdit(QDate.currentDate().addDays(-7)), QDateEdit(QDate.currentDate())
+        for edit, name in ((first, "From"), (last, "To")):
+            edit.setCalendarPopup(True)
+            edit.setDisplayFormat("d MMMM yyyy")
+            edit.setAccessibleName(name)
+
+        def proceed() -> None:
+            days = sorted(date(edit.date().year(), edit.date().month(), edit.date().day()) for edit in (first, last))
+            self._delete_between(start_of(days[0]), start_of(days[1] + timedelta(days=1)))
+
+        dialogs.Dialog(
+            self,
+            "Delete between two dates",
+            row(label("From", wrap=False), first, label("to", wrap=False), last, None),
+            verb="Continue",
+            action=proceed,
+        )
+
+    def _delete_between(self, start: float, end: float) -> None:
+        app = self._session.app
+
+        def load() -> tuple[list[int], list[int], list[Fact]]:
+            chats, messages = timeline.between(app.log, start, end)
+            return chats, messages, app.facts.taught_only_by(messages)
+
+        def ask(chats: list[int], messages: list[int], facts: list[Fact]) -> None:
+            if messages:
+                erase.delete_messages(
+                    self,
+                    self._session,
+                    f"Delete {counted(len(messages), 'message')}?",
+                    "Everything said on those days will be erased.",
+                    facts,
+                    messages,
+                    chats,
+                )
+            else:
+                self._session.tell("Nothing was said on those days.")
+
+        self._session.quick.run(self, load, lambda found: ask(*found))
+
+
+def _with_days(messages: list[Message]) -> list[Message | str]:
+    return [item for day, group in groupby(messages, lambda message: day_name(message.at)) for item in (day, *group)]
+
+
+def _describe(item: Message | str) -> Row:
+    if isinstance(item, str):
+        return Row(item, heading=True)
+    name, icon = _ROLES[item.role]
+    caption = [
+        name,
+        clock_time(item.at),
+        item.sentiment != "neutral" and item.sentiment,
+        item.outcome,
+        item.entities.replace("\n", ", "),
+    ]
+    return Row(
+        shortened(readable(item.text[:1000]), 200),
+        " · ".join(filter(None, caption)),
+        icon,
+        dimmed=item.state == "replaced",
+    )

@@ -1,0 +1,69 @@
+"""What every page shares while the store is unlocked."""
+
+from collections.abc import Callable
+from threading import Event
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from assistant.app import Assistant
+from ui.window.tasks import Queue
+
+_SETTLE_MS = 120
+
+
+class Session(QObject):
+    changed = Signal(str)
+    toast = Signal(str, object)  # Text, and what Undo calls, or None.
+    open_chat = Signal(object, object)  # A chat, and a message in it or None.
+    open_fact = Signal(int)
+    open_page = Signal(str)
+    end = Signal(bool)  # Lock; with True, erase everything first.
+
+    def __init__(self, app: Assistant, parent: QObject) -> None:
+        super().__init__(parent)
+        self.app = app
+        # Separate queues, so that Delete never waits behind a reply or a download.
+        self.quick, self.replies, self.slow = Queue(self), Queue(self), Queue(self, threads=3)
+        self._running: list[Event] = []
+        for queue in self._queues:
+            queue.failed.connect(self.tell)
+        app.on_change(lambda topic: self.quick.post(self, lambda: self.changed.emit(topic)))
+
+    def tell(self, text: str) -> None:
+        self.toast.emit(text, None)
+
+    def do(self, work: Callable[[], object]) -> None:
+        self.quick.run(self, work)
+
+    def cancel_flag(self) -> Event:
+        """Set by its holder, or when the session ends."""
+        self._running = [flag for flag in self._running if not flag.is_set()] + [Event()]
+        return self._running[-1]
+
+    def watch(self, widget: QWidget, topics: tuple[str, ...], refresh: Callable[[], None]) -> None:
+        """Calls `refresh` soon after a change, while the widget is visible. A burst of changes makes one call."""
+        timer = QTimer(widget, singleShot=True, interval=_SETTLE_MS)
+        timer.timeout.connect(lambda: widget.isVisible() and refresh())
+        self.changed.connect(lambda topic: topic in topics and not timer.isActive() and timer.start())
+
+    def stop(self) -> None:
+        """Returns at once. Call `finish` next, on any thread."""
+        for flag in self._running:
+            flag.set()
+        for queue in self._queues:
+            queue.close()
+        self.app.upkeep.background.stop()
+
+    def finish(self, *, erase_everything: bool = False) -> None:
+        for queue in self._queues:
+            queue.join()
+        try:
+            if not erase_everything:
+                self.app.finish_erasures()
+        finally:
+            self.app.erase_everything() if erase_everything else self.app.close()
+
+    @property
+    def _queues(self) -> tuple[Queue, ...]:
+        return self.quick, self.replies, self.slow

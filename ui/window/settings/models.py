@@ -1,0 +1,122 @@
+"""The model manager, on first run and in Settings."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from assistant.model_manager import Choice
+from ui.window import dialogs
+from ui.window.progress import run_with_progress
+from ui.window.session import Session
+from ui.window.widgets import Part, button, column, frame, label, refill, row
+
+
+class ModelList(QWidget):
+    chosen = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._models = session, session.app.models
+        self._cards, self._error, self._extra = column(), label(role="error"), label(role="small")
+        own = button(
+            "Use a GGUF file…",
+            lambda: dialogs.pick_file(
+                self, "Choose a model", "GGUF models (*.gguf *.GGUF)", lambda path: self._use(str(path))
+            ),
+            "flat",
+            "folder-open",
+        )
+        hub = button(
+            "From Hugging Face…",
+            lambda: dialogs.ask_line(
+                self,
+                "Download from Hugging Face",
+                "owner/repository, or owner/repository/file.gguf",
+                "Download",
+                self._use,
+            ),
+            "flat",
+            "download-simple",
+        )
+        self.setLayout(column(self._error, self._cards, row(own, hub, None), self._extra))
+        self._error.hide()
+        session.watch(self, ("settings",), self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        models = self._models
+        self._session.quick.run(
+            self,
+            lambda: (models.choices(), models.active(), models.missing_encoder_bytes()),
+            lambda found: self._show(*found),
+        )
+
+    def _show(self, choices: list[Choice], active: str, missing: int) -> None:
+        refill(
+            self._cards,
+            *(self._card(choice, choice.id == active and choice.installed and not missing) for choice in choices),
+        )
+        self._extra.setText(
+            f"The first download also gets the small models that memory needs ({_size(missing)})." if missing else ""
+        )
+        self._extra.setVisible(bool(missing))
+
+    def _card(self, choice: Choice, in_use: bool) -> QWidget:
+        fits = "Fits in memory" if choice.fits else "Too large for this computer's memory"
+        facts = " · ".join(filter(None, [_size(choice.size), choice.licence or "Licence: see its source", fits]))
+        actions: list[Part] = [label("In use", "learned", wrap=False)]
+        if not in_use:
+            use = button(
+                "Use" if choice.installed else "Download",
+                partial(self._use, choice.id),
+                "primary" if choice.recommended else "",
+            )
+            use.setAccessibleName(f"{use.text()} {choice.name}")
+            actions = [use]
+        if choice.removable:
+            actions.append(button(f"Remove {choice.name}", partial(self._ask_to_remove, choice), "icon", "trash"))
+        note = f"Recommended for this computer. {choice.note}" if choice.recommended else choice.note
+        layout = row(
+            column(label(choice.name, "strong"), label(note, "small"), label(facts, "small"), gap=2),
+            *actions,
+            margin=12,
+        )
+        layout.setStretch(0, 1)
+        return frame(layout, "card")
+
+    def _use(self, model: str) -> None:
+        self._error.hide()
+        run_with_progress(
+            self,
+            self._session,
+            "Getting the model ready",
+            partial(self._models.use, model),
+            lambda _: self.chosen.emit(),
+            self._fail,
+        )
+
+    def _fail(self, message: str) -> None:
+        self._error.setText(message)
+        self._error.show()
+        self.refresh()
+
+    def _ask_to_remove(self, choice: Choice) -> None:
+        def remove() -> None:
+            self._session.quick.run(self, lambda: self._models.remove(choice.id), lambda _: self.refresh())
+
+        dialogs.confirm(
+            self,
+            f"Remove {choice.name}?",
+            "Its file is deleted. Your chats and memories stay.",
+            "Remove",
+            remove,
+            destroys=True,
+        )
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"

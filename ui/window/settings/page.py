@@ -1,0 +1,184 @@
+"""The Settings page. A change applies at once."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QLabel, QLayout, QLineEdit, QStackedWidget, QWidget
+
+from assistant.errors import InputError
+from assistant.memory.retention import ERASING_SETTINGS, Expiring
+from assistant.settings import SETTINGS
+from ui.window import transfer
+from ui.window.memory.erase import confirm_expiry
+from ui.window.progress import run_with_progress
+from ui.window.session import Session
+from ui.window.settings import fields, security
+from ui.window.settings.decay_plot import DecayPlot
+from ui.window.settings.models import ModelList
+from ui.window.theme import MARGIN
+from ui.window.widgets import Part, button, card, column, label, row, rule, scrolling
+
+
+class SettingsPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._app = session, session.app
+        self.fields: dict[str, fields.Field] = {}
+        self._errors: dict[str, QLabel] = {}
+        self._values: dict[str, Any] = {}
+        self.plot = DecayPlot()
+        sections = {
+            "Memory": [
+                *self._group("Learning", "learning."),
+                *self._group("Fading", "decay.", self.plot),
+                *self._group("Keeping", "retention."),
+                *self._group("Short-term memory", "window."),
+            ],
+            "Model": [label("Chat model", "heading"), ModelList(session), *self._group("Replies", "model.")],
+            "Appearance": self._group("Appearance", "appearance."),
+            "Privacy": self._privacy(),
+        }
+        stack, group = QStackedWidget(), QButtonGroup(self)
+        self.tabs = {
+            name: button(name, partial(stack.setCurrentIndex, position), "tab")
+            for position, name in enumerate(sections)
+        }
+        for name, tab in self.tabs.items():
+            tab.setCheckable(True)
+            group.addButton(tab)
+            stack.addWidget(scrolling(column(*sections[name], None)))
+        self.tabs["Memory"].setChecked(True)
+        header = row(label("Settings", "title", wrap=False), None, *self.tabs.values(), gap=2)
+        header.setContentsMargins(MARGIN, 14, MARGIN, 4)
+        self.setLayout(column(header, stack, gap=0))
+        for line in self.fields["decay.half_life_days"].widget.findChildren(QLineEdit):
+            line.textChanged.connect(
+                lambda text: self.plot.show_half_life(int(text) if text.isdecimal() and len(text) < 7 else 0)
+            )
+        session.watch(self, ("settings",), self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        self._session.quick.run(
+            self, self._app.facts.current, lambda facts: self.plot.show_facts(facts, self._app.store.clock())
+        )
+
+    def refresh(self) -> None:
+        self._session.quick.run(self, self._app.settings.all, self._show)
+
+    def _show(self, values: dict[str, Any]) -> None:
+        self._values = values
+        for key, field in self.fields.items():
+            field.show(values[key])
+
+    def _group(self, title: str, prefix: str, *extras: Part) -> list[Part]:
+        keys = [key for key in SETTINGS if key.startswith(prefix) and key != "model.chat"]
+        return _titled(title, *map(self._setting, keys), *extras)
+
+    def _setting(self, key: str) -> QLayout:
+        setting = SETTINGS[key]
+        field = self.fields[key] = fields.make(setting, partial(self._change, key))
+        error = self._errors[key] = label(role="error")
+        error.hide()
+        if field.wide:
+            return column(_captioned(setting.label, setting.help), field.widget, error)
+        return column(_captioned(setting.label, setting.help, field.widget), error)
+
+    def _privacy(self) -> list[Part]:
+        def action(
+            title: str, text: str, verb: str, handler: Callable[[QWidget, Session], object], role: str = ""
+        ) -> QLayout:
+            return _captioned(title, text, button(verb, partial(handler, self, self._session), role))
+
+        return [
+            *_titled(
+                "Access",
+                action(
+                    "Passphrase",
+                    "Asked for at each start, in place of this computer's keyring.",
+                    "Set passphrase…",
+                    security.change_passphrase,
+                ),
+                action(
+                    "Recovery code",
+                    "The way back in if the passphrase or the keyring is lost.",
+                    "New code…",
+                    security.new_recovery_code,
+                ),
+                action("Lock", "Closes your memory until the passphrase is entered.", "Lock now", security.lock),
+            ),
+            *_titled(
+                "Your data",
+                action(
+                    "Import", "From ChatGPT, Claude, Open WebUI, or a Tuckaway export.", "Import…", transfer.pick_import
+                ),
+                action(
+                    "Back up",
+                    "One encrypted file, which your recovery code opens anywhere.",
+                    "Back up…",
+                    transfer.back_up,
+                ),
+                action("Export", "Everything as readable JSON, unencrypted.", "Export…", transfer.export_everything),
+                action(
+                    "Erase everything",
+                    "Destroys every chat and memory, and the keys.",
+                    "Erase…",
+                    security.erase_everything,
+                    "danger",
+                ),
+            ),
+        ]
+
+    def _change(self, key: str, typed: object) -> None:
+        setting, app, error = SETTINGS[key], self._app, self._errors[key]
+        try:
+            value = setting.parse(typed)
+        except InputError:
+            error.setText(f"This must be {setting.allowed}.")
+            error.show()
+            return
+        error.hide()
+        if value == self._values.get(key, value):
+            return
+        self._values[key] = value
+        if key == "model.embedder":
+            run_with_progress(
+                self,
+                self._session,
+                "Changing the search language",
+                partial(app.models.use_embedder, value),
+                lambda _: None,
+                self._refuse,
+            )
+        elif key in ERASING_SETTINGS:
+            self._session.quick.run(
+                self, lambda: app.retention.preview({key: value}), partial(self._confirm, key, value)
+            )
+        else:
+            self._session.do(lambda: app.settings.set(key, value))
+
+    def _confirm(self, key: str, value: object, expiring: Expiring) -> None:
+        def apply() -> None:
+            self._session.do(lambda: (self._app.retention.apply(expiring), self._app.settings.set(key, value)))
+
+        if expiring:
+            self.setFocus()
+            confirm_expiry(self, expiring, apply).rejected.connect(self.refresh)
+        else:
+            apply()
+
+    def _refuse(self, message: str) -> None:
+        self._session.tell(message)
+        self.refresh()
+
+
+def _titled(title: str, first: Part, *others: Part) -> list[Part]:
+    return [10, label(title, "heading"), card(first, *(part for other in others for part in (rule(), other)))]
+
+
+def _captioned(title: str, text: str, *controls: Part) -> QLayout:
+    layout = row(column(label(title), label(text, "small"), gap=2), *controls, gap=16)
+    layout.setStretch(0, 1)
+    return layout

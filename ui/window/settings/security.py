@@ -1,0 +1,64 @@
+"""The passphrase, the recovery code, locking, and erasing everything."""
+
+from PySide6.QtWidgets import QWidget
+
+from ui.window import dialogs
+from ui.window.gate import NewPassphrase, recovery_code_view
+from ui.window.session import Session
+from ui.window.widgets import field, label
+
+
+def change_passphrase(parent: QWidget, session: Session) -> None:
+    app, entry = session.app, NewPassphrase()
+
+    def save() -> None:
+        read = entry.reader()
+        session.slow.run(
+            parent, lambda: app.vault.keys.set_passphrase(app.key, read() or None), lambda _: session.tell("Saved.")
+        )
+
+    text = "You will type it at each start. Leave both boxes empty to keep the key in this computer's keyring instead."
+    dialogs.Dialog(parent, "Passphrase", label(text, "muted"), entry, verb="Save", action=save)
+
+
+def new_recovery_code(parent: QWidget, session: Session) -> None:
+    def make() -> None:
+        app = session.app
+        session.slow.run(
+            parent,
+            lambda: app.vault.keys.new_recovery_code(app.key),
+            lambda code: dialogs.Dialog(parent, "Your new recovery code", recovery_code_view(code)),
+        )
+
+    dialogs.confirm(
+        parent,
+        "Make a new recovery code?",
+        "The old code will stop working here. Backups that you made earlier still need it.",
+        "Make a new code",
+        make,
+    )
+
+
+def lock(parent: QWidget, session: Session) -> None:
+    refusal = "Set a passphrase first, under Settings → Privacy. Without one, anyone could unlock it again."
+    session.quick.run(
+        parent,
+        lambda: session.app.vault.keys.has_passphrase,
+        lambda can: session.end.emit(False) if can else session.tell(refusal),
+    )
+
+
+def erase_everything(parent: QWidget, session: Session) -> None:
+    entry = field("Type ERASE to confirm")
+    text = "Every chat, memory and setting will be destroyed, along with the keys. This cannot be undone. Exports and backups that you made are out of reach."
+    dialog = dialogs.Dialog(
+        parent,
+        "Erase everything?",
+        label(text),
+        entry,
+        verb="Erase everything",
+        action=lambda: session.end.emit(True),
+        destroys=True,
+    )
+    dialog.confirm.setEnabled(False)
+    entry.textChanged.connect(lambda typed: dialog.confirm.setEnabled(typed.strip().upper() == "ERASE"))

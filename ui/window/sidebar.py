@@ -1,0 +1,145 @@
+"""The list of chats, and the way to Memory and Settings."""
+
+from datetime import date
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu
+
+from assistant.memory.records import Chat
+from assistant.text.dates import day_of
+from assistant.upkeep import Status
+from ui.window.chat import actions
+from ui.window.session import Session
+from ui.window.widgets import button, column, field, label
+
+_CHAT = Qt.ItemDataRole.UserRole
+_PAGE = 150
+
+
+class Sidebar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._chat_id: int | None = None
+        self._on_chat_page = True
+        self._limit = _PAGE
+        self._chats: dict[int, Chat] = {}
+        self.setObjectName("sidebar")
+        self.setFixedWidth(228)
+        self.search = field("Search chats")
+        self.search.setClearButtonEnabled(True)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Chats")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._status = label(role="small")
+        self._status.setIndent(10)
+        self._status.hide()
+        self._links = {
+            "memory": button("Memory", lambda: session.open_page.emit("memory"), "nav", "brain"),
+            "settings": button("Settings", lambda: session.open_page.emit("settings"), "nav", "gear-six"),
+        }
+        for link in self._links.values():
+            link.setCheckable(True)
+        new = button("New chat", lambda: session.open_chat.emit(None, None), "nav", "plus")
+        self.setLayout(column(new, self.search, self.list, self._status, *self._links.values(), gap=4, margin=10))
+
+        self.search.textChanged.connect(self.refresh)
+        self.list.itemClicked.connect(self._open)
+        self.list.itemActivated.connect(self._open)
+        self.list.customContextMenuRequested.connect(self._show_menu)
+        self.list.verticalScrollBar().valueChanged.connect(self._load_more)
+        for key, action in (("F2", actions.rename), ("Del", actions.delete)):
+            shortcut = QShortcut(QKeySequence(key), self.list, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut.activated.connect(lambda action=action: (chat := self._current()) and action(self, session, chat))
+        session.watch(self, ("chats",), self.refresh)
+        session.watch(self, ("facts",), self._count_questions)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        self._count_questions()
+
+    def refresh(self) -> None:
+        search, limit = self.search.text(), self._limit
+        self._session.quick.run(self, lambda: self._session.app.log.chats(search, limit)[:limit], self._show_chats)
+
+    def mark_page(self, name: str) -> None:
+        self._on_chat_page = name == "chat"
+        for link_name, link in self._links.items():
+            link.setChecked(link_name == name)
+        self.mark_chat(self._chat_id)
+
+    def mark_chat(self, chat_id: int | None) -> None:
+        self._chat_id = chat_id
+        self.list.setCurrentRow(-1)
+        self.list.clearSelection()
+        for item in map(self.list.item, range(self.list.count() if self._on_chat_page and chat_id else 0)):
+            if item.data(_CHAT) == chat_id:
+                self.list.setCurrentItem(item)
+
+    def show_status(self, status: Status) -> None:
+        backlog = f"Learning from {status.waiting:,} messages…" if status.waiting > 3 else ""
+        self._status.setText("Waking up…" if status.loading else backlog)
+        self._status.setVisible(bool(self._status.text()))
+
+    def _show_chats(self, chats: list[Chat]) -> None:
+        if (
+            self.list.count()
+            and [(c.id, c.title) for c in chats] == [(c.id, c.title) for c in self._chats.values()]
+            and chats
+        ):
+            return
+        position, group = self.list.verticalScrollBar().value(), ""
+        self._chats = {chat.id: chat for chat in chats}
+        self.list.clear()
+        for chat in chats:
+            if _group(chat) != group:
+                group = _group(chat)
+                self._add_heading(group)
+            item = QListWidgetItem(chat.title or "Untitled", self.list)
+            item.setData(_CHAT, chat.id)
+        if not chats:
+            self._add_heading("No chat matches" if self.search.text() else "Your chats will appear here")
+        self.mark_chat(self._chat_id)
+        self.list.verticalScrollBar().setValue(position)
+
+    def _add_heading(self, text: str) -> None:
+        item = QListWidgetItem(text, self.list)
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+        font = self.list.font()
+        font.setPixelSize(max(10, font.pixelSize() - 2))
+        item.setFont(font)
+
+    def _load_more(self, position: int) -> None:
+        if position == self.list.verticalScrollBar().maximum() and len(self._chats) == self._limit:
+            self._limit += _PAGE
+            self.refresh()
+
+    def _count_questions(self) -> None:
+        def show(questions: list[object]) -> None:
+            self._links["memory"].setText(f" Memory  ·  {len(questions)} to review" if questions else " Memory")
+
+        self._session.quick.run(self, self._session.app.editor.questions, show)
+
+    def _current(self) -> Chat | None:
+        item = self.list.currentItem()
+        return self._chats.get(item.data(_CHAT)) if item else None
+
+    def _open(self, item: QListWidgetItem) -> None:
+        if item.data(_CHAT):
+            self._session.open_chat.emit(item.data(_CHAT), None)
+
+    def _show_menu(self, point: QPoint) -> None:
+        item = self.list.itemAt(point)
+        if item and (chat := self._chats.get(item.data(_CHAT))):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            actions.fill_menu(menu, self, self._session, chat)
+            menu.popup(self.list.mapToGlobal(point))
+
+
+def _group(chat: Chat) -> str:
+    day = day_of(chat.updated_at)
+    age = (date.today() - day).days
+    return "Today" if age <= 0 else "Yesterday" if age == 1 else "Last week" if age <= 7 else f"{day:%B %Y}"

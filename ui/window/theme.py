@@ -1,0 +1,100 @@
+"""One theme of named colours, light and dark, and the icons drawn in them."""
+
+from dataclasses import asdict, dataclass
+from importlib import resources
+from string import Template
+
+import qtawesome
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+GAP = 8
+MARGIN = 20
+LINE_WIDTH = 760
+
+
+@dataclass(frozen=True)
+class Colours:
+    background: str
+    sidebar: str
+    surface: str
+    hover: str
+    border: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    soft: str
+    danger: str
+    warning: str
+    code_style: str
+
+
+LIGHT = Colours("#fbfaf8", "#f2f0eb", "#ffffff", "#eae7e0", "#dcd8cf", "#22211e", "#625e56", "#989388", "#1c6654", "#ffffff", "#dcebe4", "#b3261e", "#fbefcf", "xcode")  # fmt: skip
+DARK = Colours("#1c1d1c", "#151615", "#262826", "#2f322f", "#3b3e3b", "#ecebe7", "#a9aba4", "#74776f", "#74cbae", "#0e1f19", "#233a32", "#f2938b", "#41381c", "github-dark")  # fmt: skip
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self, application: QApplication) -> None:
+        super().__init__(application)
+        self._application = application
+        self._choice, self.size = "system", 14
+        self.colours = LIGHT
+        self.mono = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+        application.setStyle("Fusion")
+        if application.font().family() in ("Sans Serif", "DejaVu Sans"):  # No desktop has chosen a font.
+            application.setFont(QFont(["Inter", "Noto Sans", "Cantarell", "DejaVu Sans"]))
+        application.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+
+    def choose(self, choice: str, size: int) -> None:
+        if (choice, size) != (self._choice, self.size):
+            self._choice, self.size = choice, size
+            self._apply()
+
+    def _apply(self) -> None:
+        system_is_dark = self._application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.colours = colours = (
+            DARK if self._choice == "dark" or (self._choice == "system" and system_is_dark) else LIGHT
+        )
+        palette, role = QPalette(QColor(colours.surface), QColor(colours.background)), QPalette.ColorRole
+        for roles, colour in (
+            ((role.Text, role.WindowText, role.ButtonText), colours.text),
+            ((role.Link, role.Highlight, role.Accent), colours.accent),
+            ((role.HighlightedText,), colours.on_accent),
+            ((role.PlaceholderText,), colours.muted),
+            ((role.Base,), colours.surface),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        self._application.setPalette(palette)
+        sizes = {"size": self.size, "small": self.size - 2, "heading": self.size + 2, "title": self.size + 8}
+        template = Template(resources.files(__package__).joinpath("style.qss").read_text("utf-8"))
+        self._application.setStyleSheet(template.substitute(asdict(colours) | sizes, mono=self.mono))
+        for widget in self._application.allWidgets():
+            if isinstance(widget, QAbstractButton) and widget.property("icon_name"):
+                set_icon(widget, widget.property("icon_name"))
+        self.changed.emit()
+
+
+def theme() -> Theme:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    return application.findChild(Theme, options=Qt.FindChildOption.FindDirectChildrenOnly) or Theme(application)
+
+
+def icon(name: str, colour: str | None = None) -> QIcon:
+    return qtawesome.icon(f"ph.{name}", color=colour or theme().colours.muted, color_disabled=theme().colours.faint)
+
+
+def set_icon(button: QAbstractButton, name: str) -> None:
+    button.setProperty("icon_name", name)
+    button.setIcon(icon(name, theme().colours.on_accent if button.property("role") == "primary" else None))
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(resources.files(__package__).joinpath("icon.svg")))

@@ -1,0 +1,137 @@
+"""The unlocked window: the sidebar, the current page, and notices."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from assistant.memory.forgetting.eraser import UNDO_S
+from assistant.upkeep import Status
+from ui.window import dialogs, transfer
+from ui.window.chat.page import ChatPage
+from ui.window.memory.erase import confirm_expiry
+from ui.window.memory.page import MemoryPage
+from ui.window.session import Session
+from ui.window.settings.models import ModelList
+from ui.window.settings.page import SettingsPage
+from ui.window.sidebar import Sidebar
+from ui.window.theme import GAP, MARGIN
+from ui.window.widgets import Part, button, column, frame, label, refill, row, scrolling
+
+
+class Workspace(QFrame):
+    looks_changed = Signal(str, int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.sidebar, self.chat = Sidebar(session), ChatPage(session)
+        self._pages: dict[str, QWidget] = {"chat": self.chat}
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.chat)
+        self._banner_row, self._toast_row = row(margin=GAP), row(margin=GAP)
+        self._banner, self._toast = frame(self._banner_row, "banner"), frame(self._toast_row, "toast")
+        self._toast_timer = QTimer(self, singleShot=True)
+        self._toast_timer.timeout.connect(self._toast.hide)
+        notices = column(self._banner, self._toast, gap=4)
+        notices.setContentsMargins(MARGIN, 4, MARGIN, 4)
+        main = column(self._stack, notices, gap=0)
+        main.setStretch(0, 1)
+        self.setLayout(row(self.sidebar, frame(main, "page"), gap=0))
+        self._banner.hide()
+        self._toast.hide()
+        self.setAcceptDrops(True)
+
+        self.chat.opened.connect(self.sidebar.mark_chat)
+        session.toast.connect(self._show_toast)
+        session.open_page.connect(self.show_page)
+        session.open_chat.connect(self._open_chat)
+        session.open_fact.connect(lambda fact_id: self.memory().show_fact(fact_id))
+        session.changed.connect(self._on_change)
+        session.watch(
+            self, ("status", "jobs"), lambda: session.quick.run(self, session.app.upkeep.status, self._show_status)
+        )
+        self._on_change("settings")
+        session.quick.run(self, session.app.models.ready, lambda ready: ready or self.show_page("first model"))
+        session.app.upkeep.background.start()
+
+    def show_page(self, name: str) -> None:
+        if name not in self._pages:
+            makers: dict[str, Callable[[], QWidget]] = {
+                "memory": lambda: MemoryPage(self.session),
+                "settings": lambda: SettingsPage(self.session),
+                "first model": self._first_model_page,
+            }
+            self._pages[name] = makers[name]()
+            self._stack.addWidget(self._pages[name])
+        self._stack.setCurrentWidget(self._pages[name])
+        self.sidebar.setVisible(name != "first model")
+        self.sidebar.mark_page(name)
+
+    def memory(self) -> MemoryPage:
+        self.show_page("memory")
+        page = self._pages["memory"]
+        assert isinstance(page, MemoryPage)
+        return page
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        dialogs.confirm(
+            self, "Import this file?", path.name, "Import", lambda: transfer.run_import(self, self.session, path)
+        )
+
+    def _first_model_page(self) -> QWidget:
+        models = ModelList(self.session)
+        models.chosen.connect(lambda: self.show_page("chat"))
+        text = "The model writes the replies. It is downloaded once; after that, Tuckaway needs no internet."
+        later = button("Later", lambda: self.show_page("chat"), "flat")
+        return scrolling(
+            column(MARGIN, row(label("Choose a model", "title"), None, later), label(text, "muted"), models, None), 640
+        )
+
+    def _open_chat(self, chat_id: int | None, message_id: int | None) -> None:
+        self.show_page("chat")
+        self.chat.open(chat_id, message_id)
+
+    def _on_change(self, topic: str) -> None:
+        app = self.session.app
+        if topic == "settings":
+            self.session.quick.run(
+                self,
+                app.settings.all,
+                lambda all_: self.looks_changed.emit(all_["appearance.theme"], all_["appearance.text_size"]),
+            )
+        elif topic == "scrubbed" and app.eraser.last_receipt:
+            self.session.tell(f"{app.eraser.last_receipt} No trace is left in Tuckaway's files.")
+            app.eraser.last_receipt = None
+
+    def _show_toast(self, text: str, undo: Callable[[], None] | None) -> None:
+        parts: list[Part] = [button("Dismiss", self._toast.hide, "icon", "x")]
+        if undo:
+            parts.insert(0, button("Undo", lambda: (self._toast.hide(), undo()), "primary"))
+        refill(self._toast_row, 4, label(text), *parts)
+        self._toast_row.setStretch(1, 1)
+        self._toast.show()
+        self._toast_timer.start(1000 * UNDO_S if undo else 12_000)
+
+    def _show_status(self, status: Status) -> None:
+        app, held = self.session.app, status.held
+        self.sidebar.show_status(status)
+        if status.failure:
+            text, action = status.failure, button("Try again", lambda: self.session.do(app.upkeep.retry))
+        elif held:
+            text = f"Under your settings, {held} would be erased. If this computer's date is wrong, correct it first."
+            action = button(
+                "Review…",
+                lambda: confirm_expiry(self, held, lambda: self.session.do(lambda: app.retention.apply(held))),
+            )
+        self._banner.setVisible(bool(status.failure or held))
+        if status.failure or held:
+            refill(self._banner_row, 4, label(text), action)
+            self._banner_row.setStretch(1, 1)
