@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from threading import Event as Flag
 
+from assistant.agent import Parts
 from assistant.chats import Chats
+from assistant.errors import ModelError
 from assistant.events import Event
 from assistant.memory.database import Database
 from assistant.memory.editing import Editor
@@ -17,6 +19,7 @@ from assistant.memory.learning.learner import Learner
 from assistant.memory.recall import query
 from assistant.memory.recall.search import Search
 from assistant.memory.records import Clock, Fact, Hit
+from assistant.memory.reflection.reflector import Reflection, reflect
 from assistant.memory.retention import Retention
 from assistant.memory.store import Store
 from assistant.model_manager import ModelManager
@@ -24,10 +27,12 @@ from assistant.planner import Planner
 from assistant.runtime import Runtime
 from assistant.text.dates import day_of
 from assistant.text.words import storable
+from assistant.tools.toolbox import Toolbox
 from assistant.turn import Turn
 from assistant.upkeep import Upkeep
 from assistant.vault import Vault
 from models.folder import ModelFolder
+from models.protocols import Encoders
 
 Counter = Callable[[int, int], None]  # Done, and in all.
 
@@ -56,6 +61,7 @@ class Assistant:
         self.retention = Retention(store)
         self._learner = Learner(store, self.runtime)
         self._planner = Planner(store, self.chats, self.runtime)
+        self._parts = Parts(store, self.runtime, self._planner, Toolbox(store, self.runtime, self._learner))
         self.upkeep = Upkeep(
             store, self.runtime, self.models, self._planner, self._learner, self.eraser, self.retention
         )
@@ -110,6 +116,12 @@ class Assistant:
             self._learner.learn(message, Flag())
         return self.facts.taught_by([message_id])
 
+    def reflect(self, *, apply: bool) -> Reflection:
+        tally = Reflection()
+        for _ in reflect(self.store, self._encoders_if_present(), tally, apply=apply):
+            pass
+        return tally
+
     def preview_erasure(
         self, facts: Iterable[int] = (), messages: Iterable[int] = (), chats: Iterable[int] = ()
     ) -> plan.Preview:
@@ -141,9 +153,15 @@ class Assistant:
         self.upkeep.background.join()
         self.store.db.close()
 
+    def _encoders_if_present(self) -> Encoders | None:
+        try:
+            return self.runtime.encoders()
+        except ModelError:
+            return None
+
     def _take(self, act: Callable[[Turn], Iterator[Event]], cancel: Flag | None) -> Iterator[Event]:
         with self.upkeep.background.paused():
             # Sending ends the chance to undo: what the user chose to forget must not reach the model.
             if self.eraser.finish():
                 self.runtime.drop_cache()
-            yield from act(Turn(self.store, self.chats, self._planner, self.runtime, cancel or Flag()))
+            yield from act(Turn(self._parts, self.chats, cancel or Flag()))

@@ -30,6 +30,7 @@ class Background:
         self._wake = threading.Event()
         self._interrupt = threading.Event()
         self._lock = threading.Lock()
+        self.resting = False
         self._turns = 0
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="background", daemon=True)
@@ -75,7 +76,9 @@ class Background:
                 if free:
                     self._interrupt.clear()
             if not free or not any(self._attempt(task) for task in self.tasks):
+                self.resting = True
                 self._wake.wait(_IDLE_S)
+                self.resting = False
 
     def _attempt(self, task: Task) -> bool:
         if self._interrupt.is_set() or self._stopping:

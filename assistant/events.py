@@ -29,6 +29,14 @@ class Token:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A tool has run, and is in the log."""
+
+    tool: str
+    ok: bool
+
+
+@dataclass(frozen=True)
 class ConfirmForget:
     """The user asked to forget these. Only their confirmation erases anything."""
 
@@ -44,4 +52,4 @@ class Finished:
     context_share: float | None = None
 
 
-Event = Saved | Notice | Thought | Token | ConfirmForget | Finished
+Event = Saved | Notice | Thought | Token | Step | ConfirmForget | Finished

@@ -23,6 +23,8 @@ TABLES = {
     "facts": ("hidden", "embedded"),
     "fact_sources": (),
     "uses": (),
+    "summary_sources": (),
+    "spent_evidence": (),
     "jobs": ("failure",),
     "imported": (),
 }

@@ -6,7 +6,7 @@ from threading import Event
 
 from assistant.errors import InputError
 from assistant.settings import Settings
-from models import catalogue
+from models import catalogue, discovery
 from models.clients import LlamaChat, encoder_entries
 from models.folder import ModelFolder, Progress
 from models.machine import total_ram
@@ -26,7 +26,9 @@ class Choice:
 
 
 def display_name(model: str) -> str:
-    return catalogue.CHAT_MODELS[model].name if model in catalogue.CHAT_MODELS else Path(model).stem
+    if model in catalogue.CHAT_MODELS:
+        return catalogue.CHAT_MODELS[model].name
+    return Path(model).parent.name if Path(model).stem == "model" else Path(model).stem  # Jan calls them all "model".
 
 
 class ModelManager:
@@ -54,21 +56,24 @@ class ModelManager:
             for entry in catalogue.CHAT_MODELS.values()
         ]  # fmt: skip
         own = [
-            name for name in [*self._folder.chat_models(), self.active()] if name and name not in catalogue.CHAT_MODELS
+            Path(name)
+            for name in [*self._folder.chat_models(), self.active()]
+            if name and name not in catalogue.CHAT_MODELS
         ]
-        for path in filter(Path.is_file, dict.fromkeys(map(Path, own))):
-            size = path.stat().st_size
-            removable = path.parent == self._folder.root
+        notes = dict.fromkeys(filter(Path.is_file, own), "Your own file")
+        notes |= {path: f"From {app}, used where it is" for app, path in discovery.in_other_apps()}
+        for path, note in notes.items():
+            size, name = path.stat().st_size, display_name(str(path))
             listed.append(
                 Choice(
                     str(path),
-                    path.stem,
-                    "Your own file",
+                    name,
+                    note,
                     size,
                     "",
                     True,
                     catalogue.fits(size, ram),
-                    removable=removable,
+                    removable=path.parent == self._folder.root,
                 )
             )
         return listed
@@ -80,6 +85,16 @@ class ModelManager:
         path = self._folder.locate(model)
         if entry:
             self._folder.install([entry], progress, cancel)
+        elif (
+            not path.exists()
+            and (repository := discovery.REPOSITORY.fullmatch(model.strip()))
+            and not repository[1].endswith(".gguf")
+        ):
+            progress(f"Looking up {repository[1]}", 0, 0)
+            found = discovery.in_repository(repository[1], repository[2])
+            self._folder.install([found], progress, cancel)
+            path = self._folder.path(found)
+            model = str(path)
         elif not path.is_file():
             known = ", ".join(catalogue.CHAT_MODELS)
             raise InputError(f"{model} is neither a file nor a known model; give a GGUF file or one of {known}.")

@@ -1,12 +1,13 @@
 """Builds the prompt for a message: for the reply, and ahead of it while the user types."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
 from assistant import prompt
 from assistant.chats import Chats
 from assistant.errors import InputError
 from assistant.memory.recall import query, selection
+from assistant.memory.recall.relevance import is_about_someone_else, mentions_someone
 from assistant.memory.records import Hit
 from assistant.memory.store import Store
 from assistant.memory.uses import Use
@@ -14,6 +15,7 @@ from assistant.memory.window import View, Window
 from assistant.runtime import Runtime
 from assistant.text.dates import day_of
 from assistant.text.words import terms
+from assistant.tools import choice
 from models.protocols import ChatModel, PromptMessage
 
 TOO_LONG = "That message is too long for the model; shorten it, or raise the context length in Settings."
@@ -53,7 +55,7 @@ class Planner:
         if len(text) > context * _MOST_CHARACTERS_A_TOKEN:
             raise TooLong(TOO_LONG)
         log = self._chats.log(chat_id)
-        window = Window(self._store, log, chat_id, before)
+        window = self._window(chat_id, before)
         view = window.view()
         remembers = chat_id is None or log.chat(chat_id).memory_on
         recalled = self._recall(chat_id, text, view) if remembers and text.strip() else []
@@ -62,29 +64,20 @@ class Planner:
         )
         plan = self._compose(model, view, text, hits, results)
         if plan.tokens > self._budget(model):
-            if model.count(Window(self._store, log, None).view().with_user(text)) > _room(context):
+            if model.count(self._window(None).view().with_user(text)) > _room(context):
                 raise TooLong(TOO_LONG)
             view = window.trim(model, self._budget(model), prompt.user_content(text, hits, None))
             plan = self._compose(model, view, text, hits, results)
         while plan.tokens > _room(context) and hits:
             hits = hits[: len(hits) * 3 // 4]
             plan = self._compose(model, view, text, hits, results)
-        seen = " ".join(
-            [
-                *(message["content"] for message in view.messages[1:]),
-                view.messages[0]["content"].removeprefix(prompt.SYSTEM),
-                *(hit.text for hit in hits),
-            ]
-        )
-        in_sight = len(view.messages) > 1 and view.last_user_text or terms(text) & terms(seen)
-        knows_nothing = not recalled and not results and not in_sight and query.only_memory_can_answer(text)
-        return Plan(plan.messages, plan.uses, plan.tokens, knows_nothing)
+        return replace(plan, knows_nothing=not recalled and not results and _cannot_know(text, view, hits))
 
     def read_ahead(self, chat_id: int | None, draft: str, cancel: Event) -> None:
         """Recalls for a draft and fills the model's cache. With no draft, trims first if a trim is near."""
         model = self._runtime.chat()
         if not draft:
-            window = Window(self._store, self._chats.log(chat_id), chat_id)
+            window = self._window(chat_id)
             history = window.view().with_user("")
             size = sum(len(message["content"]) for message in history)
             if size > self._budget(model) * 8 or model.count(history) > self._budget(model) * _TRIM_WHILE_IDLE_AT:
@@ -92,6 +85,10 @@ class Planner:
         messages = self.plan(chat_id, draft).messages
         if not cancel.is_set():
             model.prefill(messages, cancel)
+
+    def _window(self, chat_id: int | None, before: int | None = None) -> Window:
+        offer = choice.OFFER if self._runtime.chat().info().capable else ""
+        return Window(self._store, self._chats.log(chat_id), chat_id, before, offer)
 
     def _recall(self, chat_id: int | None, text: str, view: View) -> list[Hit]:
         draft = self._draft
@@ -129,6 +126,19 @@ class Planner:
     def _on_change(self, topic: str) -> None:
         if topic in ("facts", "settings", "erased"):
             self.forget_draft()
+
+
+def _cannot_know(question: str, view: View, standing: list[Hit]) -> bool:
+    """Whether to say so outright. A small model would make something up."""
+    if not query.only_memory_can_answer(question):
+        return False
+    given = view.messages[0]["content"].partition("\n\n")[2]
+    seen = " ".join(
+        [given, *(hit.text for hit in standing), *(m["content"] for m in view.messages if m["role"] == "user")]
+    )
+    if mentions_someone(question):
+        return not mentions_someone(seen) or is_about_someone_else(question, seen)
+    return not view.last_user_text and not terms(question) & terms(seen)
 
 
 def _room(context: int) -> int:

@@ -8,32 +8,39 @@ from assistant.text.dates import day_of, long_date, period_in
 from assistant.text.words import readable
 from models.protocols import PromptMessage
 
-SYSTEM = (
-    "You are Tuckaway, the user's personal assistant. A message may begin with notes of what the user told you "
-    "earlier. Answer from the notes when they apply, and never make up facts about the user."
-)
-NOTES = "Notes of what I told you earlier:"
-BRIDGE = "Use the notes to reply to this:"
+# Every word here is paid for in waiting. Telling a tiny model that it has a memory makes it deny having one.
+SYSTEM = "You are a friendly assistant."
+NOTES = "What the user said earlier:"
+BRIDGE = "Reply to the user, using the above. User:"
 DONT_KNOW = "I don't know: I have nothing remembered about that. Tell me, and I'll keep it in mind."
 
 
-def system_message(instructions: str, summary: str) -> PromptMessage:
-    parts = [SYSTEM, instructions, summary and f"Earlier in this chat, the user said:\n{readable(summary)}"]
+def system_message(instructions: str, summary: str, offer: str, day: date | None) -> PromptMessage:
+    """`day` is that of the window's first message, so it changes only when the window does."""
+    opening = " ".join(filter(None, [SYSTEM, offer, day and _today(day)]))
+    parts = [opening, instructions, summary and f"Earlier in this chat, the user said:\n{readable(summary)}"]
     return PromptMessage(role="system", content="\n\n".join(filter(None, parts)))
 
 
 def user_content(text: str, notes: Sequence[Hit], new_day: date | None, results: Sequence[str] = ()) -> str:
     """Notes come first, so that they can be read into the cache while the text is still being typed."""
-    lines = [f"(Today is {new_day:%A} {long_date(new_day)}.)"] if new_day else []
-    if notes:
-        lines += [NOTES, *(f"- {_note(hit)}" for hit in notes), "", BRIDGE]
-    return "\n".join([*lines, readable(text), *(f"(Tool result: {result})" for result in results)])
+    lines = [f"({_today(new_day)})"] if new_day else []
+    lines += (
+        [NOTES, *(f"- {_note(hit)}" for hit in notes), "", f"{BRIDGE} {readable(text)}"] if notes else [readable(text)]
+    )
+    return "\n".join([*lines, *(f"(Tool result: {result})" for result in results)])
+
+
+def _today(day: date) -> str:
+    return f"Today is {day:%A} {long_date(day)}."
 
 
 def _note(hit: Hit) -> str:
-    text, said = hit.text, day_of(hit.at)
+    if hit.kind == "experience":
+        return hit.text
+    text, said = f'"{hit.text}"', day_of(hit.at)
     if period_in(text, said) != period_in(text, date(2000, 1, 1)):  # "Yesterday" needs its day.
         text += f" (said on {long_date(said)})"
     if hit.outdated:
         return f"No longer true: {text}"
-    return f"You said: {text}" if hit.role == "assistant" else text
+    return f"(You, the assistant, said) {text}" if hit.role == "assistant" else text

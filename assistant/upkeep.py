@@ -1,6 +1,7 @@
 """What the background does, most urgent first."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from threading import Event
 
@@ -10,6 +11,7 @@ from assistant.memory.forgetting.scrub import scrub
 from assistant.memory.indexing import embed_pending_facts, index_next_messages
 from assistant.memory.learning.learner import Learner
 from assistant.memory.recall import query, selection
+from assistant.memory.reflection.reflector import Reflection, reflect
 from assistant.memory.retention import Expiring, Retention
 from assistant.memory.store import Store
 from assistant.model_manager import ModelManager
@@ -22,6 +24,7 @@ _TYPING_PAUSE_S = 3.0
 _TIDY_EVERY_S = 1800
 _SCRUB_YIELDS = 2  # After that it finishes, so that steady chatting cannot put it off for ever.
 _BACKLOG = 8
+_REFLECT_WHEN_IDLE_S = 90
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Upkeep:
         self._warm: Encoders | None = None
         self._scrub_attempts = 0
         self._next_tidy = 0.0
+        self._reflection: Iterator[None] | None = None
+        self._active_at, self._reflected_at = time.monotonic(), 0.0
         self._held: Expiring | None = None
         self._version = store.db.outside_version()
         self.background = Background(
@@ -62,10 +67,16 @@ class Upkeep:
                 Task("read ahead", self._read_ahead, quiet=True),
                 Task("remember", self._remember),
                 Task("tidy", self._tidy),
+                Task("reflect", self._reflect),
             ],
             lambda: store.db.announce("status"),
         )
         store.db.listeners.append(self._on_change)
+
+    @property
+    def idle(self) -> bool:
+        """The models are loaded, and have read as far ahead as they can."""
+        return bool(self._warm) and not self._unread and self.background.resting
 
     def status(self) -> Status:
         failures = [task.failure for task in self.background.tasks if task.failure] or [
@@ -85,6 +96,7 @@ class Upkeep:
     def typing(self, chat_id: int | None, draft: str) -> None:
         """Returns at once. The latest draft is read ahead each time that a word is finished."""
         last_chat, last = self._typed
+        self._active_at = time.monotonic()
         self._typed_at = time.monotonic() if draft else 0
         if chat_id == last_chat and draft[-1:].isalnum() and draft[-1:].isascii() and draft[:-1].startswith(last):
             return
@@ -97,7 +109,7 @@ class Upkeep:
         if topic in ("settings", "erased"):
             self._next_tidy = 0
         if topic == "erased":
-            self._typed = (self._typed[0], "")
+            self._typed, self._reflection = (self._typed[0], ""), None
         self.background.wake()
 
     def _erase(self, cancel: Event) -> object:
@@ -166,3 +178,13 @@ class Upkeep:
         self._next_tidy = time.monotonic() + _TIDY_EVERY_S
         self._store.db.announce("status")
         return False
+
+    def _reflect(self, cancel: Event) -> bool:
+        now = time.monotonic()
+        if not self._warm or now - self._active_at < _REFLECT_WHEN_IDLE_S:
+            return False
+        if not self._reflection and (self._reflected_at <= self._active_at or now - self._reflected_at > _TIDY_EVERY_S):
+            self._reflection, self._reflected_at = reflect(self._store, self._runtime.encoders(), Reflection()), now
+        if self._reflection and next(self._reflection, "done") == "done":
+            self._reflection = None
+        return self._reflection is not None

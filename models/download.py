@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 from threading import Event
+from typing import Any
 from urllib.parse import quote
 
 import requests
@@ -49,6 +50,15 @@ def _append_rest(path: str, partial: Path, on_bytes: Callable[[int], None], canc
                     raise Cancelled("The download was cancelled; it will continue from here next time.")
                 stream.write(chunk)
                 on_bytes(stream.tell())
+
+
+def model_info(repository: str) -> dict[str, Any]:
+    try:
+        response = requests.get(f"{_hub()}/api/models/{repository}", params={"blobs": "true"}, timeout=_TIMEOUT_S)
+        response.raise_for_status()
+        return response.json()
+    except requests.RequestException as error:
+        raise _explain(error, repository) from error
 
 
 def _hub() -> str:

@@ -87,7 +87,7 @@ def test_an_outdated_value_is_never_presented_as_current(real):
         assert chosen(real, question) == ["My landlord now charges 810."]
     assert [hit.outdated for hit in real.recall("rent 740", only="messages") if hit.text == "My rent is 740."] == [True]
     assert (
-        "No longer true: My rent is 740."
+        'No longer true: "My rent is 740."'
         in real._planner.plan(None, "How much was my rent before?").messages[-1]["content"]
     )
 

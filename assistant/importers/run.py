@@ -5,31 +5,47 @@ from pathlib import Path
 from threading import Event
 
 from assistant.app import Assistant
-from assistant.errors import InputError
-from assistant.importers import plain
-from assistant.importers.records import ImportedChat, Item, Skipped
+from assistant.importers import memories, restore, sources
+from assistant.importers.records import ImportedChat, Item, Memories
 from assistant.importers.writer import ChatWriter, Report
 
 Progress = Callable[[str, int, int], None]
+_BATCH_CHARACTERS = 1_000_000  # For one transaction, which a message being sent has to wait for.
 
 
 def import_file(app: Assistant, path: Path, progress: Progress, cancel: Event) -> Report:
-    total = sum(1 for _ in _items(path))
-    report = Report()
+    app.retention.hold()  # Old chats must not expire before the user has seen them arrive.
+    if restore.is_export(path):
+        progress("Restoring", 0, 0)
+        return restore.restore(app.store, path, cancel)
+    size, report = path.stat().st_size, Report()
+    # A first pass stores nothing, so that a cut or wrong file changes nothing.
+    for _ in sources.items(path, lambda position: progress("Checking the file", position, size)):
+        if cancel.is_set():
+            return Report(cancelled=True)
     writer = ChatWriter(app.store, report)
-    for done, item in enumerate(_items(path)):
-        progress("Importing", done, total)
+    for batch in _batches(sources.items(path, lambda position: progress("Importing", position, size))):
+        if cancel.is_set():
+            report.cancelled = True
+            break
         with app.store.db.transaction():
-            if isinstance(item, ImportedChat):
-                writer.write(item)
-            elif isinstance(item, Skipped):
-                report.skipped[item.reason] += item.count
+            for item in batch:
+                if isinstance(item, ImportedChat):
+                    writer.write(item)
+                elif isinstance(item, Memories):
+                    memories.propose(app, item.text[: memories.MAX_CHARACTERS], report)
+                else:
+                    report.skipped[item.reason] += item.count
     return report
 
 
-def _items(path: Path) -> Iterator[Item]:
-    with path.open("rb") as stream:
-        try:
-            yield from plain.read(stream)
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8 and import again.") from error
+def _batches(items: Iterator[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += sum(len(message.text) + 500 for message in item.messages) if isinstance(item, ImportedChat) else 100
+        if size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield batch

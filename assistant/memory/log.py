@@ -9,6 +9,7 @@ from assistant.text.secrets import mask
 from assistant.text.sentences import sentences
 from assistant.text.words import shortened, storable, typed_search
 
+MAX_MESSAGE = 2_000_000
 TITLE_LENGTH = 48
 _CHATS = f"SELECT {columns(Chat, 'chats')} FROM chats WHERE NOT hidden"
 _MESSAGES = f"SELECT {columns(Message, 'messages')} FROM messages WHERE hidden < 2"

@@ -78,6 +78,7 @@ class Fact:
     event_date: str | None
     replaced_by: int | None
     conflicts_with: int | None
+    derived: bool
     subject: str
     text: str
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from assistant.memory import experience
 from assistant.memory.database import IN, id_list
 from assistant.memory.log import Log
 from assistant.memory.recall.search import fact_hit
@@ -41,6 +42,9 @@ def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, li
         if fact_id in facts:
             found[reply_id].append(Use(fact_hit(facts[fact_id], score), sent))
         elif (message := messages.get(message_id)) and not message.hidden:
+            if kind == "experience":
+                found[reply_id].append(Use(experience.as_hit(store.log, message), sent))
+                continue
             spans = tuple((start, stop) for start, stop in json.loads(listed))
             hit = Hit(
                 kind,

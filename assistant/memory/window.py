@@ -34,9 +34,13 @@ class View:
 
 
 class Window:
-    """`before` leaves out the message being answered, and all after it. With no chat, the window is empty."""
+    """`before` leaves out the message being answered, and all after it. With no chat, the window is empty.
 
-    def __init__(self, store: Store, log: Log, chat_id: int | None, before: int | None = None) -> None:
+    `offer` tells a capable model about its tools.
+    """
+
+    def __init__(self, store: Store, log: Log, chat_id: int | None, before: int | None = None, offer: str = "") -> None:
+        self._offer = offer
         self._store, self._log, self._chat_id, self._before = store, log, chat_id, before
 
     def view(self) -> View:
@@ -89,7 +93,9 @@ class Window:
         return summary
 
     def _render(self, turns: list[Message], summary: str) -> View:
-        view = View([prompt.system_message(self._store.settings["model.instructions"], summary)])
+        opened = day_of(next((turn.at for turn in turns if turn.role == "user"), self._store.clock()))
+        system = prompt.system_message(self._store.settings["model.instructions"], summary, self._offer, opened)
+        view = View([system], day=opened)
         used = uses.of_replies(self._store, self._log, (turn.id for turn in turns if turn.role == "assistant"))
         stale = self._stale([use.hit for found in used.values() for use in found], {turn.id for turn in turns})
         for position, turn in enumerate(turns):

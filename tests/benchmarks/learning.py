@@ -18,12 +18,13 @@ MSC_DIALOGUES = int(os.environ.get("MSC_DIALOGUES", "1000"))
 
 
 def ungrounded(app):
-    """Facts with a name or number that is neither in their source nor in the two messages before it."""
+    """Facts with a name or number that is neither in their source nor in the turns just before it."""
     count = 0
     for fact in app.facts.everything():
         source = app.log.message(app.facts.sources(fact.id)[0].message_id)
-        context = set(words(" ".join(m.text for m in app.log.messages(source.chat_id, before=source.id + 1, limit=3))))
-        count += any(not set(words(detail)) <= context for detail in names(fact.text) + numbers(fact.text))
+        context = " ".join(m.text for m in app.log.messages(source.chat_id, before=source.id + 1, limit=5))
+        known_names = set(words(" ".join(names(fact.text)))) <= set(words(context))
+        count += not known_names or not set(numbers(fact.text)) <= set(numbers(context))
     return count
 
 
@@ -131,10 +132,10 @@ def updates(runtime, data):
     report("Of the same, those that also outdated a fact", superseded / scored)
 
 
-def pairs(runtime, data, path=Path(__file__).with_name("update_pairs.tsv")):
+def pairs(runtime, data):
     """Right means the whole outcome: one fact with two sources, the earlier one replaced, or both current."""
     outcomes = Counter()
-    for label, earlier, later in read_tsv(path):
+    for label, earlier, later in read_tsv(Path(__file__).with_name("update_pairs.tsv")):
         with fresh_app(runtime) as app:
             facts = told_in_turn(app, earlier, later)
             refs = [{source.ref for source in app.facts.sources(fact.id)} for fact in facts]

@@ -1,6 +1,6 @@
 """Fits the small models in assistant/memory/weights, for each embedder.
 
-    python -m tests.training.fit DATA_FOLDER [classifier] [judge] [relevance]
+    python -m tests.training.fit DATA_FOLDER [classifier] [judge] [relevance] [router]
 
 Data:
 - The .tsv files beside this script: written and labelled by a language model.
@@ -20,10 +20,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-from assistant.memory.learning import classifier, judge, reconcile
+from assistant.memory.learning import classifier, judge
 from assistant.memory.learning.statements import statements
 from assistant.memory.recall import query, relevance
 from assistant.memory.records import Hit
+from assistant.tools import router
 from models.catalogue import EMBEDDERS
 from models.clients import SentenceEncoders
 from models.folder import ModelFolder
@@ -31,6 +32,8 @@ from tests.benchmarks.common import read_jsonl, read_tsv
 
 HERE = Path(__file__).parent
 WEIGHTS = HERE.parents[1] / "assistant/memory/weights"
+# e5's vectors lie closer together, so its weights must be allowed to grow larger.
+STRENGTH = {"english": 30, "multilingual": 5}
 UNSCORED_TYPES = ("temporal-reasoning", "multi-session")
 
 
@@ -72,8 +75,7 @@ def lasting_rows(data):
 def fit_classifier(encoders, data):
     texts, labels, weights = zip(*lasting_rows(data), strict=True)
     features = classifier.features(texts, encoders.embed(texts, "passage"))
-    # e5's vectors lie closer together, so its weights must be allowed to grow larger.
-    strength = {"english": 30, "multilingual": 5}[encoders.embedder]
+    strength = STRENGTH[encoders.embedder]
     save("lasting", encoders.embedder, features, labels, strength, np.array(weights))
     labels, texts = zip(*(row for row in read_tsv(HERE / "statements.tsv") if row[0] != "none"), strict=True)
     save(
@@ -89,17 +91,14 @@ def fit_judge(encoders):
     labels, earlier, later = map(list, zip(*read_tsv(HERE / "pairs.tsv"), strict=True))
     first, second = encoders.embed(earlier, "passage"), encoders.embed(later, "passage")
     indices = [(row, row) for row in range(len(labels))]
-    # In use, most pairs are a statement and a merely nearby fact. Crossing rows makes such pairs.
-    similarity = first @ second.T
-    np.fill_diagonal(similarity, -1)
-    for column in random.Random(0).sample(range(len(labels)), 300):
-        row = int(np.argsort(-similarity[:, column])[3 + column % 8])
-        if similarity[row, column] >= reconcile.RELATED[encoders.embedder]:
-            indices.append((row, column))
-            labels.append("new")
+    # In use, many pairs are a statement and a fact that merely lies near it. Crossing rows makes such pairs.
+    # The very nearest are left out, as they are often true updates.
+    similarity, rng = first @ second.T, random.Random(0)
+    for column in rng.sample(range(len(labels)), 400):
+        indices.append((int(np.argsort(-similarity[:, column])[rng.randrange(60, 500)]), column))
+        labels.append("new")
     pairs = [judge.Pair(earlier[row], later[column], first[row], second[column]) for row, column in indices]
-    weights = np.array([1.0 if row == column else 0.5 for row, column in indices])
-    save("judge", encoders.embedder, judge.features(pairs, encoders), labels, 1, weights)
+    save("judge", encoders.embedder, judge.features(pairs, encoders), labels, 1)
 
 
 def fit_relevance(encoders):
@@ -117,10 +116,24 @@ def fit_relevance(encoders):
     save("relevance", encoders.embedder, np.array(features), labels, 2)
 
 
+def fit_router(encoders, data):
+    """Only requests that have a cue ever reach this model."""
+    rows = [(tool, text, 3) for tool, text in read_tsv(HERE / "tool_requests.tsv")]
+    requests = [row["text"] for row in read_jsonl(data / "requests.jsonl") if row["split"] == "train"]
+    rows += [("none", text, 0.3) for text in requests if not re.search(r"\bname\b", text)]
+    rows = [(tool if tool in router.CUES else "none", router.own_words(text), weight) for tool, text, weight in rows]
+    labels, texts, weights = zip(
+        *(row for row in rows if any(cue.search(row[1]) for cue in router.CUES.values())), strict=True
+    )
+    features = router.features(list(texts), encoders.embed(texts, "query"))
+    save("router", encoders.embedder, features, labels, STRENGTH[encoders.embedder], np.array(weights))
+
+
 def main():
     parts = {
         "classifier": lambda encoders: fit_classifier(encoders, Path(sys.argv[1])),
         "judge": fit_judge,
+        "router": lambda encoders: fit_router(encoders, Path(sys.argv[1])),
         "relevance": fit_relevance,
     }
     for embedder in EMBEDDERS:

@@ -67,18 +67,21 @@ def tidy(app: Assistant, options: Namespace) -> None:
     expiring = app.retention.preview()
     if options.yes:
         app.retention.apply(expiring)
+    reflection = app.reflect(apply=options.yes)
+    if options.yes:
         app.finish_erasures()
     lines = [
         f"{'Erased' if options.yes else 'Would erase'} {expiring}.",
         *(f"  chat {chat.id}: {chat.title}" for chat in expiring.chats if not options.yes),
         *(f"  fact {fact.id}: {fact.text}" for fact in expiring.facts if not options.yes),
+        str(reflection),
     ]
     value = {
         "applied": options.yes,
         "chats": [chat.id for chat in expiring.chats],
         "facts": [fact.id for fact in expiring.facts],
     }
-    output.result(options.json, value, *lines)
+    output.result(options.json, value | asdict(reflection), *lines)
     if not options.yes:
         output.notice("Nothing was changed; run `tuckaway tidy --yes` to apply this.")
 

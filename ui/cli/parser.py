@@ -66,7 +66,13 @@ _id = _whole_number(10**15)
 
 def _add_talk(commands: Any) -> None:
     setup = _command(commands, "setup", talk.setup, "get the chat model and the memory models")
-    setup.add_argument("--model", metavar="ID_OR_GGUF", help="a catalogue id, such as smollm2-360m, or a GGUF file")
+    setup.add_argument(
+        "--model", metavar="ID_OR_GGUF", help="a catalogue id, a GGUF file, or a Hugging Face owner/repository"
+    )
+    actions = _command(commands, "models", talk.list_models, "list or remove chat models").add_subparsers(
+        metavar="ACTION"
+    )
+    _command(actions, "remove", talk.remove_model, "delete a downloaded model").add_argument("model")
     ask = _command(commands, "ask", talk.ask, "send one message and print the reply")
     ask.add_argument("text", help="the message, or - to read it from standard input")
     ask.add_argument("--chat", type=_id, metavar="ID", help="continue this chat")
@@ -115,9 +121,18 @@ def _add_transfer(commands: Any) -> None:
     _command(commands, "import", transfer.import_, "bring in chats, or restore an export").add_argument(
         "file", type=Path
     )
-    _command(commands, "export", transfer.export, "write everything as unencrypted JSON").add_argument(
-        "file", type=Path
+    export = _command(commands, "export", transfer.export, "write everything as unencrypted JSON")
+    export.add_argument("file", type=Path)
+    part = export.add_mutually_exclusive_group()
+    part.add_argument("--chat", type=_id, metavar="ID", help="write only this chat, as Markdown")
+    part.add_argument("--facts", action="store_true", help="write only the current facts, as Markdown")
+    _command(commands, "backup", transfer.back_up, "write an encrypted backup").add_argument("file", type=Path)
+    restore = _command(
+        commands, "restore", transfer.restore, "restore a backup with its recovery code", opens_store=False
     )
+    restore.add_argument("file", type=Path)
+    restore.add_argument("--replace", action="store_true", help="move the present store aside")
+    restore.add_argument("--keyring", action="store_true", help="keep the key in the keyring, with no new passphrase")
 
 
 def _add_access(commands: Any) -> None:

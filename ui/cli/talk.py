@@ -30,6 +30,7 @@ def ask(app: Assistant, options: Namespace) -> None:
         with ThreadPoolExecutor() as pool:  # A fault in either is reported by the turn, after the message is saved.
             pool.submit(app.recall, "Ready?", 1)
             pool.submit(lambda: app.runtime.chat().info())
+    steps, instruction = [], ""
     for event in app.ask(text, options.chat, temporary=options.temporary):
         if isinstance(event, events.Saved):
             saved = event
@@ -37,6 +38,11 @@ def ask(app: Assistant, options: Namespace) -> None:
             output.notice(event.text)
         elif isinstance(event, events.Token) and not options.json:
             print(output.inert(event.text), end="", flush=True)
+        elif isinstance(event, events.Step):
+            steps.append({"tool": event.tool, "ok": event.ok})
+        elif isinstance(event, events.ConfirmForget):
+            command = f"tuckaway facts forget {' '.join(map(str, event.fact_ids))} --yes"
+            instruction = f"\nTo erase, run: {command}"
         elif isinstance(event, events.Finished):
             finished = event
     learned = []
@@ -45,12 +51,13 @@ def ask(app: Assistant, options: Namespace) -> None:
         app.index(limit=2)
     value = {
         "chat": None if options.temporary else saved.chat_id,
-        "reply": finished.reply,
+        "reply": finished.reply + instruction,
+        "tools": steps,
         "used": [output.hit_json(hit) for hit in finished.used],
         "learned": output.facts_json(app, learned),
         "first_token_s": finished.first_token_s,
     }
-    output.result(options.json, value, "")
+    output.result(options.json, value, instruction)
     if not options.json:
         for fact in learned:
             output.notice(f"{'Waiting in Review' if fact.status == 'review' else 'Remembered'}: {fact.text}")
@@ -93,3 +100,24 @@ def doctor(app: Assistant, options: Namespace) -> None:
     for check in checks:
         if not check.ok:
             raise TuckawayError(check.detail)
+
+
+def list_models(app: Assistant, options: Namespace) -> None:
+    choices, active = app.models.choices(), app.models.active()
+    lines = []
+    for choice in choices:
+        marks = {
+            "in use": choice.id == active,
+            "installed": choice.installed,
+            "recommended": choice.recommended,
+            "too large for this computer": not choice.fits,
+        }
+        lines.append(
+            f"{choice.id}  {choice.size / 1e9:.1f} GB  {', '.join([choice.licence or choice.note, *filter(marks.get, marks)])}"
+        )
+    output.result(options.json, [asdict(choice) | {"active": choice.id == active} for choice in choices], *lines)
+
+
+def remove_model(app: Assistant, options: Namespace) -> None:
+    app.models.remove(options.model)
+    output.result(options.json, {"removed": options.model}, "Removed.")

@@ -4,10 +4,13 @@ from argparse import Namespace
 from functools import partial
 from threading import Event
 
+from assistant import backup
+from assistant import export as exporting
 from assistant.app import Assistant
-from assistant.export import export_json
+from assistant.errors import InputError
 from assistant.importers.run import import_file
-from ui.cli import output
+from assistant.vault import Vault
+from ui.cli import access, output
 
 _INDEXED_AT_ONCE = 2_000_000  # characters: a few minutes of work
 
@@ -17,7 +20,7 @@ def import_(app: Assistant, options: Namespace) -> None:
     report = import_file(app, options.file, progress, Event())
     if app.models.missing_encoder_bytes() or app.store.jobs.waiting_characters("index") > _INDEXED_AT_ONCE:
         output.notice("Searchable by keyword now. Search by meaning follows with `tuckaway learn`, or in the window.")
-    elif report.messages:
+    elif report.messages or report.facts:
         app.index(partial(progress, "Indexing"))
     value = {
         "chats": len(report.chat_ids),
@@ -29,6 +32,28 @@ def import_(app: Assistant, options: Namespace) -> None:
 
 
 def export(app: Assistant, options: Namespace) -> None:
-    export_json(app, options.file)
+    if options.chat:
+        exporting.chat_markdown(app, options.chat, options.file)
+    elif options.facts:
+        exporting.facts_markdown(app, options.file)
+    else:
+        exporting.export_json(app, options.file)
     output.notice("The export is not encrypted, and forgetting cannot reach it.")
     output.result(options.json, {"file": str(options.file)}, f"Wrote {options.file}")
+
+
+def back_up(app: Assistant, options: Namespace) -> None:
+    backup.create(app, options.file)
+    output.result(
+        options.json, {"file": str(options.file)}, f"Wrote {options.file}. Your current recovery code opens it."
+    )
+
+
+def restore(options: Namespace) -> None:
+    vault = Vault()
+    if vault.exists and not options.replace:
+        raise InputError(f"{vault.home} already has a store; add --replace to move that one aside.")
+    code = access.secret("Recovery code: ")
+    backup.unlock(options.file, code)
+    backup.restore(vault, options.file, code, access.next_passphrase(options.keyring))
+    output.result(options.json, {"restored": True}, "Restored.")

@@ -9,6 +9,7 @@ from assistant.memory.forgetting import traces
 from assistant.memory.log import Log
 from assistant.memory.records import Chat, Message
 from assistant.memory.store import Store
+from assistant.text.sentences import trimmed
 from assistant.text.words import Span, commonness, content_words, match_query, terms, words
 
 _RESTATES = 0.8
@@ -48,7 +49,10 @@ def preview(
     )
     for detail in dict.fromkeys(detail for text in plan.statements for detail in traces.details_of(text)):
         others = store.facts.select("id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?)", _lookup(detail))
-        needed = any(fact.id not in family and traces.occurrences(detail, fact.text) for fact in others)
+        others = [fact for fact in others if fact.id not in family and traces.occurrences(detail, fact.text)]
+        # A pattern is Tuckaway's own inference, so it goes with the detail and cannot hold it back.
+        plan.facts += [fact.id for fact in others if fact.derived and fact.id not in plan.facts]
+        needed = any(not fact.derived for fact in others)
         (plan.needed if needed else plan.details).append(detail)
     finder = Finder(store, store.log, plan)
     found = finder.messages()
@@ -121,7 +125,7 @@ class Finder:
             for span in traces.occurrences(detail, message.text)
             if not traces.is_faint(detail)
         ]
-        return traces.without(spans, kept) + details
+        return [trimmed(message.text, *span) for span in traces.without(spans, kept)] + details
 
     def in_text(self, text: str, nearby: bool) -> list[Span]:
         if not text:

@@ -11,12 +11,12 @@ _YES = re.compile(r"(?:yes|yeah|yep|yup|sure|indeed|of course|i do|i am|i have)\
 _NO = re.compile(r"(?:no|nope|nah|none|never|not really|not yet|i don['’]t|i['’]m not)\b[\s,.!-]*", re.IGNORECASE)
 _DODGES = re.compile(
     r"\?|\b(?:why|not sure|dunno|don['’]t know|no idea|rather not|prefer not|never ?mind|business|thanks?|maybe|skip"
-    r"|ok|okay|hmm+|whatever|nothing|you|lol|haha|hi|hello)\b",
+    r"|ok|okay|hmm+|whatever|nothing|you|lol|haha|hi|hello|aw+|wow|cool|that['’]s|what about)\b",
     re.IGNORECASE,
 )
 _ABOUT_THIS_CHAT = re.compile(
-    r"\b(?:me|i|help|question|else|want|need|would|today|this|that|these|it|ready|sure|mean|think|feeling|doing|mind"
-    r"|looking|trying|understand|day|going)\b",
+    r"\b(?:me|i|help|questions?|else|want|need|would|today|this|that|these|it|ready|sure|mean|think|feeling|doing|mind"
+    r"|^and|looking|trying|understand|day|going)\b",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(
@@ -39,7 +39,9 @@ def answer_as_statement(reply: str, answer: str) -> str | None:
     if not match:
         foreign = re.search(r"(?i)\b(?:du|dein\w*|tu|vous|votre|ton|tienes|tus?|hai|você|jij)\b|你", question)
         return f"{question} {answer}" if foreign else None
-    if _ABOUT_THIS_CHAT.search(match["rest"]) or (match["asks"] or "").lower().strip() == "how":
+    if _ABOUT_THIS_CHAT.search(match["rest"]) or re.search(
+        r"(?i)\bhow(?:['’]s| (?:is|are|was|were|do|did|have))", question
+    ):
         return None
     verb = (match["verb"] or "is").lower()
     rest = " ".join(filter(None, (_FLIP.get(word.lower(), word) for word in match["rest"].split())))

@@ -29,6 +29,7 @@ _CUES = [
         rf"\b(?:my|our) (?:\w+ )?(?:{RELATIVES}|{PETS})\b",
         r"\b(?:called|named|name)\b",
         r"\d",
+        r"^(?:我的|我家|我[是叫有住在对]|私[はの]|僕[はの])",
         r"\b(?:ich|mein\w*|je|j|mon|ma|mes|soy|tengo|mi|mis|sono|mi[oa]|eu|meu|minha|ik|mijn|mam|jestem|я|меня|мо[йяи])\b"
         r"|我|私|僕",
     )
@@ -39,7 +40,7 @@ _DANGER = re.compile(
 )
 _STANDING = re.compile(
     r"(?i)^(?:please )?(?:always|never|from now on|going forward|in (?:the )?future|whenever|call me|don['’]t ever)\b"
-    r"(?! (?:mind|heard|been|knew|thought|tried|seen|had|good|nice|happy|a cab|a taxi))"
+    r"(?! (?:mind|again|I |heard|been|knew|thought|tried|seen|had|good|nice|happy|a cab|a taxi))"
 )
 LASTING = 0.5
 
@@ -63,9 +64,13 @@ def categories(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[st
     return [_category(text, row) for text, row in zip(texts, rows, strict=True)]
 
 
+def is_standing_order(text: str) -> bool:
+    return bool(_STANDING.match(text))
+
+
 def evident_category(text: str) -> str | None:
     """The two categories that must not be missed, where the wording alone gives them away."""
-    return "safety" if _DANGER.search(text) else "instruction" if _STANDING.match(text) else None
+    return "safety" if _DANGER.search(text) else "instruction" if is_standing_order(text) else None
 
 
 def _category(text: str, probabilities: dict[str, float]) -> str:

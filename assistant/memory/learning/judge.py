@@ -10,14 +10,32 @@ import numpy as np
 from assistant.memory.heads import head
 from assistant.memory.learning.subjects import subject_of
 from assistant.text.dates import NUMBER_WORDS
-from assistant.text.words import names, numbers, stem, terms, words
+from assistant.text.words import commonness, content_words, names, numbers, stem, terms, words
 from models.protocols import Encoders, Vectors
 
 Verdict = Literal["duplicate", "update", "unsure", "new"]
 
-# A wrong overwrite is worse than a missed one, so a narrow win goes to Review.
-_UPDATE = 0.55
-_UNSURE = 0.38
+# A wrong overwrite is worse than a missed one, so a narrow win goes to Review. Every statement is compared with
+# several facts, so one with no visible tie to it needs far stronger evidence.
+_UPDATE, _UNSURE = 0.5, 0.35
+_UPDATE_UNTIED, _UNSURE_UNTIED = 0.85, 0.65
+_CLOSE = {"english": 0.84, "multilingual": 0.5}
+# Ways of speaking about one thing that share no word. They only put a pair before the judge.
+FAMILIES = [
+    set(family.split())
+    for family in (
+        "live living moved move relocated based home address flat apartment house",
+        "work working job employer employed hired retired career promoted",
+        "rent landlord landlady lease",
+        "earn salary wage income raise",
+        "car drive driving",
+        "married divorced single engaged dating wife husband girlfriend boyfriend partner",
+        "vegan vegetarian meat diet",
+        "study studying student graduated degree university college",
+        "name called",
+        "age old turned",
+    )
+]
 _DUPLICATE = 0.55
 _STATE_WEIGHT = 0.5
 
@@ -55,18 +73,32 @@ def judge(pairs: Sequence[Pair], encoders: Encoders) -> list[Verdict]:
     if not pairs:
         return []
     rows = head("judge", encoders.embedder).probabilities(features(pairs, encoders))
-    return [_verdict(pair, row) for pair, row in zip(pairs, rows, strict=True)]
+    return [_verdict(pair, row, encoders.embedder) for pair, row in zip(pairs, rows, strict=True)]
 
 
-def _verdict(pair: Pair, probabilities: dict[str, float]) -> Verdict:
+def _verdict(pair: Pair, probabilities: dict[str, float], embedder: str) -> Verdict:
     # Folding a statement into one that lacks its name or number would lose that detail.
     if probabilities["duplicate"] >= _DUPLICATE and _details(pair.later) <= _details(pair.earlier) | terms(
         pair.earlier
     ):
         return "duplicate"
-    if probabilities["update"] >= _UPDATE:
+    tied = are_tied(pair.earlier, pair.later) or pair.earlier_vector @ pair.later_vector >= _CLOSE[embedder]
+    if probabilities["update"] >= (_UPDATE if tied else _UPDATE_UNTIED):
         return "update"
-    return "unsure" if probabilities["update"] >= _UNSURE else "new"
+    return "unsure" if probabilities["update"] >= (_UNSURE if tied else _UNSURE_UNTIED) else "new"
+
+
+def kindred_words(text: str) -> list[str]:
+    """The telling words of a statement, and those of their families."""
+    own = content_words(text)
+    return [
+        *(word for word in own if commonness(word) < 5.5),
+        *(word for family in FAMILIES if family.intersection(own) for word in sorted(family)),
+    ]
+
+
+def are_tied(first: str, second: str) -> bool:
+    return bool({stem(word) for word in kindred_words(first)} & terms(second))
 
 
 def features(pairs: Sequence[Pair], encoders: Encoders) -> Vectors:

@@ -2,22 +2,25 @@
 
 from threading import Event
 
+import numpy as np
+
 from assistant.errors import Cancelled, ModelError, StoreError, explain
 from assistant.memory.indexing import embed_pending_facts
 from assistant.memory.learning import assist, classifier, reconcile
 from assistant.memory.learning.own_words import own_sentences
 from assistant.memory.learning.reconcile import Candidate
 from assistant.memory.learning.statements import Statement, statements
+from assistant.memory.learning.subjects import FIRST_PERSON
 from assistant.memory.learning.validity import validity
-from assistant.memory.records import Message
+from assistant.memory.records import NEVER_FADING, Fact, Message
 from assistant.memory.store import Store
 from assistant.runtime import Runtime
 from assistant.text.words import terms
-from models.protocols import Encoders, Vectors
+from models.protocols import Encoders
 
 _EMBED_BATCH = 8
 _ANSWER_BONUS = 0.25  # The assistant asked about the user, so the answer is more likely a fact.
-_ON_TOPIC = {"english": 0.82, "multilingual": 0.42}
+_TOPIC_BENEFIT_OF_DOUBT = 1.5  # in logits: keeping an unwanted fact is worse than missing one
 
 
 class Learner:
@@ -51,6 +54,22 @@ class Learner:
             ask_first = store.settings["learning.mode"] == "ask"
             return [reconcile.apply(store, candidate, message, ask_first=ask_first) for candidate in candidates]
 
+    def keep(self, statement: Statement, message: Message, cancel: Event, *, replaces: bool) -> Fact:
+        """Remembers what the user asked for outright, whatever the classifier would make of it."""
+        store, encoders = self._store, self._runtime.encoders()
+        while embed_pending_facts(store, encoders):
+            pass
+        vectors = encoders.embed([statement.text], "passage")
+        category = classifier.categories([statement.text], vectors, encoders.embedder)[0]
+        if not FIRST_PERSON.search(statement.text) and category not in (*NEVER_FADING, "people", "preference"):
+            category = "knowledge"
+        candidate = Candidate(statement, vectors[0], category, validity(statement.text, message.at), replaces=replaces)
+        reconcile.compare(store, candidate, message.at, encoders, self._runtime.capable_model(), cancel)
+        with store.db.transaction():
+            if not store.log.select("id = ? AND NOT hidden AND text = ?", message.id, message.text):
+                raise Cancelled
+            return store.facts.get(reconcile.apply(store, candidate, message, ask_first=False))
+
     def _candidates(self, message: Message, encoders: Encoders, cancel: Event) -> list[Candidate]:
         while embed_pending_facts(self._store, encoders):
             if cancel.is_set():
@@ -82,6 +101,7 @@ class Learner:
             Candidate(statement, vector, category, validity(statement.text, message.at))
             for statement, vector, score, category in zip(found, vectors, scores, kinds, strict=True)
             if score + _ANSWER_BONUS * (statement.is_answer or statement.corrects) >= classifier.LASTING
+            or classifier.is_standing_order(statement.text)
         ]
 
     def _is_unwanted(self, candidate: Candidate, encoders: Encoders) -> bool:
@@ -93,5 +113,6 @@ class Learner:
             return False
         if any(terms(topic) and terms(topic) <= terms(candidate.statement.text) for topic in topics):
             return True
-        similarity: Vectors = encoders.embed(topics, "query") @ candidate.vector
-        return bool(similarity.max() >= _ON_TOPIC[encoders.embedder])
+        # Similarity is too blunt for a one-word topic, so the entailment model is asked instead.
+        logits = encoders.entail([(candidate.statement.text, f"This is about {topic}.") for topic in topics])
+        return bool((logits[:, 1] > np.maximum(logits[:, 0], logits[:, 2] - _TOPIC_BENEFIT_OF_DOUBT)).any())

@@ -38,6 +38,11 @@ _INTRODUCES_TEXT = _pattern(
     r"|^(?:dear \w+|(?:from|to|subject|sent|input|example|context):|-+ ?(?:forwarded|original))"
     r"|^(?:hi|hello|hey) (?:team|all|everyone|\w+,$)"
 )
+# "Classify the sentence." on a line of its own: the next line is the material, even with no colon.
+_NAMES_MATERIAL = _pattern(
+    rf"\b(?:the|this|these|that|an?) (?:\w+ ){{0,2}}(?:{_TEXT_NOUN}|statement|list|data|information|paper|document)\b"
+    r"|\b(?:given|provided|output)\b"
+)
 _PRETENDS = _pattern(
     r"^\W*(?:(?:now|please|let['’]?s|just|ok|so)\W+)*(?:pretend|imagine|suppose|assume|picture|say (?:that )?I)\b"
     r"|\blet['’]?s (?:say|play|pretend)\b|\b(?:role-?play\w*|hypothetical\w*|for the sake of argument|act as|the role of"
@@ -47,13 +52,14 @@ _POINTS_BACK = _pattern(
     r"^\W*(?:(?:please|now|can you|could you)\W+)*(?:translate|re-?write|re-?phrase|proof-?read|summari[sz]e|correct)"
     r" (?:that|it|the above|this\b[^:]*$)|^\W*(?:just kidding|only joking|jk)\b"
 )
+_OF_ME = _pattern(r"\b(?:I|my|about me|remember)\b")
 _SUPPOSES = _pattern(
     r"^\W*(?:(?:but|and|so|well|even|what)\W+)*(?:if|unless|were I|had I|wenn|si|se|als ik|если|如果)\b"
     r"|\bif (?:i|we) (?:were|was|had|could|won|lived|ever|did|didn['’]t)\b|\bI wish\b|\bI dream(?:t|ed)\b"
     r"|\b(?:wäre|hätte|würde)\b|\bin (?:another|an ideal) (?:life|world)\b"
 )
 _ABOUT_ME = _pattern(
-    r"\b(?:remember|note to self|about (?:me|myself)|for the record|correction|side note|quick note)\b"
+    r"\b(?:remember|note to self|about (?:me|myself)|(?:make|take) a note|your (?:memory|notes|records?)|you (?:have|know)|never told|for the record|correction|side note|quick note)\b"
 )
 
 
@@ -72,6 +78,9 @@ def own_sentences(text: str) -> list[Span]:
             break
         if not any(begin < stop and start < end for begin, end in foreign) and not _SUPPOSES.search(sentence):
             own.append((start, stop))
+        line = text[text.rfind("\n", 0, start) + 1 : stop]
+        if text[stop:].lstrip(" ").startswith("\n") and _NAMES_MATERIAL.search(line) and not _OF_ME.search(line):
+            break
     return own
 
 

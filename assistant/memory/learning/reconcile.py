@@ -4,20 +4,21 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from assistant.memory.learning import assist
-from assistant.memory.learning.judge import Pair, Verdict, judge
+from assistant.memory.learning.judge import Pair, Verdict, are_tied, judge, kindred_words
 from assistant.memory.learning.statements import Statement
 from assistant.memory.learning.subjects import subject_of
 from assistant.memory.learning.validity import Validity
+from assistant.memory.recall.keywords import bm25
 from assistant.memory.records import Fact, Message
 from assistant.memory.store import Store
-from assistant.text.words import commonness, content_words, stem, terms, words
+from assistant.text.words import words
 from models.protocols import ChatModel, Encoders, Vectors
 
 _NEAREST = 12
-_JUDGED = 3
+_JUDGED = 4
 # Below this cosine, two statements are not worth the judge's time. Each embedder has its own scale.
-RELATED = {"english": 0.82, "multilingual": 0.38}
-_BEHIND_THE_BEST = {"english": 0.04, "multilingual": 0.18}
+_RELATED = {"english": 0.75, "multilingual": 0.3}
+_BEHIND_THE_BEST = {"english": 0.06, "multilingual": 0.18}
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Candidate:
     vector: Vectors
     category: str
     validity: Validity
+    replaces: bool = False  # The user asked for a change, so the nearest fact on the topic gives way.
     verdicts: list[tuple[Fact, Verdict]] = field(default_factory=list)
 
 
@@ -44,13 +46,14 @@ def compare(
         else Pair(text, fact.text, candidate.vector, vector)
         for fact, vector in related
     ]
+    asks_for_change = candidate.statement.corrects or candidate.replaces
     for (fact, _), pair, verdict in zip(related, pairs, judge(pairs, encoders), strict=True):
         if verdict == "unsure" and model:
             verdict = assist.second_opinion(pair, model, cancel)
         if verdict == "duplicate" and not _same_occasion(fact, candidate):
             verdict = "new"
-        elif candidate.statement.corrects and _is_later(at, fact) and _share_a_rare_word(text, fact.text):
-            verdict = "update" if not candidate.verdicts else verdict
+        elif asks_for_change and _is_later(at, fact) and are_tied(text, fact.text):
+            verdict, asks_for_change = "update", False
         elif verdict in ("update", "unsure") and _passes_by(fact, candidate):
             verdict = "new"
         candidate.verdicts.append((fact, verdict))
@@ -103,20 +106,25 @@ def apply(store: Store, candidate: Candidate, message: Message, *, ask_first: bo
 
 
 def _related(store: Store, candidate: Candidate, at: float, embedder: str) -> list[tuple[Fact, Vectors]]:
-    similarity = store.fact_index.nearest(candidate.vector, _NEAREST)
     text = candidate.statement.text
-    bonus = _BEHIND_THE_BEST[embedder] / 2
+    ids = {
+        *store.fact_index.nearest(candidate.vector, _NEAREST),
+        *bm25(store.db, "fact_words", kindred_words(text)[:30], _NEAREST),
+    }
+    vectors, subject, step = store.fact_index.vectors(ids), subject_of(text), _BEHIND_THE_BEST[embedder]
     scored = [
-        (similarity[fact.id] + bonus * _share_a_rare_word(text, fact.text), fact)
-        for fact in store.facts.by_id(similarity).values()
+        (
+            float(vectors[fact.id] @ candidate.vector)
+            + step * (0.7 * are_tied(text, fact.text) - 0.3 * (fact.subject != subject)),
+            fact,
+        )
+        for fact in store.facts.by_id(vectors).values()
         # An ended fact matters only to a statement from before its end.
-        if not fact.ended or at < (fact.valid_until or 0)
+        if not fact.derived and (not fact.ended or at < (fact.valid_until or 0))
     ]
     scored.sort(key=lambda item: -item[0])
-    floor = max(RELATED[embedder], scored[0][0] - _BEHIND_THE_BEST[embedder]) if scored else 0
-    kept = [fact for score, fact in scored[:_JUDGED] if score >= floor]
-    vectors = store.fact_index.vectors(fact.id for fact in kept)
-    return [(fact, vectors[fact.id]) for fact in kept if fact.id in vectors]
+    floor = max(_RELATED[embedder], scored[0][0] - step) if scored else 0
+    return [(fact, vectors[fact.id]) for score, fact in scored[:_JUDGED] if score >= floor]
 
 
 def _is_later(at: float, fact: Fact) -> bool:
@@ -132,8 +140,3 @@ def _same_occasion(fact: Fact, candidate: Candidate) -> bool:
 def _passes_by(fact: Fact, candidate: Candidate) -> bool:
     """A week in Oslo does not end living in Leeds, nor the other way round."""
     return not fact.ended and (fact.valid_until is None) != (candidate.validity.until is None)
-
-
-def _share_a_rare_word(first: str, second: str) -> bool:
-    others = terms(second)
-    return any(stem(word) in others and commonness(word) < 5.2 for word in content_words(first))

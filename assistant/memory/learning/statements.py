@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from assistant.memory.learning.answers import answer_as_statement
+from assistant.memory.learning.classifier import is_standing_order
 from assistant.memory.learning.own_words import is_damaged, own_sentences
 from assistant.memory.learning.subjects import FIRST_PERSON, last_person, subject_of
 from assistant.text.sentences import is_question, trimmed
@@ -82,7 +83,9 @@ def statements(text: str, reply_before: str = "", user_before: str = "") -> list
             if previous and _OPENS_LEANING.match(clause) and stop - previous.span[0] <= MAX_STATEMENT // 2:
                 joined = previous.text + text[previous.span[1] : stop]
                 found[-1] = replace(previous, text=joined, span=(previous.span[0], stop))
-            elif _is_personal(standalone := _standing_alone(clause, person)):
+            elif _is_personal(
+                standalone := _standing_alone(clause, person, _is_about_the_listener(text[slice(*sentence)]))
+            ):
                 found.append(Statement(standalone, (start, stop), corrects))
             person = last_person(clause) or person
     if (
@@ -98,7 +101,11 @@ def statements(text: str, reply_before: str = "", user_before: str = "") -> list
 
 def _clauses(text: str, sentence: Span) -> Iterator[Span]:
     """The stretches of a sentence that state something, without its questions and requests."""
-    parts = _split(text, _without_filler(text, sentence), _BREAK)
+    sentence = _without_filler(text, sentence)
+    if is_standing_order(text[slice(*sentence)]) and not is_question(text[slice(*sentence)]):
+        yield sentence
+        return
+    parts = _split(text, sentence, _BREAK)
     for part in parts:
         start, stop = _without_filler(text, part)
         clause = text[start:stop]
@@ -158,13 +165,18 @@ def _without_filler(text: str, span: Span) -> Span:
     return (filler.end() if filler else start), stop
 
 
-def _standing_alone(clause: str, person: str) -> str:
-    if (role := _ROLE.fullmatch(clause)) is not None:
+def _standing_alone(clause: str, person: str, addresses_listener: bool) -> str:
+    if (role := _ROLE.fullmatch(clause)) and not addresses_listener:
         clause = f"I am {role[1]}"
     elif person and (pronoun := _THIRD_PERSON.match(clause)):
         rest = re.sub(r"^['’]s\b", " is", clause[pronoun.end() :])
         clause = (person if pronoun["subject"] else f"{person}'s") + rest
     return " ".join((clause[:1].upper() + clause[1:]).split())
+
+
+def _is_about_the_listener(sentence: str) -> bool:
+    """ "As a coach, what are your plans?" gives the role to the assistant."""
+    return bool(re.search(r"(?i)\byour\b|\bwould you\b", sentence)) and not FIRST_PERSON.search(sentence)
 
 
 def _is_personal(clause: str) -> bool:

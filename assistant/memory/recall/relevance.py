@@ -31,7 +31,7 @@ _SIMILARITY_SCALE = {"english": (0.8, 0.04), "multilingual": (0.35, 0.2)}
 
 def features(query: Query, hits: list[Hit], embedder: str) -> Vectors:
     middle, width = _SIMILARITY_SCALE[embedder]
-    personal, asks = bool(FIRST_PERSON.search(query.text)), is_question(query.text)
+    personal, asks = bool(FIRST_PERSON.search(query.text) or query.speaker), is_question(query.text)
     rows = []
     for hit in hits:
         similarity, logit = (hit.similarity - middle) / width, (hit.relevance or 0) / 4
@@ -51,6 +51,10 @@ def relevance(query: Query, hits: list[Hit], embedder: str) -> list[float]:
     return [
         0.0 if is_about_someone_else(query.text, hit.text) else row["yes"] for hit, row in zip(hits, rows, strict=True)
     ]
+
+
+def mentions_someone(text: str) -> bool:
+    return bool(_SOMEONE.search(text))
 
 
 def is_about_someone_else(question: str, memory: str) -> bool:

@@ -125,13 +125,13 @@ class Search:
         keyword = bm25(db, "message_words", query.words, max(count, _CANDIDATES))
         # A fact is a second key to the messages that taught it.
         fact_score = {fact.id: score for fact, score, _ in facts}
-        through_fact: dict[int, float] = {}
+        through_key: dict[int, float] = {}
         for message_id, fact_id in db.rows(
             f"SELECT message_id, fact_id FROM fact_sources WHERE message_id AND fact_id {IN} LIMIT 200",
             id_list(fact_score),
         ):
-            through_fact[message_id] = max(through_fact.get(message_id, -9), fact_score[fact_id])
-        ids = {*keyword, *through_fact, *self._passages.nearest_messages(self.vector, max(count, _CANDIDATES))}
+            through_key[message_id] = max(through_key.get(message_id, -9), fact_score[fact_id])
+        ids = {*keyword, *through_key, *self._passages.nearest_messages(self.vector, max(count, _CANDIDATES))}
         if query.period:
             span = query.period.start, query.period.end
             ids.update(db.column("SELECT id FROM messages WHERE at >= ? AND at < ? ORDER BY at DESC LIMIT 200", *span))
@@ -141,11 +141,14 @@ class Search:
             score = self._standard(best[message_id][0] if message_id in best else None) + KEYWORD * keyword.get(
                 message_id, 0
             )
-            return max(score, (score + through_fact.get(message_id, score)) / 2)
+            return max(score, (score + through_key.get(message_id, score)) / 2)
 
         leaders = sorted(ids, key=own_score, reverse=True)[:_WITH_NEIGHBOURS]
+        # So is a summary, to the messages that it was made from.
+        for summary_id, message_id in db.rows(f"SELECT * FROM summary_sources WHERE summary_id {IN}", id_list(leaders)):
+            through_key[message_id] = max(through_key.get(message_id, -9), own_score(summary_id))
         around = self._neighbours(leaders)
-        nearby = {neighbour for neighbours in around.values() for neighbour in neighbours if neighbour} - ids
+        nearby = {*through_key, *(each for neighbours in around.values() for each in neighbours if each)} - ids
         best |= self._passages.best_passages(list(nearby), self.vector)
         turns = self._turns(ids | nearby)
         scores = self._in_context({message_id: own_score(message_id) for message_id in turns}, turns, around)

@@ -3,11 +3,13 @@
 import re
 from dataclasses import replace
 
+from assistant.memory import experience
 from assistant.memory.facts import CURRENT
 from assistant.memory.learning.own_words import own_sentences
-from assistant.memory.recall import hazards
+from assistant.memory.learning.subjects import FIRST_PERSON
+from assistant.memory.recall import hazards, links
 from assistant.memory.recall.query import Query
-from assistant.memory.recall.relevance import relevance
+from assistant.memory.recall.relevance import is_about_someone_else, relevance
 from assistant.memory.recall.search import Search, fact_hit
 from assistant.memory.records import Fact, Hit
 from assistant.memory.store import Store
@@ -33,14 +35,19 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
     search = Search(store, encoders, query)
 
     def shape(hit: Hit) -> Hit | None:
-        return hit if hit.kind == "fact" else None if hit.id in in_window else _quotable(store, query, hit)
+        return hit if hit.kind == "fact" else None if hit.id in in_window else quotable(store, query, hit)
 
     hits = search.hits(_CONSIDERED, shape=shape)
+    threshold = RELEVANT / 2 if query.speaker else RELEVANT  # The user has asked outright for a memory.
     odds = relevance(query, hits, encoders.embedder)
-    chosen = [hit for hit, p in zip(hits, odds, strict=True) if p >= RELEVANT or _asked_by_date(query, hit)]
+    chosen = [hit for hit, p in zip(hits, odds, strict=True) if p >= threshold or _asked_by_date(query, hit)]
     best = max((hit.relevance or 0 for hit in chosen), default=0)
     chosen = [hit for hit in chosen if (hit.relevance or 0) >= best - _BEHIND_THE_BEST or _asked_by_date(query, hit)]
+    if FIRST_PERSON.search(query.text) and is_question(query.text):
+        facts = [hit for hit in hits if hit.kind == "fact" and not is_about_someone_else(query.text, hit.text)]
+        chosen = links.follow(store, search, facts) + chosen
     chosen = _without_repeats(store, chosen)[:_MAX_RECALLED]
+    chosen += experience.similar(store, search.vector, encoders.embedder, in_window)
     area = hazards.area_of_request(query.text, search.vector, encoders)
     cautions = [fact_hit(fact) for fact in _cautions(store, area, query)]
     return list({hit.key: hit for hit in [*cautions, *chosen]}.values())
@@ -50,13 +57,15 @@ def quote(text: str, spans: tuple[Span, ...]) -> str:
     return readable(" ".join(" ".join(text[start:stop].split()) for start, stop in spans))
 
 
-def _quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
+def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     """The part of a message that is safe to present as a memory."""
     message = store.log.message(hit.id)
     if not message or (
         message.role == "assistant" and (query.speaker != "assistant" or _echoes_the_past(store, hit.id))
     ):
         return None  # A reply may be wrong, so it is quoted only to someone who asks what was said.
+    if message.role == "summary" and store.db.value("SELECT 1 FROM summary_sources WHERE summary_id = ?", hit.id):
+        return None  # It has led the search to its messages, which say the same.
     if message.role != "user":
         return hit
     # Neither an outdated fact nor one that still awaits the user's consent may come back through its message.

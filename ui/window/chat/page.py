@@ -232,6 +232,8 @@ class ChatPage(QWidget):
             live.append(text=event.text)
         elif isinstance(event, events.Thought) and live:
             live.append(thinking=event.text)
+        elif isinstance(event, events.Step):
+            self.refresh()
         elif isinstance(event, events.ConfirmForget):
             erase.forget_facts(self, self._session, event.fact_ids)
         elif isinstance(event, events.Finished) and live and event.tokens_per_second and event.context_share:

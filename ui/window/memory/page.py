@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from ui.window.memory.facts import FactsView
+from ui.window.memory.map import MapView
 from ui.window.memory.review import ReviewView
 from ui.window.memory.timeline import TimelineView
 from ui.window.session import Session
@@ -19,6 +20,7 @@ class MemoryPage(QWidget):
         self.views: dict[str, QWidget] = {
             "Facts": self.facts,
             "Timeline": TimelineView(session),
+            "Map": MapView(session),
             "Review": ReviewView(session),
         }
         self._stack, group = QStackedWidget(), QButtonGroup(self)

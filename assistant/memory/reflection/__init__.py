@@ -1,0 +1,1 @@
+"""Idle work that draws on what is stored: summaries, merges, and proposed lessons."""

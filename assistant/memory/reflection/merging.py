@@ -1,0 +1,54 @@
+"""Merges facts that say the same thing."""
+
+from assistant.memory.facts import CURRENT
+from assistant.memory.learning.judge import Pair, judge
+from assistant.memory.records import Fact
+from assistant.memory.store import Store
+from models.protocols import Encoders
+
+_ALIKE = {"english": 0.9, "multilingual": 0.75}
+
+
+def unchecked(store: Store, limit: int = -1) -> list[Fact]:
+    return store.facts.select(
+        f"id > ? AND embedded AND {CURRENT} ORDER BY id LIMIT ?", store.db.state("merged_to") or 0, limit
+    )
+
+
+def twin_of(store: Store, encoders: Encoders, fact: Fact) -> Fact | None:
+    """An earlier fact that `fact` merely repeats."""
+    vector = store.fact_index.vectors([fact.id]).get(fact.id)
+    if vector is None:
+        return None
+    close = [
+        other
+        for other, cosine in store.fact_index.nearest(vector, 3).items()
+        if other < fact.id and cosine >= _ALIKE[encoders.embedder]
+    ]
+    vectors = store.fact_index.vectors(close)
+    for other in store.facts.by_id(vectors).values():
+        same_days = (other.event_date, other.valid_until) == (fact.event_date, fact.valid_until)
+        if (
+            other.status == "current"
+            and same_days
+            and judge([Pair(other.text, fact.text, vectors[other.id], vector)], encoders) == ["duplicate"]
+        ):
+            return other
+    return None
+
+
+def merge(store: Store, fact: Fact, twin: Fact | None) -> None:
+    """Also marks `fact` as checked. Wording that the user edited wins."""
+    db = store.db
+    with db.transaction():
+        db.set_state("merged_to", fact.id)
+        now = store.facts.by_id([fact.id, twin.id if twin else 0])
+        if not twin or any(each.id not in now or now[each.id].text != each.text for each in (fact, twin)):
+            return
+        kept, dropped = (fact, twin) if fact.edited and not twin.edited else (twin, fact)
+        db.write("UPDATE OR IGNORE fact_sources SET fact_id = ? WHERE fact_id = ?", kept.id, dropped.id)
+        db.write("UPDATE uses SET fact_id = ? WHERE fact_id = ?", kept.id, dropped.id)
+        db.write("UPDATE facts SET replaced_by = ? WHERE replaced_by = ?", kept.id, dropped.id)
+        db.update("facts", kept.id, pinned=kept.pinned or dropped.pinned)
+        store.facts.repeat(kept.id, dropped.said_at)
+        db.write("DELETE FROM facts WHERE id = ?", dropped.id)

@@ -1,0 +1,94 @@
+"""Finds the tool for a plain request, so that a small model never has to notice that it needs one."""
+
+import re
+from datetime import datetime
+
+import numpy as np
+
+from assistant.memory.heads import head
+from assistant.memory.learning.own_words import own_sentences
+from assistant.text.sentences import is_question
+from assistant.text.words import content_words
+from assistant.tools import calendar_sums
+from assistant.tools.calls import Call
+from assistant.tools.sums import expression_in
+from models.protocols import Encoders, Vectors
+
+_LONGEST_REQUEST = 400
+_CUE_WEIGHT = 0.5
+_LIKELY = 0.4
+_POLITE = (
+    r"(?:^|[.,;:!?–—-] *)(?:(?:please|pls|ok|okay|hey|also|and|just|so|now|actually|oh|kindly|go ahead and"
+    r"|(?:can|could|would|will) (?:you|u)(?: mind)?|you can|make sure (?:you|to)|be sure to|i(?:['’]d| would)? (?:like|want|need) you to)[ ,]+)*"
+)
+_MEMORY = r"(?:memor(?:y|ies)|notes?|records?|on file|stored|saved|entry|facts?|you (?:know|have|remember|got|learned))"
+
+
+def _cue(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+# A tool that changes memory runs only if the user's own words have its cue; the classifier then rules out look-alikes.
+CUES = {
+    "remember": _cue(
+        rf"{_POLITE}(?:re?m?e?mber|memori[sz]e|(?:make|take|keep|add) (?:a )?(?:mental )?(?:note|record)|note(?: down)?|jot(?: \w+)? down"
+        r"|(?:write|put|get) (?:\w+ )?down|(?:keep|bear) (?:\w+ )?in mind|(?:don['’]?t|do not|never) forget|keep track of|(?:hold|hang) on ?to"
+        r"|(?:sav(?:e|ing)|stor(?:e|ing)|noting|remembering|log|record|keep|file|tuck|commit|add|put|stash|retain)(?: away| the fact)?(?= (?:th(?:is|at)|it|to|in|for)\b|:)"
+        r"|(?:save|store) (?=my)|for (?:future reference|your records|the record|later))\b"
+        r"|\b(?:on record|(?:thing|fact|one) (?:for you )?to (?:remember|keep|note)|(?:to|in) (?:your )?memory|you (?:should|to|need to) (?:remember|know)|have it (?:saved|noted))\b"
+    ),
+    "update": _cue(
+        rf"{_POLITE}(?:update|ch[an]{2}ge|rename|bring (?=.*up to date)|correct(?:ion)?|edit|fix|amend|alter|modify|revise|replace|adjust|switch|swap|set|overwrite"
+        r"|refresh|make (?:it|that)|scratch|put (?=.*instead))\b"
+    ),
+    "forget": _cue(
+        rf"{_POLITE}(?:for?get|erase|reset your|lose|pretend i never|delete|remove|wipe|clear|purge|scrub|discard|drop|unlearn|strike|scrap|bin|get rid of"
+        r"|throw (?:out|away)|take (?=.*\bout of)|(?:don['’]?t|do not|stop) (?:keep|remember|stor|sav)\w*)\b"
+        r"|\b(?:don['’]?t|do not|no longer) want you (?:to )?(?:remember|know|keep|stor)\w*"
+    ),
+    "search": _cue(
+        rf"\b{_MEMORY}\b|\b(?:we|our)\b.*\b(?:talk|discuss|chat|conversation|spoke|speak|cover|go over|went over)"
+        r"|\bi(?:['’]ve| have)? (?:\w+ )?(?:said|say|told|tell|mention\w*|shared|ask\w*)\b|\b(?:recap|rundown|overview|recall|everything|topics"
+        r"|about me|(?:you|u) got)\b"
+    ),
+}
+_SIGNS = [
+    _cue(source)
+    for source in (
+        rf"\b{_MEMORY}\b",
+        r"\b(?:about|regarding|on)\b",
+        r"\b(?:my|i|me)\b",
+        r"\b(?:remind|list|alarm|timer|calendar|reservation|account|card|pin|playlist|order|settings?|volume|voice|language)\b",
+        r"\b(?:how (?:to|do)|file|code|excel|essay|cv|paragraph|email|app|phone)\b",
+        r"^\W*(?:forget (?:about )?(?:it|that)|never ?mind)\W*(?:$|,)",
+        r"\b(?:to|instead|now|not)\b",
+        r"\bremember (?:to|when|what|where|who|how|if)\b|\bforget to\b",
+        r"\b(?:everything|anything|all|things|stuff|topics|so far)\b",
+    )
+]
+
+
+def route(message: str, now: datetime, encoders: Encoders) -> Call | None:
+    if len(message) > _LONGEST_REQUEST:
+        return None
+    if calendar_sums.answer(message, now):
+        return Call("date", message)
+    if expression := expression_in(message):
+        return Call("calculate", expression)
+    own = own_words(message)
+    cued = [tool for tool, cue in CUES.items() if cue.search(own)]
+    if not cued or not content_words(own):
+        return None
+    odds = head("router", encoders.embedder).probabilities(features([own], encoders.embed([own], "query")))[0]
+    tool = max(cued, key=odds.__getitem__)
+    return Call(tool, own) if odds[tool] >= _LIKELY else None
+
+
+def own_words(message: str) -> str:
+    """Quoted and pasted text can never ask for anything."""
+    return " ".join(message[start:stop] for start, stop in own_sentences(message))
+
+
+def features(requests: list[str], vectors: Vectors) -> Vectors:
+    cues = [[*(bool(cue.search(text)) for cue in [*CUES.values(), *_SIGNS]), is_question(text)] for text in requests]
+    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, np.float32)])

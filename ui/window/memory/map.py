@@ -1,0 +1,190 @@
+"""The map of people, places and things. It shows one concept's neighbourhood, so it stays readable at any size."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QGraphicsPathItem,
+    QGraphicsScene,
+    QGraphicsSceneMouseEvent,
+    QGraphicsSimpleTextItem,
+    QGraphicsView,
+    QStackedWidget,
+    QWidget,
+)
+
+from assistant.memory import concepts
+from assistant.memory.concepts import USER, Graph, Link
+from assistant.text.words import shortened
+from ui.window.memory.rows import Row, RowList
+from ui.window.session import Session
+from ui.window.theme import theme
+from ui.window.widgets import button, column, day_name, empty_state, field, frame, label, row
+
+NEAR, FAR = 12, 2  # How many concepts are drawn around the centre, and beyond each of those.
+_RADII = (QPointF(215, 150), QPointF(375, 255))
+_ZOOM = (0.3, 3.0)
+
+
+class _Node(QGraphicsPathItem):
+    def __init__(self, name: str, fill: str, ink: str, action: Callable[[], None]) -> None:
+        super().__init__()
+        self.name, self._action = name, action
+        text = _text(shortened(name, 18), 14, ink)
+        text.setParentItem(self)
+        shape = QPainterPath()
+        shape.addRoundedRect(text.boundingRect().translated(text.pos()).adjusted(-11, -6, 11, 6), 14, 14)
+        self.setPath(shape)
+        self.setBrush(QColor(fill))
+        self.setPen(QColor(theme().colours.border))
+        self.setZValue(2)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, event: QGraphicsSceneMouseEvent) -> None:
+        self._action()
+
+
+class _Canvas(QGraphicsView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setScene(QGraphicsScene(self))
+        self.setAccessibleName("Map of links. The same facts are listed below.")
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.AnchorUnderMouse)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSceneRect(QRectF(-2000, -2000, 4000, 4000))
+
+    def fit(self) -> None:
+        bounds = self.scene().itemsBoundingRect().adjusted(-12, -12, 12, 12)
+        self.resetTransform()
+        self.zoom(max(0.7, min(1.1, self.width() / bounds.width(), self.height() / bounds.height())))
+        self.centerOn(bounds.center())
+
+    def zoom(self, factor: float) -> None:
+        if _ZOOM[0] <= self.transform().m11() * factor <= _ZOOM[1]:
+            self.scale(factor, factor)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0015 ** event.angleDelta().y())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()
+
+
+class MapView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._graph, self.centre = session, Graph(), USER
+        self.search, self.canvas = field("Find a person, place or thing"), _Canvas()
+        self.search.setClearButtonEnabled(True)
+        self._caption = label(role="small")
+        self.facts = RowList(
+            "Facts about the concept in the middle",
+            lambda fact: Row(fact.text, day_name(fact.said_at), "arrow-up-right"),
+        )
+        self.facts.setFixedHeight(2 * (theme().size * 2 + 26) + 4)
+        self._body = QStackedWidget()
+        self._body.addWidget(
+            empty_state(
+                "share-network",
+                "Nothing on the map yet",
+                "The people, places and things that you mention will be linked here.",
+            )
+        )
+        self._body.addWidget(frame(column(self.canvas, self._caption, self.facts, gap=4)))
+        zoom_in, zoom_out = (
+            button(name, partial(self.canvas.zoom, factor), "icon", icon)
+            for name, factor, icon in (("Zoom in", 1.25, "plus"), ("Zoom out", 0.8, "minus"))
+        )
+        self.setLayout(
+            column(row(self.search, zoom_out, zoom_in, button("Back to you", lambda: self.go_to(USER))), self._body)
+        )
+        self.search.textChanged.connect(self._find)
+        for signal in (self.facts.clicked, self.facts.activated):
+            signal.connect(lambda index: session.open_fact.emit(self.facts.items[index.row()].id))
+        session.watch(self, ("facts", "settings"), self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._session.slow.run(self, lambda: concepts.graph(self._session.app.store), self._show)
+
+    def go_to(self, name: str) -> None:
+        graph = self._graph
+        self.centre = name if name in graph.kinds else USER if USER in graph.kinds else next(iter(graph.kinds), USER)
+        self.canvas.scene().clear()
+        if not graph.kinds:
+            return
+        neighbours = graph.neighbours(self.centre)
+        near = neighbours[:NEAR]
+        drawn = {self.centre, *(other for other, _ in near)}
+        self._add_node(self.centre, QPointF())
+        for position, (other, link) in enumerate(near):
+            angle, step = 2 * math.pi * position / len(near), min(0.5, 2 * math.pi / len(near) / FAR)
+            point = self._add_neighbour(QPointF(), other, link, angle, 0)
+            far = [(beyond, link) for beyond, link in graph.neighbours(other) if beyond not in drawn][
+                : FAR * (other != USER)
+            ]
+            for offset, (beyond, onward) in enumerate(far):
+                drawn.add(beyond)
+                self._add_neighbour(point, beyond, onward, angle + step * (offset - (len(far) - 1) / 2), 1)
+        self.canvas.fit()
+        more = (
+            f" Showing the {NEAR} strongest of {len(neighbours):,} links; search for the others."
+            if len(neighbours) > NEAR
+            else ""
+        )
+        self._caption.setText(f"Facts about {'you' if self.centre == USER else self.centre}.{more}")
+        ids = [fact_id for link in graph.links[self.centre] for fact_id in link.fact_ids]
+        self._session.quick.run(
+            self, lambda: list(self._session.app.facts.by_id(ids).values())[::-1], self.facts.show_items
+        )
+
+    def _show(self, graph: Graph) -> None:
+        self._graph = graph
+        self._body.setCurrentIndex(bool(graph.kinds))
+        self.go_to(self.centre)
+
+    def _find(self, text: str) -> None:
+        if found := self._graph.find(text) if text.strip() else USER:
+            self.go_to(found)
+        else:
+            self._caption.setText("Nothing on the map has that name.")
+
+    def _add_neighbour(self, origin: QPointF, name: str, link: Link, angle: float, ring: int) -> QPointF:
+        point = QPointF(_RADII[ring].x() * math.cos(angle), _RADII[ring].y() * math.sin(angle))
+        scene, colours, line = self.canvas.scene(), theme().colours, QLineF(origin, point)
+        scene.addLine(line, QPen(QColor(colours.border), 1 + min(3, link.weight)))
+        arrow = "" if link.target == name else "← " if point.x() >= origin.x() else "→ "
+        caption = _text(arrow + link.relation, 12, colours.muted)
+        caption.setPos(caption.pos() + line.pointAt(0.56 if ring == 0 else 0.5))
+        caption.setZValue(1)
+        scene.addRect(caption.sceneBoundingRect(), QPen(Qt.PenStyle.NoPen), QColor(colours.background)).setZValue(0.5)
+        scene.addItem(caption)
+        self._add_node(name, point)
+        return point
+
+    def _add_node(self, name: str, point: QPointF) -> None:
+        colours = theme().colours
+        fill = {"person": colours.soft, "place": colours.warning}.get(self._graph.kinds[name], colours.surface)
+        fill, ink = (colours.accent, colours.on_accent) if name == self.centre else (fill, colours.text)
+        # Later, because going there destroys the node whose click is being handled.
+        node = _Node(name, fill, ink, lambda: QTimer.singleShot(0, self, partial(self.go_to, name)))
+        node.setPos(point)
+        self.canvas.scene().addItem(node)
+
+
+def _text(text: str, size: int, colour: str) -> QGraphicsSimpleTextItem:
+    item, font = QGraphicsSimpleTextItem(text), QFont()
+    font.setPixelSize(size)
+    item.setFont(font)
+    item.setBrush(QColor(colour))
+    item.setPos(-item.boundingRect().center())
+    return item
