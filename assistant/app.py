@@ -103,9 +103,11 @@ class Assistant:
     def learn(self, progress: Counter = lambda done, total: None) -> tuple[int, list[Fact]]:
         """Works through the queue. Returns how many messages it read, and the facts that they taught."""
         self.store.jobs.retry_failed()
-        total, done, taught = self.store.jobs.waiting("learn"), 0, []
+        total, done = self.store.jobs.waiting("learn"), 0
+        taught: list[int] = []
         while (facts := self._learner.learn_next(Flag())) is not None:
-            done, taught = done + 1, taught + facts
+            done += 1
+            taught += facts
             progress(done, total)
         return done, list(self.facts.by_id(taught).values())
 

@@ -17,7 +17,7 @@ DONT_KNOW = "I don't know: I have nothing remembered about that. Tell me, and I'
 
 def system_message(instructions: str, summary: str, offer: str, day: date | None) -> PromptMessage:
     """`day` is that of the window's first message, so it changes only when the window does."""
-    opening = " ".join(filter(None, [SYSTEM, offer, day and _today(day)]))
+    opening = " ".join(filter(None, [SYSTEM, offer, _today(day) if day else ""]))
     parts = [opening, instructions, summary and f"Earlier in this chat, the user said:\n{readable(summary)}"]
     return PromptMessage(role="system", content="\n\n".join(filter(None, parts)))
 

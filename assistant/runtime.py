@@ -68,5 +68,7 @@ class Runtime:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for model in filter(None, (self._chat, self._encoders)):
-                model.close()
+            if self._chat:
+                self._chat.close()
+            if self._encoders:
+                self._encoders.close()

@@ -43,7 +43,7 @@ class _Context:
     def read(self, prompt: list[int], *, need_logits: bool) -> None:
         if len(prompt) >= self.size:
             raise ModelError("The message is too long for this model; shorten it, or raise the context in Settings.")
-        shared = len(os.path.commonprefix([self.tokens, prompt]))  # type: ignore[type-var]
+        shared = len(os.path.commonprefix([self.tokens, prompt]))
         if shared == len(prompt) and not need_logits:
             return
         self._keep(min(shared, len(prompt) - 1))

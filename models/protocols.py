@@ -55,6 +55,8 @@ class ChatModel(Protocol):
 
 
 class Encoders(Protocol):
+    def __hash__(self) -> int: ...
+
     @property
     def embedder(self) -> str:
         """The catalogue id of the model behind `embed`."""

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from models import catalogue
+from models import catalogue, discovery
 from models.catalogue import Entry, RemoteFile
 from models.errors import Cancelled, DownloadError
 from models.folder import ModelFolder
@@ -94,3 +94,12 @@ def test_the_best_model_present_comes_first(tmp_path):
     for name in ("smollm2-360m", "qwen3-1.7b", "qwen3-4b-instruct"):
         (tmp_path / f"{name}.gguf").touch()
     assert ModelFolder(tmp_path).chat_models() == ["qwen3-4b-instruct", "qwen3-1.7b", "smollm2-360m"]
+
+
+def test_a_repository_gives_its_usual_four_bit_file(hub, tmp_path):
+    names = ("README.md", "mmproj-Q4_K_M.gguf", "tiny-Q8_0.gguf", "../tiny-Q4_K_M.gguf", "tiny-Q4_K_M.gguf")
+    hub.listing = [{"rfilename": name, "lfs": {"size": len(BODY), "sha256": DIGEST}} for name in names]
+    ModelFolder(tmp_path).install([discovery.in_repository("owner/tiny", None)], lambda *_: None, threading.Event())
+    assert (tmp_path / "tiny-Q4_K_M.gguf").read_bytes() == BODY
+    with pytest.raises(DownloadError, match="lists no"):
+        discovery.in_repository("owner/tiny", "other.gguf")

@@ -12,7 +12,7 @@ from tests.exports import AT, chatgpt_chat, node, zipped
 from tests.support import current, import_path, import_rows, new_vault, readable_bytes, say
 
 BEES = chatgpt_chat("bees", ["I keep bees.", "Lovely."])
-LINE = '{"chat": "garden", "id": "m1", "role": "user", "at": "2024-05-08T13:56:00", "text": "Je garde des abeilles à Sète."}'
+LINE = '{"chat": "garden", "id": "m1", "role": "user", "at": "2024-05-08T13:56:00", "text": "Je vis à Sète."}'
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def said(app):
 )
 def test_a_plain_file_reads_the_same_however_it_was_saved(app, bring, content, name):
     assert bring(content, name).messages == 1
-    assert said(app) == [("user", "Je garde des abeilles à Sète.")] and app.log.message(1).ref == "m1"
+    assert said(app) == [("user", "Je vis à Sète.")] and app.log.message(1).ref == "m1"
 
 
 @pytest.mark.parametrize(

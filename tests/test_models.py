@@ -28,7 +28,7 @@ def test_a_very_long_run_without_a_space_is_only_counted(real_runtime):
 
 
 def test_a_template_that_refuses_a_system_message_still_gets_it():
-    source = "{% for m in messages %}{% if m.role == 'system' %}{{ raise_exception('no') }}{% endif %}[{{ m.content }}]{% endfor %}"
+    source = "{% for m in messages %}[{{ raise_exception('no') if m.role == 'system' else m.content }}]{% endfor %}"
     pieces = ChatTemplate(source, "", "", []).pieces([{"role": "system", "content": "Be kind."}, *user("Hi")])
     assert pieces == ["[Be kind.\n\nHi]"]
 

@@ -107,8 +107,12 @@ def test_the_graph_links_people_places_and_things(app):
         app.editor.add(text)
     graph = concepts.graph(app.store)
     assert {(link.source, link.relation, link.target) for links in graph.links.values() for link in links} == {
-        ("You", "sister", "Ana"), ("Ana", "lives in", "Cork"), ("Ana", "husband", "Tom"), ("Tom", "works at", "Halden Mill"), ("You", "likes", "jazz"),
-    }  # fmt: skip
+        ("You", "sister", "Ana"),
+        ("Ana", "lives in", "Cork"),
+        ("Ana", "husband", "Tom"),
+        ("Tom", "works at", "Halden Mill"),
+        ("You", "likes", "jazz"),
+    }
     assert [graph.kinds[name] for name in ("Tom", "Cork", "jazz")] == ["person", "place", "thing"]
     app.erase_now(app.preview_erasure(facts=[3]).plan)
     assert concepts.graph(app.store).find("halden") is None

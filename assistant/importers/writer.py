@@ -30,7 +30,8 @@ class Report:
             counted(self.proposed, "fact") and f"{counted(self.proposed, 'fact')} for Review",
         ]
         return [
-            f"{'Stopped after importing' if self.cancelled else 'Imported'} {', '.join(filter(None, counts)) or 'nothing new'}.",
+            f"{'Stopped after importing' if self.cancelled else 'Imported'} "
+            f"{', '.join(filter(None, counts)) or 'nothing new'}.",
             *([f"Messages with a password or other secret left out: {self.masked:,}."] if self.masked else []),
             *(f"Skipped {count:,}: {reason}." for reason, count in self.skipped.most_common()),
         ]

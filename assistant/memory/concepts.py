@@ -96,7 +96,8 @@ def graph(store: Store) -> Graph:
 
 
 def triples_in(fact: Fact) -> list[tuple[str, str, str]]:
-    text, found = fact.text, []
+    text = fact.text
+    found: list[tuple[str, str, str]] = []
     subject, start, introduced = USER if FIRST_PERSON.search(text) else "", 0, set()
     for mention in [*_IS_MY.finditer(text), *_MENTION.finditer(text)]:
         *owner, relation = re.split("['’]s ", mention["relation"].lower())

@@ -9,11 +9,14 @@ from assistant.text.words import readable, shortened
 from models.protocols import Vectors
 
 _FAILED = re.compile(
-    r"(?i)\b(?:(?:did|does|do|is|was)(?:n['’]?t| not) (?:work|help|fix|right|correct|what i)|still (?:not|doesn|broken|fail|get)"
-    r"|that(?:['’]s| is| was) (?:wrong|incorrect|useless|no good)|no luck|not working|same (?:error|problem)|made it worse)"
+    r"(?i)\b(?:(?:did|does|do|is|was)(?:n['’]?t| not) (?:work|help|fix|right|correct|what i)|still (?:not"
+    r"|doesn|broken|fail|get)"
+    r"|that(?:['’]s| is| was) (?:wrong|incorrect|useless|no good)|no luck|not working|same (?:error|problem)"
+    r"|made it worse)"
 )
 _WORKED = re.compile(
-    r"(?i)\b(?:(?:that|it|this) (?:worked|works|helped|fixed it|did (?:it|the trick))|perfect|spot on|just what i needed)\b"
+    r"(?i)\b(?:(?:that|it|this) (?:worked|works|helped|fixed it|did (?:it|the trick))|perfect|spot on"
+    r"|just what i needed)\b"
 )
 _SIMILAR = {"english": 0.87, "multilingual": 0.65}
 _CONSIDERED = 300
@@ -29,7 +32,7 @@ def note_follow_up(log: Log, message: Message) -> None:
 
 
 def similar(store: Store, vector: Vectors, embedder: str, in_window: set[int]) -> list[Hit]:
-    asked = dict(
+    asked: dict[int, int] = dict(
         store.db.rows(
             "SELECT id, (SELECT max(id) FROM messages WHERE chat_id = m.chat_id AND id < m.id AND role = 'user')"
             " FROM messages m INDEXED BY messages_with_outcome WHERE outcome IS NOT NULL AND role = 'assistant'"

@@ -118,7 +118,7 @@ class Window:
         return view
 
     def _stale(self, hits: list[Hit], in_window: set[int]) -> set[tuple[str, int]]:
-        """Notes that have stopped being true. One that was changed in this very window stays, as the change follows it."""
+        """Notes that are no longer true. One that was changed in this window stays, as the change follows it."""
         facts = self._store.facts
         ended = {
             ("fact", fact.id): fact

@@ -18,7 +18,7 @@ _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NAME = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W_]*(?:['’-][^\W\d_a-z][^\W_]*)*")
 _NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*")
-_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "pl", "ru")
+LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru")
 
 STOP_WORDS = frozenset(
     """a about above actually after again all also am an and any anything are aren as at be because been before being
@@ -124,7 +124,7 @@ def language_of(text: str) -> str:
         return "other"
     if sum(commonness(word) for word in sample) >= 4.8 * len(sample):
         return "en"
-    return max(("en", *_LANGUAGES), key=lambda language: sum(commonness(word, language) for word in sample))
+    return max(LANGUAGES, key=lambda language: sum(commonness(word, language) for word in sample))
 
 
 def names(text: str) -> list[str]:

@@ -17,14 +17,16 @@ _SPAN = r"(?P<unit>days|weeks|months|years|sleeps)|how (?:long|far(?: off| away)
 _BETWEEN = re.compile(rf"(?:{_SPAN}).*?\b(?:between|from) (?P<first>.+?) (?:and|to|until|till) (?P<second>.+)")
 _UNTIL = re.compile(rf"(?:{_SPAN}).*?\b(?P<way>until|till|til|to|before|since|ago was|is(?! it))\b (?P<second>.+)")
 _SHIFT = re.compile(
-    rf"\b(?P<in>in )?{COUNT} {UNIT}(?:['’] time)?(?: (?P<way>ago|from|after|before|prior to|earlier than)\b(?P<base>.*))?"
+    rf"\b(?P<in>in )?{COUNT} {UNIT}(?:['’] time)?(?: (?P<way>ago|from|after|before|prior to"
+    r"|earlier than)\b(?P<base>.*))?"
 )
 _PLUS = re.compile(rf"(?:add {COUNT} {UNIT} to (?P<base>.+))")
 _ASKS_FOR_DAY = re.compile(
     r"\b(?:date|(?:what|which) (?:week)?day|day of the week|weekday|when (?:is|was))\b|^is .* a \w+day\b"
 )
 _NOW = re.compile(
-    r"\b(?:what(?:['’]?s| is)? (?:the )?(?:current )?(?:time|date|day|month|year)(?: of the week)?|(?:the|current) (?:time|date)"
+    r"\b(?:what(?:['’]?s| is)? (?:the )?(?:current )?(?:time|date|day|month|year)(?: of the week)?|(?:the"
+    r"|current) (?:time|date)"
     r"|today['’]?s date)(?: (?:is it|it is|is|are we(?: in| on)?|do we have|today|now|right now|please))*\W*$"
 )
 _ABOUT_MORE_THAN_DATES = re.compile(

@@ -21,9 +21,9 @@ _ABOUT_ASKING = terms(
     learnt tell told say said mention mentioned ask asked shared talk talked discuss discussed chat chatted chatting
     conversation conversations spoke cover covered show list give find search look summarise summarize summary sum recap
     rundown overview everything things stuff info information details facts far regarding walk go went topics came
-    come u ve let see pull bring earlier curious lay remind file last time previous forget erase delete remove wipe clear
-    purge scrub discard drop unlearn strike scrap bin rid throw take keep want stop like rather whatever pls private
-    thing bit part longer ever"""
+    come u ve let see pull bring earlier curious lay remind file last time previous forget erase delete remove wipe
+    clear purge scrub discard drop unlearn strike scrap bin rid throw take keep want stop like rather whatever pls
+    private thing bit part longer ever"""
 )
 _CATEGORIES = {
     "health": ("health", "safety"),
@@ -49,7 +49,8 @@ def overview(store: Store, encoders: Encoders, request: str, chat_id: int) -> Re
         return _chats_in(store, period, chat_id)
     if not topic and re.search(r"(?i)\bwe\b|\bour\b", request):
         latest = next((chat for chat in store.log.chats(limit=3) if chat.id != chat_id), None)
-        return _chats_in(store, Period(*[day_of(latest.updated_at) if latest else today] * 2), chat_id)
+        day = day_of(latest.updated_at) if latest else today
+        return _chats_in(store, Period(day, day), chat_id)
     if not topic:
         facts = sorted(store.facts.current(), key=lambda fact: (-fact.pinned, -fact.importance, -fact.said_at))
         more = f"\n\nThere are {len(facts) - _LISTED:,} more on the Memory page." if len(facts) > _LISTED else ""
@@ -81,7 +82,10 @@ def about(store: Store, encoders: Encoders, topic: str, only: str | None = None)
 
 
 def _chats_in(store: Store, period: Period, asking_in: int) -> Result:
-    where = "at >= ? AND at < ? AND role = 'user' AND NOT hidden AND chat_id IN (SELECT id FROM chats WHERE memory_on AND id != ?)"
+    where = (
+        "at >= ? AND at < ? AND role = 'user' AND NOT hidden AND chat_id IN (SELECT id FROM chats WHERE "
+        "memory_on AND id != ?)"
+    )
     messages = store.log.select(f"{where} ORDER BY chat_id DESC, id LIMIT 2000", period.start, period.end, asking_in)
     chats = [list(group) for _, group in groupby(messages, lambda message: message.chat_id)]
     lines, used = [], []

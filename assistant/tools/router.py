@@ -19,7 +19,8 @@ _CUE_WEIGHT = 0.5
 _LIKELY = 0.4
 _POLITE = (
     r"(?:^|[.,;:!?–—-] *)(?:(?:please|pls|ok|okay|hey|also|and|just|so|now|actually|oh|kindly|go ahead and"
-    r"|(?:can|could|would|will) (?:you|u)(?: mind)?|you can|make sure (?:you|to)|be sure to|i(?:['’]d| would)? (?:like|want|need) you to)[ ,]+)*"
+    r"|(?:can|could|would|will) (?:you|u)(?: mind)?|you can|make sure (?:you|to)|be sure to|i(?:['’]d"
+    r"| would)? (?:like|want|need) you to)[ ,]+)*"
 )
 _MEMORY = r"(?:memor(?:y|ies)|notes?|records?|on file|stored|saved|entry|facts?|you (?:know|have|remember|got|learned))"
 
@@ -31,24 +32,31 @@ def _cue(source: str) -> re.Pattern[str]:
 # A tool that changes memory runs only if the user's own words have its cue; the classifier then rules out look-alikes.
 CUES = {
     "remember": _cue(
-        rf"{_POLITE}(?:re?m?e?mber|memori[sz]e|(?:make|take|keep|add) (?:a )?(?:mental )?(?:note|record)|note(?: down)?|jot(?: \w+)? down"
-        r"|(?:write|put|get) (?:\w+ )?down|(?:keep|bear) (?:\w+ )?in mind|(?:don['’]?t|do not|never) forget|keep track of|(?:hold|hang) on ?to"
-        r"|(?:sav(?:e|ing)|stor(?:e|ing)|noting|remembering|log|record|keep|file|tuck|commit|add|put|stash|retain)(?: away| the fact)?(?= (?:th(?:is|at)|it|to|in|for)\b|:)"
+        rf"{_POLITE}(?:re?m?e?mber|memori[sz]e|(?:make|take|keep|add) (?:a )?(?:mental )?(?:note|record)"
+        r"|note(?: down)?|jot(?: \w+)? down"
+        r"|(?:write|put|get) (?:\w+ )?down|(?:keep|bear) (?:\w+ )?in mind|(?:don['’]?t|do not|never) forget"
+        r"|keep track of|(?:hold|hang) on ?to"
+        r"|(?:sav(?:e|ing)|stor(?:e|ing)|noting|remembering|log|record|keep|file|tuck|commit|add|put|stash"
+        r"|retain)(?: away| the fact)?(?= (?:th(?:is|at)|it|to|in|for)\b|:)"
         r"|(?:save|store) (?=my)|for (?:future reference|your records|the record|later))\b"
-        r"|\b(?:on record|(?:thing|fact|one) (?:for you )?to (?:remember|keep|note)|(?:to|in) (?:your )?memory|you (?:should|to|need to) (?:remember|know)|have it (?:saved|noted))\b"
+        r"|\b(?:on record|(?:thing|fact|one) (?:for you )?to (?:remember|keep|note)|(?:to"
+        r"|in) (?:your )?memory|you (?:should|to|need to) (?:remember|know)|have it (?:saved|noted))\b"
     ),
     "update": _cue(
-        rf"{_POLITE}(?:update|ch[an]{2}ge|rename|bring (?=.*up to date)|correct(?:ion)?|edit|fix|amend|alter|modify|revise|replace|adjust|switch|swap|set|overwrite"
+        rf"{_POLITE}(?:update|ch[an]{2}ge|rename|bring (?=.*up to date)|correct(?:ion)?|edit|fix|amend|alter"
+        r"|modify|revise|replace|adjust|switch|swap|set|overwrite"
         r"|refresh|make (?:it|that)|scratch|put (?=.*instead))\b"
     ),
     "forget": _cue(
-        rf"{_POLITE}(?:for?get|erase|reset your|lose|pretend i never|delete|remove|wipe|clear|purge|scrub|discard|drop|unlearn|strike|scrap|bin|get rid of"
+        rf"{_POLITE}(?:for?get|erase|reset your|lose|pretend i never|delete|remove|wipe|clear|purge|scrub"
+        r"|discard|drop|unlearn|strike|scrap|bin|get rid of"
         r"|throw (?:out|away)|take (?=.*\bout of)|(?:don['’]?t|do not|stop) (?:keep|remember|stor|sav)\w*)\b"
         r"|\b(?:don['’]?t|do not|no longer) want you (?:to )?(?:remember|know|keep|stor)\w*"
     ),
     "search": _cue(
         rf"\b{_MEMORY}\b|\b(?:we|our)\b.*\b(?:talk|discuss|chat|conversation|spoke|speak|cover|go over|went over)"
-        r"|\bi(?:['’]ve| have)? (?:\w+ )?(?:said|say|told|tell|mention\w*|shared|ask\w*)\b|\b(?:recap|rundown|overview|recall|everything|topics"
+        r"|\bi(?:['’]ve| have)? (?:\w+ )?(?:said|say|told|tell|mention\w*|shared|ask\w*)\b|\b(?:recap|rundown"
+        r"|overview|recall|everything|topics"
         r"|about me|(?:you|u) got)\b"
     ),
 }

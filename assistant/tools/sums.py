@@ -64,7 +64,8 @@ _PHRASES = [
     (r"\b(?:negative|minus) (?=\d)", "-"),
 ]
 _LIST = re.compile(
-    r"\b(add(?: up| together)?|sum(?: up| of)?|total(?: of| up)?|(?:average|mean) of):? ((?:-?[\d.]+(?:,? and |,? to |, ?| )?){2,})"
+    r"\b(add(?: up| together)?|sum(?: up| of)?|total(?: of| up)?|(?:average"
+    r"|mean) of):? ((?:-?[\d.]+(?:,? and |,? to |, ?| )?){2,})"
 )
 _EXPRESSION = re.compile(r"(?:sqrt|cbrt|factorial|[\d(.-])(?:sqrt|cbrt|factorial|[-+*/%().\d ])*")
 _FILLER = frozenset(

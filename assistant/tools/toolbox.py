@@ -20,11 +20,15 @@ from assistant.tools.memory_search import escaped
 from assistant.tools.router import CUES
 
 _LEAD_IN = re.compile(
-    r"(?i)(?:\W*\b(?:that|this|it|the fact|the following|of|for (?:me|later|future reference)|from now on|away|down|please|somewhere"
+    r"(?i)(?:\W*\b(?:that|this|it|the fact|the following|of|for (?:me|later|future reference)|from now on"
+    r"|away|down|please|somewhere"
     r"|(?:to|in|into) (?:your )?(?:memory|notes|records))\b(?! (?:is|was)\b))*\W*"
 )
-_SET_TO = re.compile(r"(?i)\W*(?:(?:the|your) (?:note|entry|record|spelling) (?:on|about|of) )?(?P<what>(?:my|our|the|\w+['’]s) .+?)"
-                     r"(?: in your \w+)?(?: from .+?)? (?:to|with|as) (?P<value>.+?)(?:,? (?:instead of .*|please))?[.?!]*$")  # fmt: skip
+_SET_TO = re.compile(
+    r"(?i)\W*(?:(?:the|your) (?:note|entry|record|spelling) (?:on|about|of) )?"
+    r"(?P<what>(?:my|our|the|\w+['’]s) .+?)(?: in your \w+)?(?: from .+?)?"
+    r" (?:to|with|as) (?P<value>.+?)(?:,? (?:instead of .*|please))?[.?!]*$"
+)
 
 
 class Toolbox:

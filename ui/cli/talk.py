@@ -113,7 +113,8 @@ def list_models(app: Assistant, options: Namespace) -> None:
             "too large for this computer": not choice.fits,
         }
         lines.append(
-            f"{choice.id}  {choice.size / 1e9:.1f} GB  {', '.join([choice.licence or choice.note, *filter(marks.get, marks)])}"
+            f"{choice.id}  {choice.size / 1e9:.1f} GB  "
+            f"{', '.join([choice.licence or choice.note, *filter(marks.get, marks)])}"
         )
     output.result(options.json, [asdict(choice) | {"active": choice.id == active} for choice in choices], *lines)
 

@@ -40,7 +40,10 @@ def recovery_code_view(code: str) -> QFrame:
     shown = label(code, "code", wrap=False, centred=True)
     shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     copy = button("Copy", lambda: QGuiApplication.clipboard().setText(code), "flat", "copy")
-    text = "If you lose your passphrase or move to another computer, this code is the only way back in. Nobody can reset it."
+    text = (
+        "If you lose your passphrase or move to another computer, this code is the only way back in. "
+        "Nobody can reset it."
+    )
     return frame(column(label(text, "muted"), shown, row(None, copy)))
 
 
@@ -61,13 +64,14 @@ class Gate(QFrame):
         if self._vault.exists or passphrase:
             self._unlock_quietly(passphrase)
             return
-        promise = "An assistant that remembers you. It runs on this computer alone, keeps its memory encrypted, and forgets whatever you tell it to."
-        restore = button("Restore a backup…", self._pick_backup, "flat")
-        self._show(
-            "Welcome to Tuckaway",
-            label(promise, "muted"),
-            row(button("Get started", lambda: self._unlock_quietly(None), "primary"), None, restore),
+        promise = (
+            "An assistant that remembers you. It runs on this computer alone, keeps its memory "
+            "encrypted, and forgets whatever you tell it to."
         )
+        restore = button("Restore a backup…", self._pick_backup, "flat")
+        begin = button("Get started", lambda: self._unlock_quietly(None), "primary")
+        self._show("Welcome to Tuckaway", label(promise, "muted"), row(begin, None, restore))
+        begin.setFocus()
 
     def show_failure(self, message: str) -> None:
         actions = row(

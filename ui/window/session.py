@@ -41,11 +41,11 @@ class Session(QObject):
         self._running = [flag for flag in self._running if not flag.is_set()] + [Event()]
         return self._running[-1]
 
-    def watch(self, widget: QWidget, topics: tuple[str, ...], refresh: Callable[[], None]) -> None:
+    def watch(self, widget: QWidget, topics: tuple[str, ...], refresh: Callable[[], object]) -> None:
         """Calls `refresh` soon after a change, while the widget is visible. A burst of changes makes one call."""
         timer = QTimer(widget, singleShot=True, interval=_SETTLE_MS)
-        timer.timeout.connect(lambda: widget.isVisible() and refresh())
-        self.changed.connect(lambda topic: topic in topics and not timer.isActive() and timer.start())
+        timer.timeout.connect(lambda: refresh() if widget.isVisible() else None)
+        self.changed.connect(lambda topic: timer.start() if topic in topics and not timer.isActive() else None)
 
     def stop(self) -> None:
         """Returns at once. Call `finish` next, on any thread."""

@@ -82,6 +82,7 @@ class Shell(QMainWindow):
         self.setCentralWidget(self.workspace)
         menus.fill(self.menuBar(), self.workspace)
         self.menuBar().show()
+        self.workspace.chat.composer.setFocus()
 
     def _set_looks(self, choice: str, size: int) -> None:
         theme().choose(choice, size)

@@ -32,8 +32,38 @@ class Colours:
     code_style: str
 
 
-LIGHT = Colours("#fbfaf8", "#f2f0eb", "#ffffff", "#eae7e0", "#dcd8cf", "#22211e", "#625e56", "#989388", "#1c6654", "#ffffff", "#dcebe4", "#b3261e", "#fbefcf", "xcode")  # fmt: skip
-DARK = Colours("#1c1d1c", "#151615", "#262826", "#2f322f", "#3b3e3b", "#ecebe7", "#a9aba4", "#74776f", "#74cbae", "#0e1f19", "#233a32", "#f2938b", "#41381c", "github-dark")  # fmt: skip
+LIGHT = Colours(
+    background="#fbfaf8",
+    sidebar="#f2f0eb",
+    surface="#ffffff",
+    hover="#eae7e0",
+    border="#dcd8cf",
+    text="#22211e",
+    muted="#625e56",
+    faint="#989388",
+    accent="#1c6654",
+    on_accent="#ffffff",
+    soft="#dcebe4",
+    danger="#b3261e",
+    warning="#fbefcf",
+    code_style="xcode",
+)
+DARK = Colours(
+    background="#1c1d1c",
+    sidebar="#151615",
+    surface="#262826",
+    hover="#2f322f",
+    border="#3b3e3b",
+    text="#ecebe7",
+    muted="#a9aba4",
+    faint="#74776f",
+    accent="#74cbae",
+    on_accent="#0e1f19",
+    soft="#233a32",
+    danger="#f2938b",
+    warning="#41381c",
+    code_style="github-dark",
+)
 
 
 class Theme(QObject):

@@ -48,7 +48,7 @@ def button(text: str, action: Callable[[], object] | None = None, role: str = ""
     widget.setAccessibleName(text)
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    widget.setAutoDefault(False)
+    widget.setAutoDefault(True)  # So that Enter presses it too.
     if role == "icon":
         widget.setToolTip(text)
     if icon_name:

@@ -54,7 +54,9 @@ class Workspace(QFrame):
             self, ("status", "jobs"), lambda: session.quick.run(self, session.app.upkeep.status, self._show_status)
         )
         self._on_change("settings")
-        session.quick.run(self, session.app.models.ready, lambda ready: ready or self.show_page("first model"))
+        session.quick.run(
+            self, session.app.models.ready, lambda ready: None if ready else self.show_page("first model")
+        )
         session.app.upkeep.background.start()
 
     def show_page(self, name: str) -> None:
@@ -114,7 +116,9 @@ class Workspace(QFrame):
     def _show_toast(self, text: str, undo: Callable[[], None] | None) -> None:
         parts: list[Part] = [button("Dismiss", self._toast.hide, "icon", "x")]
         if undo:
-            parts.insert(0, button("Undo", lambda: (self._toast.hide(), undo()), "primary"))
+            take_back = button("Undo", undo, "primary")
+            take_back.clicked.connect(self._toast.hide)
+            parts.insert(0, take_back)
         refill(self._toast_row, 4, label(text), *parts)
         self._toast_row.setStretch(1, 1)
         self._toast.show()

@@ -25,7 +25,8 @@ _CUES = [
         r"\b(?:think|guess|hope|agree|see|sure|glad|sorry|bet|know|mean|understand)\b",
         r"\b(?:i['’]ll|i will)\b",
         r"\bi(?:['’]?m| am) an?\b",
-        r"\bi(?:['’]ve| have)? (?:just |recently |finally |also |actually )?(?:\w+ed|got|went|bought|sold|quit|been|had)\b",
+        r"\bi(?:['’]ve| have)? (?:just |recently |finally |also |actually )?(?:\w+ed|got|went|bought|sold"
+        r"|quit|been|had)\b",
         rf"\b(?:my|our) (?:\w+ )?(?:{RELATIVES}|{PETS})\b",
         r"\b(?:called|named|name)\b",
         r"\d",
@@ -41,6 +42,9 @@ _DANGER = re.compile(
 _STANDING = re.compile(
     r"(?i)^(?:please )?(?:always|never|from now on|going forward|in (?:the )?future|whenever|call me|don['’]t ever)\b"
     r"(?! (?:mind|again|I |heard|been|knew|thought|tried|seen|had|good|nice|happy|a cab|a taxi))"
+)
+_ADDRESSES_THE_ASSISTANT = re.compile(
+    r"(?i)\b(?:you|your|me|answers?|repl(?:y|ies)|responses?)\b|^(?:use|keep|avoid|stop|no|do|don|please)\b|immer|toujours|siempre|sempre|请"
 )
 LASTING = 0.5
 
@@ -76,5 +80,7 @@ def evident_category(text: str) -> str | None:
 def _category(text: str, probabilities: dict[str, float]) -> str:
     if evident := evident_category(text):
         return evident
+    if not _ADDRESSES_THE_ASSISTANT.search(text):
+        probabilities = probabilities | {"instruction": 0}
     # These two reach prompts unasked, so they take more than a narrow win.
     return likeliest({name: p / 2 if name in ("safety", "instruction") else p for name, p in probabilities.items()})

@@ -56,7 +56,8 @@ _ADDS = _cue(r"also|too|another|as well|second|both|on the side|auch|aussi|tambi
 _NEGATES = _cue(r"no|not|never|\w+n['’]t|cannot|hate|dislike|nicht|kein\w*|pas|não|не")
 _LIKES = _cue(r"like|love|enjoy|adore|fan|into|allergic|speak|play|collect|own|have")
 _ONLY_ONE = _cue(
-    r"favou?rite|best|only|main|live|living|called|named|name|married|drive|work (?:at|as|for))|my \w+(?: \w+)? (?:is|are"
+    r"favou?rite|best|only|main|live|living|called|named|name|married|drive|work (?:at|as|for))"
+    r"|my \w+(?: \w+)? (?:is|are"
 )
 _PAST = _cue(r"was|were|went|visited|bought|born|grew|ago|last|yesterday|once|(?:19|20)\d\d")
 

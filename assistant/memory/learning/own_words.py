@@ -45,7 +45,8 @@ _NAMES_MATERIAL = _pattern(
 )
 _PRETENDS = _pattern(
     r"^\W*(?:(?:now|please|let['’]?s|just|ok|so)\W+)*(?:pretend|imagine|suppose|assume|picture|say (?:that )?I)\b"
-    r"|\blet['’]?s (?:say|play|pretend)\b|\b(?:role-?play\w*|hypothetical\w*|for the sake of argument|act as|the role of"
+    r"|\blet['’]?s (?:say|play|pretend)\b|\b(?:role-?play\w*|hypothetical\w*|for the sake of argument|act as"
+    r"|the role of"
     r"|in (?:this|my|the) (?:story|novel|game|scenario|dream|campaign)|my character|stell dir vor|imagina)\b|假设|假如"
 )
 _POINTS_BACK = _pattern(
@@ -59,7 +60,8 @@ _SUPPOSES = _pattern(
     r"|\b(?:wäre|hätte|würde)\b|\bin (?:another|an ideal) (?:life|world)\b"
 )
 _ABOUT_ME = _pattern(
-    r"\b(?:remember|note to self|about (?:me|myself)|(?:make|take) a note|your (?:memory|notes|records?)|you (?:have|know)|never told|for the record|correction|side note|quick note)\b"
+    r"\b(?:remember|note to self|about (?:me|myself)|(?:make|take) a note|your (?:memory|notes|records?)"
+    r"|you (?:have|know)|never told|for the record|correction|side note|quick note)\b"
 )
 
 

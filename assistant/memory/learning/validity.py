@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from assistant.text.dates import COUNT, UNIT, Period, day_of, duration, period_in
 
 _UNTIL = re.compile(r"(?i)\b(?:until|till|til|through|up to)\b")
+_OVER = re.compile(r"(?i)\b(?:was|were|had|lived|worked|not)\b|n['’]t\b")
 _FOR = re.compile(rf"(?i)\bfor (?:the next |another )(?:{COUNT} )?{UNIT}\b")
 _STAYING = re.compile(rf"(?i)\bI(?:['’]m| am) (?:in|at|on|off|away|staying|visiting)\b.*\bfor {COUNT} {UNIT}\b")
 _PAST = re.compile(
@@ -25,12 +26,13 @@ class Validity:
 def validity(text: str, said_at: float) -> Validity:
     today = day_of(said_at)
     past = bool(_PAST.search(text)) and not _FUTURE.search(text)
-    if (until := _UNTIL.search(text)) and (period := period_in(text[until.start() :], today, future=True)):
-        if not re.search(r"(?i)\b(?:was|were|had|lived|worked|not)\b|n['’]t\b", text[: until.start()]):
-            return Validity(until=period.end)
-    if stretch := _STAYING.search(text) or _FOR.search(re.sub(r"(?i)next (?=day|week|month)", "next 1 ", text)):
-        if stretch["count"]:
-            return Validity(until=Period(today, today + duration(stretch)).end)
+    until = _UNTIL.search(text)
+    still_holds = until and not _OVER.search(text[: until.start()])
+    if until and still_holds and (end := period_in(text[until.start() :], today, future=True)):
+        return Validity(until=end.end)
+    stretch = _STAYING.search(text) or _FOR.search(re.sub(r"(?i)next (?=day|week|month)", "next 1 ", text))
+    if stretch and stretch["count"]:
+        return Validity(until=Period(today, today + duration(stretch)).end)
     period = period_in(text, today, future=not past)
     if not period or (_RECURS.search(text) and not past):
         return Validity()

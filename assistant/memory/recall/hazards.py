@@ -11,8 +11,9 @@ _REQUESTS = {
     "food": "suggest a snack; what should I cook for dinner; a recipe for a cake; where can we eat out; lunch ideas;"
     " I am hungry; what to order at a Thai restaurant; make a grocery list; a cocktail or a smoothie;"
     " something sweet to nibble; how do I make a sauce; breakfast before work; a picnic or a party menu",
-    "medicine": "what can I take for a headache; which antibiotic treats an infection; is this medicine safe; I feel ill;"
-    " a dose of painkillers; vitamins and supplements; preparing for surgery or the dentist; a cream for a rash",
+    "medicine": "what can I take for a headache; which antibiotic treats an infection; is this medicine safe;"
+    " I feel ill; a dose of painkillers; vitamins and supplements; preparing for surgery or the dentist;"
+    " a cream for a rash",
     "activity": "plan a workout; a hard hike or a long run; go scuba diving or swimming; a camping trip outdoors;"
     " gardening and flowers; which pet should I adopt; a sauna or a rollercoaster",
     "other": "fix this Python code; what is the capital of a country; write an email to my boss; tell me a joke;"

@@ -15,7 +15,7 @@ def bm25(db: Database, table: str, words: list[str], count: int) -> dict[int, fl
         for word in words
         if db.value(f"SELECT count(*) FROM (SELECT 1 {matching} LIMIT {_COMMON})", match_query([word])) < _COMMON
     ]
-    scores = {}
+    scores: dict[int, float] = {}
     if rare:
         scores = dict(db.rows(f"SELECT rowid, -rank {matching} ORDER BY rank LIMIT ?", match_query(rare), count))
         # In a small store every word looks common to BM25, and a match would count for nothing.

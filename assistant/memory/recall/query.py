@@ -21,12 +21,13 @@ _LEANS = re.compile(
     r"(?i)\b(?:she|he|her|hers|him|his|they|them|their|its?|there|that one)\b|^\W*(?:and|what about|how about)\b"
 )
 # The answer to these can only come from memory, unlike "what should I cook?" or "why is my screen blue?".
+_WH = r"(?:what|when|where|who|which|how (?:old|many|much|long|often))(?: \w+){0,3}?"
 _ABOUT_THE_USER = re.compile(
-    r"(?i)^\W*(?:(?:and|so|ok|hey|hi)\W+)?(?:(?:do you (?:know|remember|recall)|(?:can you )?(?:tell|remind) me)\W+)?(?:"
-    r"(?:what|when|where|who|which|how (?:old|many|much|long|often))(?: \w+){0,3}?(?:['’]?s| is| are| was| were| does| did) my\b"
-    r"|(?:what|when|where|who|which|how (?:old|many|much|long|often))(?: \w+){0,3}? (?:did i|am i|was i|have i)\b"
-    r"|(?:what|where|who|which|how (?:many|much|often))(?: \w+){0,3}? do i (?:live|work|have|own|like|drive|study|play)\b(?! to)"
-    r"|(?:what|when|where|who) my\b)|^\W*do you (?:know|remember|recall) my\b"
+    r"(?i)^\W*(?:(?:and|so|ok|hey|hi)\W+)?(?:"
+    r"(?:(?:do you (?:know|remember|recall)|(?:can you )?(?:tell|remind) me)\W+)?"
+    rf"(?:{_WH}(?:['’]?s| is| are| was| were| does| did) my|{_WH} (?:did i|am i|was i|have i)"
+    rf"|{_WH} do i (?:live|work|have|own|like|drive|study|play)(?! to)|(?:what|when|where|who) my)"
+    r"|do you (?:know|remember|recall) my)\b"
 )
 _WANTS_ADVICE = re.compile(
     r"(?i)\b(?:should|could|would|best|options?|supposed|wrong|mistake|doing|missing|chances|rights?|risk|if|need|this)\b"

@@ -17,10 +17,19 @@ _ON_ONE_WEEKDAY = 0.8
 _TOPIC_WORD = 5.0
 _MOST_PATTERNS = 3
 _LESSONS = {
-    "I prefer short answers.": r"too (?:long|wordy|verbose|much text)|shorter|more (?:concise|brief)|be brief|keep it (?:short|brief)|tl;?dr|to the point|fewer words",
+    "I prefer short answers.": (
+        r"too (?:long|wordy|verbose|much text)|shorter|more (?:concise|brief)|be brief"
+        r"|keep it (?:short|brief)|tl;?dr|to the point|fewer words"
+    ),
     "I prefer detailed answers.": r"too (?:short|brief|vague)|more detail|in more depth|elaborate|go deeper",
-    "I prefer plain, simple language.": r"too (?:technical|complicated|complex)|simpler|plain english|less jargon|like i['’]?m (?:5|five)",
-    "I prefer answers with examples.": r"(?:give|show) (?:me )?an example|with (?:an )?examples?|needs? (?:an )?examples?",
+    "I prefer plain, simple language.": (
+        r"too (?:technical|complicated|complex)|simpler|plain english"
+        r"|less jargon|like i['’]?m (?:5|five)"
+    ),
+    "I prefer answers with examples.": (
+        r"(?:give|show) (?:me )?an example|with (?:an )?examples?"
+        r"|needs? (?:an )?examples?"
+    ),
     "I prefer answers without bullet points.": r"no (?:more )?(?:bullet|list)s?|(?:stop using|without|too many) bullet",
     "I prefer step-by-step answers.": r"step[- ]by[- ]step|numbered steps",
     "I prefer metric units.": r"in (?:metric|celsius|grams|kilometres|kilometers)|metric,? please",
@@ -85,7 +94,8 @@ def _patterns(messages: list[Message], unwanted: set[str]) -> list[Proposal]:
                     and commonness(word[0]) < _TOPIC_WORD
                 ):
                     mentions[stem(word[0].lower())].append((message, word.span()))
-    found, explained = [], set()
+    found = []
+    explained: set[int] = set()
     for term, evidence in sorted(mentions.items(), key=lambda item: -len(item[1])):
         days = {day_of(message.at) for message, _ in evidence}
         weekday = max(range(7), key=lambda number: sum(day.weekday() == number for day in days))

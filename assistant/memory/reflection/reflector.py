@@ -16,7 +16,10 @@ class Reflection:
     proposals: int = 0
 
     def __str__(self) -> str:
-        return f"Summaries: {self.summaries:,}. Repeated facts merged: {self.merges:,}. Proposals for Review: {self.proposals:,}."
+        return (
+            f"Summaries: {self.summaries:,}. Repeated facts merged: {self.merges:,}. Proposals for Review: "
+            f"{self.proposals:,}."
+        )
 
 
 def reflect(store: Store, encoders: Encoders | None, tally: Reflection, *, apply: bool = True) -> Iterator[None]:

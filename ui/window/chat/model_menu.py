@@ -34,7 +34,7 @@ class ModelMenu(QWidget):
         self._menu.clear()
         for choice in (choice for choice in choices if choice.installed):
             switch = partial(session.app.settings.set, "model.chat", choice.id)
-            action = self._menu.addAction(choice.name.replace("&", "&&"), lambda switch=switch: session.do(switch))
+            action = self._menu.addAction(choice.name.replace("&", "&&"), partial(session.do, switch))
             action.setCheckable(True)
             action.setChecked(choice.id == active)
         self._menu.addSeparator()

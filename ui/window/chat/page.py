@@ -105,7 +105,7 @@ class ChatPage(QWidget):
         self._session.quick.run(
             self,
             lambda: self._app.log.draft(chat_id),
-            lambda draft: self.chat_id == chat_id and not self._text() and self._show_draft(draft),
+            lambda draft: self._show_draft(draft) if draft and self.chat_id == chat_id and not self._text() else None,
         )
         self.refresh()
 
@@ -123,7 +123,7 @@ class ChatPage(QWidget):
             return None, []
 
         self._session.quick.run(
-            self, load, lambda loaded: self.chat_id == chat_id and self._turn is turn and self._show(*loaded)
+            self, load, lambda loaded: self._show(*loaded) if self.chat_id == chat_id and self._turn is turn else None
         )
 
     def save_draft(self) -> None:

@@ -66,11 +66,12 @@ def _confirm(parent: QWidget, session: Session, preview: Preview) -> None:
         where = f"also in {counted(count, 'other message')}" if count else "nowhere else so far"
         boxes[detail] = QCheckBox(f"“{shortened(detail, 30)}”, {where}".replace("&", "&&"))
         boxes[detail].setChecked(True)
-    parts = [
+    parts: list[Part] = [
         *_bullets(preview.facts),
         *_section("Earlier versions", preview.earlier_versions),
         *_section("Your words, blanked where you said them", list(dict.fromkeys(preview.quotes))),
-        *([6, label("Details, blanked wherever they appear", "strong"), *boxes.values()] if boxes else []),
+        *_heading("Details, blanked wherever they appear", bool(boxes)),
+        *boxes.values(),
         *_section("Kept, because another fact needs them", plan.needed),
     ]
     summary = (
@@ -100,7 +101,9 @@ def _begin(session: Session, plan: Plan, spared: frozenset[str], done: str) -> N
 
     def undo(erasure: int) -> None:
         session.quick.run(
-            session, lambda: eraser.undo(erasure), lambda undone: undone or session.tell("It is too late to undo that.")
+            session,
+            lambda: eraser.undo(erasure),
+            lambda undone: None if undone else session.tell("It is too late to undo that."),
         )
 
     session.quick.run(
@@ -114,7 +117,11 @@ def _bullets(texts: Iterable[str]) -> list[Part]:
 
 
 def _section(title: str, texts: list[str]) -> list[Part]:
-    return [6, label(title, "strong"), *_bullets(texts)] if texts else []
+    return _heading(title, bool(texts)) + (_bullets(texts) if texts else [])
+
+
+def _heading(title: str, shown: bool) -> list[Part]:
+    return [6, label(title, "strong")] if shown else []
 
 
 def _listing(parts: list[Part]) -> QScrollArea:

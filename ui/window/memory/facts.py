@@ -139,7 +139,7 @@ class FactsView(QWidget):
         self._session.quick.run(
             self,
             lambda: request == self._request and _load(self._session.app, *wanted),
-            lambda listing: request == self._request and self._show(listing),
+            lambda listing: self._show(listing) if request == self._request else None,
         )
 
     def _show(self, listing: _Listing) -> None:
@@ -157,7 +157,7 @@ class FactsView(QWidget):
 
     def _describe(self, fact: Fact) -> Row:
         state = detail.state_of(fact, self._listing.strengths.get(fact.id, 1))
-        caption = [CATEGORY_NAMES.get(fact.category), day_name(fact.said_at), state != "Current" and state]
+        caption = [CATEGORY_NAMES.get(fact.category), day_name(fact.said_at), state if state != "Current" else ""]
         return Row(fact.text, " · ".join(filter(None, caption)), dimmed=fact.ended)
 
     def _show_selection(self) -> None:

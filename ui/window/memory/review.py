@@ -60,10 +60,17 @@ class ReviewView(QWidget):
         if rival:
             parts = [
                 label("Has this changed?", "strong"),
-                label(f"Earlier · {day_name(rival.said_at)}", "small"), label(rival.text),
-                label(f"Newer · {day_name(fact.said_at)}", "small"), label(fact.text),
-                row(choice("Use the newer", "accept", "primary"), choice("Both are true", "both"), choice("Keep the earlier", "reject"), None),
-            ]  # fmt: skip
+                label(f"Earlier · {day_name(rival.said_at)}", "small"),
+                label(rival.text),
+                label(f"Newer · {day_name(fact.said_at)}", "small"),
+                label(fact.text),
+                row(
+                    choice("Use the newer", "accept", "primary"),
+                    choice("Both are true", "both"),
+                    choice("Keep the earlier", "reject"),
+                    None,
+                ),
+            ]
         else:
             evidence = [
                 button(

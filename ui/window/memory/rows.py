@@ -103,7 +103,7 @@ class RowList(QListView):
         ]
 
     def show_items(self, items: Sequence[Any], select: set[int] | None = None) -> None:
-        def ids(of: Sequence[Any]) -> list[object]:
+        def ids(of: Sequence[Any]) -> list[Any]:
             return [getattr(item, "id", item) for item in of]
 
         wanted = select or set(ids(self.selected()[:200]))

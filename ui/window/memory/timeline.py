@@ -173,7 +173,10 @@ class TimelineView(QWidget):
 
 
 def _with_days(messages: list[Message]) -> list[Message | str]:
-    return [item for day, group in groupby(messages, lambda message: day_name(message.at)) for item in (day, *group)]
+    items: list[Message | str] = []
+    for day, group in groupby(messages, lambda message: day_name(message.at)):
+        items += [day, *group]
+    return items
 
 
 def _describe(item: Message | str) -> Row:
@@ -183,7 +186,7 @@ def _describe(item: Message | str) -> Row:
     caption = [
         name,
         clock_time(item.at),
-        item.sentiment != "neutral" and item.sentiment,
+        item.sentiment if item.sentiment != "neutral" else "",
         item.outcome,
         item.entities.replace("\n", ", "),
     ]

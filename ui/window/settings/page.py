@@ -160,9 +160,11 @@ class SettingsPage(QWidget):
             self._session.do(lambda: app.settings.set(key, value))
 
     def _confirm(self, key: str, value: object, expiring: Expiring) -> None:
-        def apply() -> None:
-            self._session.do(lambda: (self._app.retention.apply(expiring), self._app.settings.set(key, value)))
+        def save() -> None:
+            self._app.retention.apply(expiring)
+            self._app.settings.set(key, value)
 
+        apply = partial(self._session.do, save)
         if expiring:
             self.setFocus()
             confirm_expiry(self, expiring, apply).rejected.connect(self.refresh)

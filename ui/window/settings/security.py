@@ -50,7 +50,10 @@ def lock(parent: QWidget, session: Session) -> None:
 
 def erase_everything(parent: QWidget, session: Session) -> None:
     entry = field("Type ERASE to confirm")
-    text = "Every chat, memory and setting will be destroyed, along with the keys. This cannot be undone. Exports and backups that you made are out of reach."
+    text = (
+        "Every chat, memory and setting will be destroyed, along with the keys. This cannot be undone. "
+        "Exports and backups that you made are out of reach."
+    )
     dialog = dialogs.Dialog(
         parent,
         "Erase everything?",

@@ -1,0 +1,64 @@
+# PyInstaller's recipe. build.py runs it, with the portable llama.cpp first on the import path.
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
+
+root = Path(SPECPATH).parent
+sys.path.insert(0, str(root))
+from assistant.text.words import LANGUAGES
+
+llama = [lib for lib in collect_dynamic_libs("llama_cpp", search_patterns=["*.so*", "*.dylib", "*.dll"])
+         if "common" not in Path(lib[0]).name]
+own_data = [
+    (str(path), str(path.parent.relative_to(root)))
+    for package in ("assistant", "ui")
+    for pattern in ("*.sql", "*.npz", "*.svg", "*.qss")
+    for path in (root / package).rglob(pattern)
+]
+architectures = [f"transformers.models.{name}" for name in ("auto", "bert", "deberta_v2", "xlm_roberta")]
+analysis = Analysis(
+    [str(root / "packaging/entry.py")],
+    pathex=[str(root), str(root / "packaging")],
+    binaries=llama + collect_dynamic_libs("sqlite_vec", search_patterns=["vec0.*"]),
+    datas=own_data
+    + copy_metadata("tuckaway", recursive=True)
+    + collect_data_files("vaderSentiment", includes=["*lexicon.txt"])
+    + collect_data_files("stdnum", includes=["iban.dat"]),
+    hiddenimports=["models.llama_engine", "models.encoder_engine"]
+    + [module for package in ("detect_secrets.plugins", "ijson.backends", "sentence_transformers", *architectures)
+       for module in collect_submodules(package)],
+    excludes=["tkinter", "pytest", "hypothesis", "mypy", "IPython", "matplotlib", "PyInstaller", "tests", "readline"],
+    module_collection_mode={"vaderSentiment": "py", "sentence_transformers": "py"},
+)
+
+
+def is_needed(name):
+    parts = Path(name).parts
+    if parts[:2] == ("wordfreq", "data"):
+        return parts[-1] in [f"small_{language}.msgpack.gz" for language in LANGUAGES]
+    if parts[0] == "torch" and len(parts) > 2:
+        return parts[1] not in ("include", "test", "share") and (parts[1] != "bin" or "shm" in parts[2]) and "_test" not in parts[-1]
+    # The Virtual Keyboard is GPL-only, and the app uses none of these.
+    return not any(word in name.lower() for word in ("virtualkeyboard", "qt6qml", "qt6quick", "qt6pdf", "/translations/"))
+
+
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="tuckaway",
+    hide_console="hide-early" if sys.platform == "win32" else None,
+    icon=str(root / "build/icon.ico") if sys.platform == "win32" else None,
+)
+folder = COLLECT(program, [entry for entry in analysis.binaries + analysis.datas if is_needed(entry[0])], name="tuckaway")
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Tuckaway.app",
+        icon=str(root / "build/icon.icns"),
+        bundle_identifier="app.tuckaway.Tuckaway",
+        version=version("tuckaway"),
+        info_plist={"LSBackgroundOnly": False, "LSMinimumSystemVersion": "13.0"},
+    )

@@ -1,0 +1,73 @@
+"""Drives the real window as a user would: by what is on screen."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QTextBrowser
+
+from ui.window.shell import Shell
+
+PATIENCE_MS = 120_000
+
+
+class Driver:
+    def __init__(self, qtbot, *arguments):
+        self.qtbot, self.shell = qtbot, Shell(*arguments)
+        qtbot.addWidget(self.shell)
+        self.shell.show()
+
+    @property
+    def workspace(self):
+        self.wait(lambda: self.shell.workspace)
+        return self.shell.workspace
+
+    @property
+    def app(self):
+        return self.workspace.session.app
+
+    @property
+    def box(self):
+        return self.workspace.chat.composer.input
+
+    def wait(self, condition, patience=15_000):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=patience)
+
+    def visible(self, kind):
+        return [widget for widget in self.shell.findChildren(kind) if widget.isVisible()]
+
+    def text(self):
+        return "\n".join(
+            [
+                *(each.text() for each in self.visible(QLabel)),
+                *(each.toPlainText() for each in self.visible(QTextBrowser)),
+            ]
+        )
+
+    def see(self, text, patience=15_000):
+        self.wait(lambda: text in self.text(), patience)
+
+    def find(self, kind, name):
+        def matches():
+            return [
+                each
+                for each in self.visible(kind)
+                if each.isEnabled() and (each.accessibleName() or each.text()) == name
+            ]
+
+        self.wait(matches)
+        return matches()[-1]
+
+    def click(self, name):
+        self.find(QAbstractButton, name).click()
+
+    def fill(self, name, text):
+        line = self.find(QLineEdit, name)
+        line.selectAll()
+        self.qtbot.keyClicks(line, text)
+        return line
+
+    def enter(self, widget):
+        self.qtbot.keyClick(widget, Qt.Key.Key_Return)
+
+    def send(self, text):
+        self.box.setPlainText(text)
+        self.enter(self.box)
+        self.wait(lambda: not self.workspace.chat.busy, PATIENCE_MS)

@@ -1,0 +1,113 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from assistant import keys
+from assistant.settings import SETTINGS
+from ui.cli import parser
+from ui.cli.main import main
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """In this process, and with no models."""
+    monkeypatch.setattr(keys, "_PASSPHRASE_COST", 4)
+    for name, value in {"HOME": tmp_path / "home", "MODELS": tmp_path / "models", "PASSPHRASE": "x"}.items():
+        monkeypatch.setenv(f"TUCKAWAY_{name}", str(value))
+
+    def run(*arguments, fails=False):
+        capsys.readouterr()
+        assert main([*map(str, arguments), "--json"]) == fails
+        captured = capsys.readouterr()
+        return captured.err if fails else json.loads(captured.out)
+
+    return run
+
+
+def test_facts_by_hand(cli):
+    fact = cli("facts", "add", "I live on Quillfen Lane.")
+    assert set(fact) >= {"id", "text", "status", "pinned", "strength", "event_date", "sources"}
+    assert cli("facts", "edit", fact["id"], "I live in Porto.")["text"] == "I live in Porto."
+    assert cli("facts", "pin", fact["id"])["pinned"] is True
+    assert [each["status"] for each in cli("facts", "--all")] == ["current", "outdated"]
+    assert "--yes" in cli("facts", "forget", fact["id"], fails=True) and cli("facts")
+    assert cli("facts", "forget", fact["id"], "--yes")["facts"] == 2 and not cli("facts", "--all")
+
+
+def test_import_settings_and_tidy(cli, tmp_path):
+    (tmp_path / "a.jsonl").write_text(
+        '{"chat": "garden", "role": "user", "at": "2020-05-08T13:56:00", "text": "Bees?"}'
+    )
+    assert cli("import", tmp_path / "a.jsonl") == {"chats": 1, "messages": 1, "skipped": 0, "reasons": {}}
+    assert cli("settings", "retention.chat_days", 30) == {"retention.chat_days": 30}
+    assert cli("tidy")["chats"] == [1] and cli("chats")
+    assert cli("tidy", "--yes")["applied"] and not cli("chats")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["facts", "pin", 9], "no fact 9"),
+        (["facts", "add", "My PIN is 4821"], "never stores"),
+        (["settings", "nope"], "no setting"),
+        (["settings", "decay.half_life_days", -3], "from 0 to 36500"),
+        (["import", "/nowhere.jsonl"], "No such file"),
+        (["export", "/nowhere/at/all.json"], "No such file"),
+        (["ask", "Hi", "--chat", 9], "no chat 9"),
+        (["ask", " "], "empty"),
+        (["setup", "--model", "nonsense"], "smollm2-360m"),
+        (["doctor"], "tuckaway setup"),
+    ],
+)
+def test_a_failure_is_one_sentence(cli, arguments, cause):
+    cli("facts")
+    message = cli(*arguments, fails=True)
+    assert cause in message and message.count("\n") == 1
+
+
+def test_models_that_other_apps_hold_are_listed_and_never_removed(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    path = tmp_path / ".lmstudio/models/owner/tiny/tiny-Q4.gguf"
+    path.parent.mkdir(parents=True)
+    path.touch()
+    path.with_name("mmproj-tiny.gguf").touch()
+    assert [model["id"] for model in cli("models") if "LM Studio" in model["note"]] == [str(path)]
+    assert "left alone" in cli("models", "remove", path, fails=True) and path.exists()
+
+
+def test_the_manual_names_every_command_and_setting():
+    manual = (Path(__file__).parents[1] / "docs/commands.md").read_text("utf-8")
+    commands = re.findall(r"^    (\S+)", parser.build().format_help(), re.MULTILINE)
+    assert [name for name in [*commands, *SETTINGS] if f"`{name}" not in manual] == []
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_the_main_job_opens_no_network_socket_in_any_process(real_models, tmp_path):
+    environment = os.environ | {"TUCKAWAY_HOME": str(tmp_path / "home"), "TUCKAWAY_PASSPHRASE": "x"}
+
+    def traced(*arguments):
+        trace = ["strace", "-f", "--seccomp-bpf", "-A", "-o", tmp_path / "trace", "-e", "trace=socket,execve"]
+        run = subprocess.run(
+            [*trace, sys.executable, "-m", "ui", *arguments, "--json"],
+            env=environment,
+            capture_output=True,
+            cwd=tmp_path,
+        )
+        assert run.returncode == 0, run.stderr
+        return json.loads(run.stdout)
+
+    traced("settings", "model.temperature", "0")
+    (fact,) = traced("ask", "My tortoise is called Biscuit")["learned"]
+    answer = traced("ask", "What is my tortoise called?")
+    assert "Biscuit" in answer["reply"] and answer["used"][0]["id"] == fact["id"] and answer["first_token_s"] > 0
+    traced("facts", "forget", str(fact["id"]), "--yes")
+    traced("export", "all.json")
+    assert "Biscuit" not in (tmp_path / "all.json").read_text()
+    trace = (tmp_path / "trace").read_text()
+    assert "models.child" in trace and "AF_INET" not in trace
