@@ -58,7 +58,7 @@ class Planner:
         window = self._window(chat_id, before)
         view = window.view()
         remembers = chat_id is None or log.chat(chat_id).memory_on
-        recalled = self._recall(chat_id, text, view) if remembers and text.strip() else []
+        recalled = self._recall(chat_id, text, view, before) if remembers and text.strip() else []
         hits = list(
             {hit.key: hit for hit in [*(selection.standing(self._store) if remembers else []), *recalled]}.values()
         )
@@ -90,14 +90,14 @@ class Planner:
         offer = choice.OFFER if self._runtime.chat().info().capable else ""
         return Window(self._store, self._chats.log(chat_id), chat_id, before, offer)
 
-    def _recall(self, chat_id: int | None, text: str, view: View) -> list[Hit]:
+    def _recall(self, chat_id: int | None, text: str, view: View, stored: int | None) -> list[Hit]:
         draft = self._draft
         if draft and (not text.startswith(draft.text) or (draft.chat_id != chat_id and len(view.messages) > 1)):
             draft = None
         if draft and not text[len(draft.text) :].strip(" .!?"):
             return draft.hits
         parsed = query.parse(text, day_of(self._store.clock()), view.last_user_text)
-        hits = selection.select(self._store, self._runtime.encoders(), parsed, view.message_ids)
+        hits = selection.select(self._store, self._runtime.encoders(), parsed, view.message_ids | {stored or 0})
         # What the draft found keeps its place, so that the cache holds.
         order = [hit.key for hit in draft.hits] if draft else []
         hits.sort(key=lambda hit: order.index(hit.key) if hit.key in order else len(order))

@@ -50,6 +50,7 @@ class LlamaChat:
 class SentenceEncoders:
     def __init__(self, folder: ModelFolder, embedder: str) -> None:
         self.embedder = embedder
+        self._last: tuple[list[str], Vectors] | None = None
         self._entry = catalogue.EMBEDDERS[embedder]
         entries = encoder_entries(embedder)
         if not all(folder.has(entry) for entry in entries):
@@ -58,7 +59,11 @@ class SentenceEncoders:
 
     def embed(self, texts: Sequence[str], kind: Literal["query", "passage"]) -> Vectors:
         prefix = self._entry.query_prefix if kind == "query" else self._entry.passage_prefix
-        return self.worker.call("embed", [prefix + text for text in texts])
+        prefixed = [prefix + text for text in texts]
+        last = self._last  # A turn is routed and recalled by the same words.
+        if not last or last[0] != prefixed:
+            last = self._last = (prefixed, self.worker.call("embed", prefixed))
+        return last[1]
 
     def rerank(self, query: str, passages: Sequence[str]) -> Vectors:
         return self.worker.call("rerank", query, passages)

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import notices
+import verbatim
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -56,6 +57,7 @@ def freeze() -> None:
         reader.read().save(str(BUILD / f"icon.{suffix}"))
     options = ("--noconfirm", "--distpath", DIST, "--workpath", BUILD)
     run(sys.executable, "-m", "PyInstaller", *options, HERE / "tuckaway.spec", PYTHONPATH=str(portable))
+    verbatim.copy_into(DIST / "Tuckaway.app/Contents/Frameworks" if sys.platform == "darwin" else APP / "_internal")
     shutil.copy(ROOT / "LICENSE", APP / "LICENSE.txt")
     (APP / "THIRD-PARTY-NOTICES.txt").write_text(notices.text(APP), "utf-8")
 

@@ -1,12 +1,14 @@
 # PyInstaller's recipe. build.py runs it, with the portable llama.cpp first on the import path.
 import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 root = Path(SPECPATH).parent
-sys.path.insert(0, str(root))
+sys.path[:0] = [str(root), SPECPATH]
+import verbatim
 from assistant.text.words import LANGUAGES
 
 llama = [lib for lib in collect_dynamic_libs("llama_cpp", search_patterns=["*.so*", "*.dylib", "*.dll"])
@@ -17,20 +19,26 @@ own_data = [
     for pattern in ("*.sql", "*.npz", "*.svg", "*.qss")
     for path in (root / package).rglob(pattern)
 ]
-architectures = [f"transformers.models.{name}" for name in ("auto", "bert", "deberta_v2", "xlm_roberta")]
+unwanted = ["tkinter", "turtle", "turtledemo", "idlelib", "test", "lib2to3", "ensurepip", "pydoc_data", "antigravity",
+            "this", "readline", "curses", "distutils", "setuptools", "pytest", "tests"]
+# Any of it may be needed by the packages that PyInstaller does not see.
+standard = [name for name in sys.stdlib_module_names if name not in unwanted and find_spec(name)]
+standard += [module for name in ("asyncio", "concurrent", "ctypes", "email", "html", "http", "importlib", "json",
+                                 "logging", "multiprocessing", "unittest", "urllib", "xml")
+             for module in collect_submodules(name, lambda module: ".test" not in module)]
 analysis = Analysis(
     [str(root / "packaging/entry.py")],
     pathex=[str(root), str(root / "packaging")],
     binaries=llama + collect_dynamic_libs("sqlite_vec", search_patterns=["vec0.*"]),
     datas=own_data
-    + copy_metadata("tuckaway", recursive=True)
+    + copy_metadata("tuckaway")
     + collect_data_files("vaderSentiment", includes=["*lexicon.txt"])
     + collect_data_files("stdnum", includes=["iban.dat"]),
-    hiddenimports=["models.llama_engine", "models.encoder_engine"]
-    + [module for package in ("detect_secrets.plugins", "ijson.backends", "sentence_transformers", *architectures)
-       for module in collect_submodules(package)],
-    excludes=["tkinter", "pytest", "hypothesis", "mypy", "IPython", "matplotlib", "PyInstaller", "tests", "readline"],
-    module_collection_mode={"vaderSentiment": "py", "sentence_transformers": "py"},
+    hiddenimports=["models.llama_engine", "models.encoder_engine", *standard]
+    + collect_submodules("detect_secrets.plugins")
+    + collect_submodules("ijson.backends"),
+    excludes=unwanted + verbatim.modules(),
+    module_collection_mode={"vaderSentiment": "py"},
 )
 
 
@@ -38,8 +46,6 @@ def is_needed(name):
     parts = Path(name).parts
     if parts[:2] == ("wordfreq", "data"):
         return parts[-1] in [f"small_{language}.msgpack.gz" for language in LANGUAGES]
-    if parts[0] == "torch" and len(parts) > 2:
-        return parts[1] not in ("include", "test", "share") and (parts[1] != "bin" or "shm" in parts[2]) and "_test" not in parts[-1]
     # The Virtual Keyboard is GPL-only, and the app uses none of these.
     return not any(word in name.lower() for word in ("virtualkeyboard", "qt6qml", "qt6quick", "qt6pdf", "/translations/"))
 

@@ -89,7 +89,7 @@ def test_a_model_larger_than_memory_is_refused_before_it_loads(tmp_path, monkeyp
 
 @pytest.mark.parametrize(
     "text",
-    ["x" * 30_000, "a\0b", "bad \ud83d surrogate", "I love 🐢👨‍👩‍👧", "أنا أعيش في \u202eالقاهرة", "word. " * 170_000],
+    ["x" * 30_000, "a\0b", "bad \ud83d surrogate", "I love 🐢👨‍👩‍👧", "أنا أعيش في \u202eالقاهرة", "word" * 250_000],
     ids=range(6),
 )
 def test_awkward_text_crashes_nothing_with_the_real_models(real, text):
@@ -98,6 +98,7 @@ def test_awkward_text_crashes_nothing_with_the_real_models(real, text):
     except InputError as error:
         assert "too long" in str(error)
     (chat,) = real.log.chats()
+    real.index()
     real.learn()
     assert real.recall(text[:50], 1)
     assert "Paris" in say(real, "Name the capital of France.", chat.id).reply

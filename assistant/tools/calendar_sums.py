@@ -22,15 +22,16 @@ _SHIFT = re.compile(
 )
 _PLUS = re.compile(rf"(?:add {COUNT} {UNIT} to (?P<base>.+))")
 _ASKS_FOR_DAY = re.compile(
-    r"\b(?:date|(?:what|which) (?:week)?day|day of the week|weekday|when (?:is|was))\b|^is .* a \w+day\b"
+    r"\b(?:date|(?:what|which) (?:week)?day|day of the week|weekday|when (?:is|was))\b|^(?:is|will) .* a \w+day\b"
 )
 _NOW = re.compile(
-    r"\b(?:what(?:['’]?s| is)? (?:the )?(?:current )?(?:time|date|day|month|year)(?: of the week)?|(?:the"
+    r"\b(?:time check|wh(?:at|ich)(?:['’]?s| is)? (?:the )?(?:current )?(?:time|date|day|month"
+    r"|year)(?: of the week)?|(?:the"
     r"|current) (?:time|date)"
-    r"|today['’]?s date)(?: (?:is it|it is|is|are we(?: in| on)?|do we have|today|now|right now|please))*\W*$"
+    r"|today['’]?s date)(?: (?:is it|it is|is|are we(?: in| on)?|do we have|today|now|right now|please|pls))*\W*$"
 )
 _ABOUT_MORE_THAN_DATES = re.compile(
-    r"\b(?:my|our|should|did i|do i|have i|you|weather|meeting|flight|if i|take|good|best)\b"
+    r"\b(?:should|did i|do i have|weather|forecast|meeting|schedule|calendar|take|good|best|why|recipe)\b"
 )
 
 
@@ -43,7 +44,13 @@ def answer(request: str, now: datetime) -> str | None:
         text = re.sub(name, day.lower(), text)
     today = now.date()
     try:
-        return _shifted(text, today) or _distance(text, today) or _weekday(text, today) or _present(text, now)
+        return (
+            _shifted(text, today)
+            or _distance(text, today)
+            or _loosely_worded(text, today)
+            or _weekday(text, today)
+            or _present(text, now)
+        )
     except (OverflowError, ValueError):
         return "That date is beyond my calendar."
 
@@ -80,6 +87,8 @@ def _shifted(text: str, today: date) -> str | None:
 
 def _distance(text: str, today: date) -> str | None:
     first: date | None = today
+    if re.search(r"(?:days|weeks)(?: are)?(?: there)? (?:left|remain\w*)\b.*\byear\b", text):
+        text = "days until 31 december"
     if match := _BETWEEN.search(text):
         year = re.search(r"\b\d{4}\b", match["second"])
         first = _day(
@@ -104,18 +113,47 @@ def _distance(text: str, today: date) -> str | None:
     return f"From {_spelled(first)} to {_spelled(second)} is {days} day{'s' * (days != 1)}{weeks}."
 
 
+def _loosely_worded(text: str, today: date) -> str | None:
+    """The date in one part of the request, and the question in another."""
+    looks_back = bool(re.search(r"\b(?:was|born|since|ago|back|began|started|quit|been|old)\b", text))
+    stated = period_in(text, today, future=not looks_back)
+    if not stated or stated.first != stated.last:
+        return None
+    length = re.search(rf"\b{COUNT}[ -]{UNIT}\b", text.replace(stated.words, " "))
+    if length and re.search(
+        r"\b(?:when|what (?:date|day)|which (?:date|day)|last day|count|land|end up|on from)\b", text
+    ):
+        backwards = re.search(r"\b(?:back|before|earlier|minus|subtract)\b", text.partition("?")[0].partition(".")[0])
+        return f"That is {_spelled(stated.first - duration(length) if backwards else stated.first + duration(length))}."
+    if (
+        not length
+        and stated.first != today
+        and re.search(
+            r"how many (?:more )?(?:days|weeks|sleeps)|how long (?:have|is it|ago|left)|countdown"
+            r"|days (?:left|remaining)",
+            text,
+        )
+    ):
+        return _distance(f"days between today and {stated.first}", today)
+    return None
+
+
 def _weekday(text: str, today: date) -> str | None:
     asks = _ASKS_FOR_DAY.search(text) and re.match(
-        r"(?:.*[,.] )?(?:what|which|is|on wh|tell me|give me|date|day|\w+['’]s date)", text
+        r"(?:.*[,.] )?(?:what|which|is|will|name|find|on wh|tell me|give me|date|day|\w+['’]s date)", text
     )
     day = _day(text, today, future=not re.search(r"\b(?:was|did)\b", text)) if asks else None
-    return f"That is {_spelled(day)}." if day and len(text.split()) <= 16 and not _NOW.search(text) else None
+    return (
+        f"That is {_spelled(day)}."
+        if day and len(text.split()) <= 16 and not _NOW.search(text) and not re.search(r"\b(?:my|our)\b", text)
+        else None
+    )
 
 
 def _present(text: str, now: datetime) -> str | None:
     asks = (
         _NOW.search(text)
         and len(text.split()) <= 9
-        and re.match(r"\W*(?:\w+\W+)?(?:what|tell|give|got|current|today|the|show)", text)
+        and re.match(r"\W*(?:\w+\W+)?(?:wh|tell|give|got|current|today|the|show|remind|time)", text)
     )
     return f"It is {now:%H:%M} on {_spelled(now.date())}." if asks else None

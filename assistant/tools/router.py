@@ -1,14 +1,16 @@
 """Finds the tool for a plain request, so that a small model never has to notice that it needs one."""
 
 import re
+import zlib
 from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 
 from assistant.memory.heads import head
 from assistant.memory.learning.own_words import own_sentences
 from assistant.text.sentences import is_question
-from assistant.text.words import content_words
+from assistant.text.words import content_words, stem, words
 from assistant.tools import calendar_sums
 from assistant.tools.calls import Call
 from assistant.tools.sums import expression_in
@@ -16,7 +18,8 @@ from models.protocols import Encoders, Vectors
 
 _LONGEST_REQUEST = 400
 _CUE_WEIGHT = 0.5
-_LIKELY = 0.4
+_LIKELY, _LIKELY_UNCUED = 0.3, 0.6
+_WORD_BUCKETS, _WORD_WEIGHT = 4096, 0.2
 _POLITE = (
     r"(?:^|[.,;:!?–—-] *)(?:(?:please|pls|ok|okay|hey|also|and|just|so|now|actually|oh|kindly|go ahead and"
     r"|(?:can|could|would|will) (?:you|u)(?: mind)?|you can|make sure (?:you|to)|be sure to|i(?:['’]d"
@@ -29,7 +32,7 @@ def _cue(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
-# A tool that changes memory runs only if the user's own words have its cue; the classifier then rules out look-alikes.
+# The usual wordings. Without its cue, a tool needs the classifier to be much surer.
 CUES = {
     "remember": _cue(
         rf"{_POLITE}(?:re?m?e?mber|memori[sz]e|(?:make|take|keep|add) (?:a )?(?:mental )?(?:note|record)"
@@ -84,12 +87,13 @@ def route(message: str, now: datetime, encoders: Encoders) -> Call | None:
     if expression := expression_in(message):
         return Call("calculate", expression)
     own = own_words(message)
-    cued = [tool for tool, cue in CUES.items() if cue.search(own)]
-    if not cued or not content_words(own):
+    if not content_words(own):
         return None
     odds = head("router", encoders.embedder).probabilities(features([own], encoders.embed([own], "query")))[0]
-    tool = max(cued, key=odds.__getitem__)
-    return Call(tool, own) if odds[tool] >= _LIKELY else None
+    margin, tool = max(
+        (odds[tool] - (_LIKELY if cue.search(own) else _LIKELY_UNCUED), tool) for tool, cue in CUES.items()
+    )
+    return Call(tool, own) if margin >= 0 else None
 
 
 def own_words(message: str) -> str:
@@ -99,4 +103,10 @@ def own_words(message: str) -> str:
 
 def features(requests: list[str], vectors: Vectors) -> Vectors:
     cues = [[*(bool(cue.search(text)) for cue in [*CUES.values(), *_SIGNS]), is_question(text)] for text in requests]
-    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, np.float32)])
+    wording = np.zeros((len(requests), _WORD_BUCKETS), np.float32)
+    for row, text in zip(wording, requests, strict=True):
+        stems = ["^", *map(stem, words(re.sub(r"\d+", "0", text)))]
+        row[[zlib.crc32(gram.encode()) % _WORD_BUCKETS for gram in [*stems, *map(" ".join, pairwise(stems))]]] = (
+            _WORD_WEIGHT
+        )
+    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, np.float32), wording])

@@ -17,7 +17,8 @@ _ANY = r"[a-z' ,.?]{0,50}?"
 # Each rewrites a phrase; the order matters.
 _PHRASES = [
     (
-        rf"(?:add )?(?:an? )?{_PER_CENT} (?:vat|tax|tip|service|markup|interest) (?:added )?(?:to|onto) (?:an? )?{_N}",
+        rf"(?:add )?(?:an? )?{_PER_CENT} (?:(?:vat|tax|tip|service|markup|interest) )?(?:added )?(?:to|onto"
+        rf"|on top of) (?:an? )?{_N}",
         r"\2 * (1 + \1/100)",
     ),
     (
@@ -30,7 +31,7 @@ _PHRASES = [
     ),
     (rf"(?:take |knock )?{_PER_CENT} (?:discount )?off (?:of |an? )?{_N}", r"\2 * (1 - \1/100)"),
     (rf"{_N}{_ANY}with (?:an? )?{_PER_CENT} (?:off|discount)", r"\1 * (1 - \2/100)"),
-    (rf"{_PER_CENT}(?: tip| tax| vat)? (?:of|on|for) (?:an? )?{_N}", r"\1/100 * \2"),
+    (rf"{_PER_CENT}(?: tip| tax| vat| interest)? (?:of|on|for) (?:an? )?{_N}", r"\1/100 * \2"),
     (rf"what (?:%|percentage) of {_N} is {_N}", r"100 * \2 / \1"),
     (
         rf"{_N} (?:is what|as an?) (?:%|percentage) of {_N}|{_N} out of {_N} as an? (?:%|percentage)",
@@ -45,12 +46,18 @@ _PHRASES = [
     (rf"^.*?{_N} (?:of us|people|friends){_ANY}{_N}.*\b(?:each|share|per person)\b.*", r"\2 / \1"),
     (rf"^.*?{_N}{_ANY}{_N} (?:of us|people|friends).*\b(?:each|share|per person)\b.*", r"\1 / \2"),
     (rf"(?:subtract|take) {_N} (?:away )?from {_N}", r"\2 - \1"),
-    (rf"difference between {_N} and {_N}", r"\1 - \2"),
+    (rf"(?:difference|gap) between {_N} and {_N}", r"\1 - \2"),
     (rf"(?:multiply|product of) {_N} (?:by|and|with) {_N}", r"\1 * \2"),
     (rf"remainder{_ANY}{_N} (?:is )?(?:divided by|/) {_N}", r"\1 % \2"),
     (rf"(?:square root of|sqrt(?: of)?|√) ?{_N}", r"sqrt(\1)"),
     (rf"cube root of {_N}", r"cbrt(\1)"),
     (rf"{_N}(?: factorial|!(?=[ ?]|$)(?<=\d!))|factorial of {_N}", r"factorial(\1\2)"),
+    (rf"(?:halve|half) {_N}", r"\1 / 2"),
+    (rf"raise {_N} to", r"\1 to"),
+    (rf"how many times does {_N} go into {_N}", r"\2 / \1"),
+    (rf"{_N} [a-z ]{{0,20}}(?:at|for) {_N}(?: [a-z]+)? (?:each|apiece|a (?:head|piece|person))", r"\1 * \2"),
+    (rf"{_N} out of {_N}{_ANY}(?:%|percentage)", r"100 * \1 / \2"),
+    (rf"{_N} as a decimal", r"\1"),
     (rf"(?:double|twice) {_N}", r"2 * \1"),
     (rf"triple {_N}", r"3 * \1"),
     (rf"square(?: of)? {_N}|{_N} squared", r"\1\2 ** 2"),
@@ -64,8 +71,15 @@ _PHRASES = [
     (r"\b(?:negative|minus) (?=\d)", "-"),
 ]
 _LIST = re.compile(
-    r"\b(add(?: up| together)?|sum(?: up| of)?|total(?: of| up)?|(?:average"
+    r"\b(add(?: up| together| these(?: up)?)?|tot(?: these)? up|sum(?: up| of)?|total(?: of| up)?|(?:average"
     r"|mean) of):? ((?:-?[\d.]+(?:,? and |,? to |, ?| )?){2,})"
+)
+_ASKS = re.compile(
+    r"(?i)\b(?:what|whats|how much|how many|calculat\w*|comput\w*|work out|total|equals?|sums?|maths?|crunch"
+    r"|result)\b|[=?]"
+)
+_WANTS_MORE = re.compile(
+    r"(?i)\b(?:why|explain|write|code|prove|mean(?! of)|how (?:do|does|to)|steps?|translate|python)\b"
 )
 _EXPRESSION = re.compile(r"(?:sqrt|cbrt|factorial|[\d(.-])(?:sqrt|cbrt|factorial|[-+*/%().\d ])*")
 _FILLER = frozenset(
@@ -95,7 +109,14 @@ def expression_in(request: str) -> str | None:
     if not found:
         return None
     rest = re.findall(r"[^\W_]+", f"{text[: found.start()]} {text[found.end() :]}")
-    if any(word.isdigit() for word in rest) or any(word not in _FILLER for word in rest):
+    # Other words may stand around it only if the sum is plainly asked for, and is no score, range or "24/7".
+    plainly_asked = (
+        _ASKS.search(request)
+        and re.search(r"[*+(]| [-/] ", found[0])
+        and not _WANTS_MORE.search(request)
+        and len(rest) <= 12
+    )
+    if any(word.isdigit() for word in rest) or not (plainly_asked or _FILLER.issuperset(rest)):
         return None
     expression = " ".join(found[0].strip(" .").split())
     try:

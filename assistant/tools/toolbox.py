@@ -8,12 +8,12 @@ from assistant.errors import InputError
 from assistant.memory.forgetting.eraser import counted
 from assistant.memory.learning.learner import Learner
 from assistant.memory.learning.own_words import is_damaged
-from assistant.memory.learning.statements import MAX_STATEMENT, Statement
+from assistant.memory.learning.statements import MAX_STATEMENT, Statement, statements
 from assistant.memory.records import Message
 from assistant.memory.store import Store
 from assistant.runtime import Runtime
 from assistant.text.sentences import trimmed
-from assistant.text.words import content_words
+from assistant.text.words import content_words, names, numbers
 from assistant.tools import arithmetic, calendar_sums, memory_search
 from assistant.tools.calls import Call, Result
 from assistant.tools.memory_search import escaped
@@ -61,7 +61,12 @@ class Toolbox:
         if is_damaged(message.text):
             raise InputError("I never store passwords or other secrets; keep it in a password manager.")
         source, statement = message, _statement(call, message.text)
-        if not statement and call.tool == "remember" and (earlier := self._store.log.previous(message, "user")):
+        if (
+            not statement
+            and call.tool == "remember"
+            and len(message.text) < 40
+            and (earlier := self._store.log.previous(message, "user"))
+        ):
             source, statement = earlier, Statement(earlier.text, (0, len(earlier.text)))  # "Remember that."
         if not statement or len(statement.text) > MAX_STATEMENT or is_damaged(statement.text):
             raise InputError("Tell me the fact in one sentence, such as “Remember that my sister is called Ana.”")
@@ -96,7 +101,9 @@ def _statement(call: Call, text: str) -> Statement | None:
     """The fact in a request, in the user's words: what follows the cue, or else what comes before it."""
     cue = CUES[call.tool].search(text)
     if not cue:
-        return None
+        return max(
+            statements(text), key=lambda statement: len(names(statement.text) + numbers(statement.text)), default=None
+        )
     if call.tool == "update" and (change := _SET_TO.match(text, cue.end())):
         what = re.sub(r"(?i)\b(?:old|saved|stored) ", "", change["what"])
         return Statement(

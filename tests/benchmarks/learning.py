@@ -21,8 +21,8 @@ def ungrounded(app):
     """Facts with a name or number that is neither in their source nor in the turns just before it."""
     count = 0
     for fact in app.facts.everything():
-        source = app.log.message(app.facts.sources(fact.id)[0].message_id)
-        context = " ".join(m.text for m in app.log.messages(source.chat_id, before=source.id + 1, limit=5))
+        sources = [(source.chat_id, source.message_id) for source in app.facts.sources(fact.id)]
+        context = " ".join(m.text for chat, last in sources for m in app.log.messages(chat, before=last + 1, limit=5))
         known_names = set(words(" ".join(names(fact.text)))) <= set(words(context))
         count += not known_names or not set(numbers(fact.text)) <= set(numbers(context))
     return count

@@ -10,6 +10,7 @@ Data:
   "By the way" as facts, and openers that ask for help as requests.
 """
 
+import os
 import random
 import re
 import sys
@@ -17,6 +18,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
@@ -59,11 +61,11 @@ def lasting_rows(data):
     requests = [row["text"] for row in read_jsonl(data / "requests.jsonl") if row["split"] == "train"]
     # CLINC's "my name is…" and "call me…" are lasting facts.
     requests = [text for text in requests if not re.search(r"\bname|call me|refer to me|address me|known as", text)]
-    rows += [(statement.text, "none", 0.6) for text in requests for statement in statements(text)]
+    rows += [(statement.text, "none", 0.6) for text in requests for statement in statements(text) if statement.personal]
     for row in read_jsonl(data / "longmemeval_evidence.jsonl"):
         turns = [turn for session in row["evidence_sessions"] for turn in session["turns"] if turn["role"] == "user"]
         for text in (turn["content"] for turn in turns if row["question_type"] in UNSCORED_TYPES):
-            for statement in statements(text):
+            for statement in (each for each in statements(text) if each.personal):
                 if text[: statement.span[0]].endswith("By the way, "):
                     rows.append((statement.text, "fact", 0.7))
                 elif re.match(r"I(?:'m| am| was)? (?:also )?(?:looking for|wondering|need|'ll)", statement.text):
@@ -117,16 +119,22 @@ def fit_relevance(encoders):
 
 
 def fit_router(encoders, data):
-    """Only requests that have a cue ever reach this model."""
-    rows = [(tool, text, 3) for tool, text in read_tsv(HERE / "tool_requests.tsv")]
+    rows = [(tool if tool in router.CUES else "none", text, 3) for tool, text in read_tsv(HERE / "tool_requests.tsv")]
     requests = [row["text"] for row in read_jsonl(data / "requests.jsonl") if row["split"] == "train"]
-    rows += [("none", text, 0.3) for text in requests if not re.search(r"\bname\b", text)]
-    rows = [(tool if tool in router.CUES else "none", router.own_words(text), weight) for tool, text, weight in rows]
+    requests = [text for text in requests if not re.search(r"\bname\b", text)]
+    rows += [
+        ("none", text, 0.5)
+        for n, text in enumerate(requests)
+        if n % 16 == 0 or (n % 2 and any(cue.search(text) for cue in router.CUES.values()))
+    ]
+    # Telling a fact, or asking for a single one, needs no tool.
+    rows += [("none", row[-1], 1) for name in ("statements", "pairs") for row in read_tsv(HERE / f"{name}.tsv")[::2]]
+    rows += [("none", row[1], 1) for row in read_tsv(HERE / "relevance.tsv")]
     labels, texts, weights = zip(
-        *(row for row in rows if any(cue.search(row[1]) for cue in router.CUES.values())), strict=True
+        *((tool, router.own_words(text) or text, weight) for tool, text, weight in rows), strict=True
     )
     features = router.features(list(texts), encoders.embed(texts, "query"))
-    save("router", encoders.embedder, features, labels, STRENGTH[encoders.embedder], np.array(weights))
+    save("router", encoders.embedder, csr_matrix(features), labels, STRENGTH[encoders.embedder], np.array(weights))
 
 
 def main():
@@ -136,7 +144,7 @@ def main():
         "router": lambda encoders: fit_router(encoders, Path(sys.argv[1])),
         "relevance": fit_relevance,
     }
-    for embedder in EMBEDDERS:
+    for embedder in os.environ.get("EMBEDDER", " ".join(EMBEDDERS)).split():
         encoders = SentenceEncoders(ModelFolder(), embedder)
         for name in sys.argv[2:] or parts:
             parts[name](encoders)

@@ -10,6 +10,7 @@ from assistant.memory.learning.subjects import FIRST_PERSON, PETS, RELATIVES, su
 from assistant.text.words import content_words, language_of, names
 from models.protocols import Vectors
 
+_OPENS_ABOUT_ME = r"^(?:我的|我家|我[是叫有住在对]|私[はの]|僕[はの])"
 # Embeddings carry the topic; these carry the grammar, which tells a fact from a request on the same topic.
 _CUES = [
     re.compile(source, re.IGNORECASE)
@@ -30,7 +31,7 @@ _CUES = [
         rf"\b(?:my|our) (?:\w+ )?(?:{RELATIVES}|{PETS})\b",
         r"\b(?:called|named|name)\b",
         r"\d",
-        r"^(?:我的|我家|我[是叫有住在对]|私[はの]|僕[はの])",
+        _OPENS_ABOUT_ME,
         r"\b(?:ich|mein\w*|je|j|mon|ma|mes|soy|tengo|mi|mis|sono|mi[oa]|eu|meu|minha|ik|mijn|mam|jestem|я|меня|мо[йяи])\b"
         r"|我|私|僕",
     )
@@ -60,7 +61,12 @@ def features(texts: Sequence[str], vectors: Vectors) -> Vectors:
 
 
 def lasting(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[float]:
-    return [row["fact"] for row in head("lasting", embedder).probabilities(features(texts, vectors))]
+    rows = head("lasting", embedder).probabilities(features(texts, vectors))
+    # The English embedder cannot read Chinese or Japanese, so "my … is …" has to decide alone.
+    return [
+        1.0 if embedder == "english" and re.match(_OPENS_ABOUT_ME, text) else row["fact"]
+        for text, row in zip(texts, rows, strict=True)
+    ]
 
 
 def categories(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[str]:

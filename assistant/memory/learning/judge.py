@@ -17,7 +17,7 @@ Verdict = Literal["duplicate", "update", "unsure", "new"]
 
 # A wrong overwrite is worse than a missed one, so a narrow win goes to Review. Every statement is compared with
 # several facts, so one with no visible tie to it needs far stronger evidence.
-_UPDATE, _UNSURE = 0.5, 0.35
+_UPDATE, _UNSURE = 0.55, 0.35
 _UPDATE_UNTIED, _UNSURE_UNTIED = 0.85, 0.65
 _CLOSE = {"english": 0.84, "multilingual": 0.5}
 # Ways of speaking about one thing that share no word. They only put a pair before the judge.

@@ -7,11 +7,13 @@ import numpy as np
 from assistant.errors import Cancelled, ModelError, StoreError, explain
 from assistant.memory.indexing import embed_pending_facts
 from assistant.memory.learning import assist, classifier, reconcile
+from assistant.memory.learning.judge import kindred_words
 from assistant.memory.learning.own_words import own_sentences
 from assistant.memory.learning.reconcile import Candidate
 from assistant.memory.learning.statements import Statement, statements
-from assistant.memory.learning.subjects import FIRST_PERSON
+from assistant.memory.learning.subjects import FIRST_PERSON, subject_of
 from assistant.memory.learning.validity import validity
+from assistant.memory.recall.keywords import bm25
 from assistant.memory.records import NEVER_FADING, Fact, Message
 from assistant.memory.store import Store
 from assistant.runtime import Runtime
@@ -19,6 +21,7 @@ from assistant.text.words import terms
 from models.protocols import Encoders
 
 _EMBED_BATCH = 8
+_DOUBTFUL = 0.15
 _ANSWER_BONUS = 0.25  # The assistant asked about the user, so the answer is more likely a fact.
 _TOPIC_BENEFIT_OF_DOUBT = 1.5  # in logits: keeping an unwanted fact is worse than missing one
 
@@ -52,7 +55,11 @@ class Learner:
             if not store.jobs.finish("learn", message, encoders.embedder):
                 return []
             ask_first = store.settings["learning.mode"] == "ask"
-            return [reconcile.apply(store, candidate, message, ask_first=ask_first) for candidate in candidates]
+            return [
+                reconcile.apply(store, candidate, message, ask_first=ask_first)
+                for candidate in candidates
+                if candidate.counts
+            ]
 
     def keep(self, statement: Statement, message: Message, cancel: Event, *, replaces: bool) -> Fact:
         """Remembers what the user asked for outright, whatever the classifier would make of it."""
@@ -61,7 +68,7 @@ class Learner:
             pass
         vectors = encoders.embed([statement.text], "passage")
         category = classifier.categories([statement.text], vectors, encoders.embedder)[0]
-        if not FIRST_PERSON.search(statement.text) and category not in (*NEVER_FADING, "people", "preference"):
+        if not (FIRST_PERSON.search(statement.text) or subject_of(statement.text) or category in NEVER_FADING):
             category = "knowledge"
         candidate = Candidate(statement, vectors[0], category, validity(statement.text, message.at), replaces=replaces)
         reconcile.compare(store, candidate, message.at, encoders, self._runtime.capable_model(), cancel)
@@ -77,6 +84,7 @@ class Learner:
         reply, earlier = (self._store.log.previous(message, role) for role in ("assistant", "user"))
         answered = reply.text if reply and (not earlier or earlier.id < reply.id) else ""
         found = statements(message.text, answered, earlier.text if earlier else "")
+        found = [statement for statement in found if statement.personal or self._touches_a_fact(statement)]
         candidates = []
         for start in range(0, len(found), _EMBED_BATCH):
             if cancel.is_set():
@@ -97,12 +105,18 @@ class Learner:
         vectors = encoders.embed(texts, "passage")
         scores = classifier.lasting(texts, vectors, encoders.embedder)
         kinds = classifier.categories(texts, vectors, encoders.embedder)
-        return [
-            Candidate(statement, vector, category, validity(statement.text, message.at))
-            for statement, vector, score, category in zip(found, vectors, scores, kinds, strict=True)
-            if score + _ANSWER_BONUS * (statement.is_answer or statement.corrects) >= classifier.LASTING
-            or classifier.is_standing_order(statement.text)
-        ]
+        candidates = []
+        for statement, vector, score, category in zip(found, vectors, scores, kinds, strict=True):
+            score += _ANSWER_BONUS * (statement.is_answer or statement.corrects)
+            sure = (statement.personal and score >= classifier.LASTING) or classifier.is_standing_order(statement.text)
+            if sure or (score >= _DOUBTFUL and self._touches_a_fact(statement)):
+                candidates.append(
+                    Candidate(statement, vector, category, validity(statement.text, message.at), doubtful=not sure)
+                )
+        return candidates
+
+    def _touches_a_fact(self, statement: Statement) -> bool:
+        return bool(bm25(self._store.db, "fact_words", kindred_words(statement.text)[:30], 2))
 
     def _is_unwanted(self, candidate: Candidate, encoders: Encoders) -> bool:
         unwanted = self._store.settings["learning.never_categories"]

@@ -15,7 +15,7 @@ from assistant.text.words import words
 from models.protocols import ChatModel, Encoders, Vectors
 
 _NEAREST = 12
-_JUDGED = 4
+_JUDGED = 3
 # Below this cosine, two statements are not worth the judge's time. Each embedder has its own scale.
 _RELATED = {"english": 0.75, "multilingual": 0.3}
 _BEHIND_THE_BEST = {"english": 0.06, "multilingual": 0.18}
@@ -27,8 +27,14 @@ class Candidate:
     vector: Vectors
     category: str
     validity: Validity
+    doubtful: bool = False  # "The rent went up to 900" is worth keeping only beside a fact about the rent.
     replaces: bool = False  # The user asked for a change, so the nearest fact on the topic gives way.
     verdicts: list[tuple[Fact, Verdict]] = field(default_factory=list)
+
+    @property
+    def counts(self) -> bool:
+        settled = (fact for fact, verdict in self.verdicts if verdict in ("duplicate", "update"))
+        return not self.doubtful or any(are_tied(self.statement.text, fact.text) for fact in settled)
 
 
 def compare(

@@ -53,6 +53,7 @@ _DROPPED_SUBJECT = _pattern(
     r"(?:just |recently |finally |still )?(?:\w+ed|got|bought|sold|quit|lost|gave|took|love|hate|live|work|been|born"
     r"|allergic|turning|moving|working|living|studying|vegan|vegetarian|can['’]t)\b"
 )
+_FAMILY = _pattern(r"(?:mum|mom|dad|gran\w*|the (?:kids|baby|twins|wedding|landlord|landlady))\b")
 _CORRECTS = _pattern(
     r"\b(?:not mine|not me\b|i meant|i misspoke|i was wrong|my mistake|correction|typo|got (?:that|it) wrong"
     r"|that(?:['’]s| is| was) (?:wrong|not true|a mistake)|mixed (?:that|it|them) up|i (?:lied|mistyped)|never actually"
@@ -66,6 +67,7 @@ class Statement:
     span: Span
     corrects: bool = False
     is_answer: bool = False
+    personal: bool = True
 
 
 def statements(text: str, reply_before: str = "", user_before: str = "") -> list[Statement]:
@@ -82,11 +84,12 @@ def statements(text: str, reply_before: str = "", user_before: str = "") -> list
                 continue
             if previous and _OPENS_LEANING.match(clause) and stop - previous.span[0] <= MAX_STATEMENT // 2:
                 joined = previous.text + text[previous.span[1] : stop]
-                found[-1] = replace(previous, text=joined, span=(previous.span[0], stop))
-            elif _is_personal(
-                standalone := _standing_alone(clause, person, _is_about_the_listener(text[slice(*sentence)]))
-            ):
-                found.append(Statement(standalone, (start, stop), corrects))
+                personal = previous.personal or _is_personal(clause)
+                found[-1] = replace(previous, text=joined, span=(previous.span[0], stop), personal=personal)
+            else:
+                standalone = _standing_alone(clause, person, _is_about_the_listener(text[slice(*sentence)]))
+                if (personal := _is_personal(standalone)) or len(content_words(clause)) >= 2:
+                    found.append(Statement(standalone, (start, stop), corrects, personal=personal))
             person = last_person(clause) or person
     if (
         own
@@ -185,4 +188,4 @@ def _is_personal(clause: str) -> bool:
     if len(words(clause)) < 2 or not content_words(clause):
         return False
     cues = FIRST_PERSON.search(clause) or _STANDING_ORDER.search(clause) or _DROPPED_SUBJECT.match(clause)
-    return bool(cues or subject_of(clause)) or language_of(clause) != "en"
+    return bool(cues or subject_of(clause) or _FAMILY.match(clause)) or language_of(clause) != "en"

@@ -9,7 +9,7 @@ from assistant.memory.learning.own_words import own_sentences
 from assistant.memory.learning.subjects import FIRST_PERSON
 from assistant.memory.recall import hazards, links
 from assistant.memory.recall.query import Query
-from assistant.memory.recall.relevance import is_about_someone_else, relevance
+from assistant.memory.recall.relevance import relevance
 from assistant.memory.recall.search import Search, fact_hit
 from assistant.memory.records import Fact, Hit
 from assistant.memory.store import Store
@@ -35,7 +35,11 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
     search = Search(store, encoders, query)
 
     def shape(hit: Hit) -> Hit | None:
-        return hit if hit.kind == "fact" else None if hit.id in in_window else quotable(store, query, hit)
+        if hit.kind == "fact":
+            return hit
+        quoted = None if hit.id in in_window else quotable(store, query, hit)
+        # A message that is all one fact would only take a second place with the same words.
+        return None if quoted and any(quoted.text == fact.text for fact in store.facts.taught_by([hit.id])) else quoted
 
     hits = search.hits(_CONSIDERED, shape=shape)
     threshold = RELEVANT / 2 if query.speaker else RELEVANT  # The user has asked outright for a memory.
@@ -44,8 +48,7 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
     best = max((hit.relevance or 0 for hit in chosen), default=0)
     chosen = [hit for hit in chosen if (hit.relevance or 0) >= best - _BEHIND_THE_BEST or _asked_by_date(query, hit)]
     if FIRST_PERSON.search(query.text) and is_question(query.text):
-        facts = [hit for hit in hits if hit.kind == "fact" and not is_about_someone_else(query.text, hit.text)]
-        chosen = links.follow(store, search, facts) + chosen
+        chosen = links.follow(store, encoders, search, hits, shape) + chosen
     chosen = _without_repeats(store, chosen)[:_MAX_RECALLED]
     chosen += experience.similar(store, search.vector, encoders.embedder, in_window)
     area = hazards.area_of_request(query.text, search.vector, encoders)

@@ -1,0 +1,40 @@
+"""torch, transformers and what they need go into the app as installed, unseen by PyInstaller.
+
+They import by name and read their own source as they run, so its analysis of them is both slow and incomplete.
+"""
+
+import shutil
+from importlib.metadata import PackagePath, distribution
+from pathlib import Path
+
+from pin import dependencies
+
+_ROOT = "sentence-transformers"
+# Needed only to download or to compile, which the app never has them do.
+_UNUSED = ("hf-xet", "setuptools")
+
+
+def _files() -> list[PackagePath]:
+    names = [name for name in [_ROOT, *dependencies(_ROOT, set(), {})] if name not in _UNUSED]
+    return [file for name in names for file in distribution(name).files or [] if _is_needed(file.parts)]
+
+
+def _is_needed(parts: tuple[str, ...]) -> bool:
+    if parts[0] == "torch" and len(parts) > 2:
+        for_developers = parts[1] in ("include", "test", "share") or (parts[1] == "lib" and "test" in parts[2])
+        return not for_developers and (parts[1] != "bin" or "shm" in parts[2])
+    return parts[0] != ".." and (parts[0] == "numpy" or "tests" not in parts)
+
+
+def modules() -> list[str]:
+    tops = {file.parts[0].partition(".")[0] for file in _files()}
+    return sorted(top for top in tops if top.isidentifier() and top != "__pycache__")
+
+
+def copy_into(folder: Path) -> None:
+    for file in _files():
+        source, target = Path(str(file.locate())), folder / file
+        if source.is_file():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            shutil.copy2(source, target)  # With its time, or Python would compile it again at every start.
