@@ -1,5 +1,6 @@
 """The wording of the prompt. It only ever grows at its end, so that the model's cache holds."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -11,7 +12,10 @@ from models.protocols import PromptMessage
 # Every word here is paid for in waiting. Telling a tiny model that it has a memory makes it deny having one.
 SYSTEM = "You are a friendly assistant."
 NOTES = "What the user said earlier:"
-BRIDGE = "Reply to the user, using the above. User:"
+_BRIDGE = "Reply to the user, using the above. User:"
+_BRIDGE_TO_QUESTION = "Answer with the exact details above. User:"
+# Told from the first words alone, so that the choice is settled while the rest is being typed.
+_ASKS_FOR_A_DETAIL = re.compile(r"(?i)\W*(?:wh(?:at|ere|en|o|ich)|how|did)\b(?! (?:should|can|could|to|do you)\b)")
 DONT_KNOW = "I don't know: I have nothing remembered about that. Tell me, and I'll keep it in mind."
 
 
@@ -24,9 +28,10 @@ def system_message(instructions: str, summary: str, offer: str, day: date | None
 
 def user_content(text: str, notes: Sequence[Hit], new_day: date | None, results: Sequence[str] = ()) -> str:
     """Notes come first, so that they can be read into the cache while the text is still being typed."""
+    bridge = _BRIDGE_TO_QUESTION if _ASKS_FOR_A_DETAIL.match(text) else _BRIDGE
     lines = [f"({_today(new_day)})"] if new_day else []
     lines += (
-        [NOTES, *(f"- {_note(hit)}" for hit in notes), "", f"{BRIDGE} {readable(text)}"] if notes else [readable(text)]
+        [NOTES, *(f"- {_note(hit)}" for hit in notes), "", f"{bridge} {readable(text)}"] if notes else [readable(text)]
     )
     return "\n".join([*lines, *(f"(Tool result: {result})" for result in results)])
 

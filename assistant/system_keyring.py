@@ -11,6 +11,14 @@ _SERVICE = "Tuckaway"
 _TIMEOUT_S = 45  # Long enough to answer the system's own unlock prompt.
 
 
+def is_present() -> bool:
+    """Without unlocking it, so with no prompt."""
+    try:
+        return bool(_call(lambda backend: backend.name if backend.priority > 0 else None))
+    except Locked:
+        return False
+
+
 def read(name: str) -> str | None:
     return _call(lambda backend: backend.get_password(_SERVICE, name))
 

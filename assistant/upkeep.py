@@ -53,6 +53,7 @@ class Upkeep:
         self._unread = True
         self._warm: Encoders | None = None
         self._scrub_attempts = 0
+        self._cache_holds_erased_text = False
         self._next_tidy = 0.0
         self._reflection: Iterator[None] | None = None
         self._active_at, self._reflected_at = time.monotonic(), 0.0
@@ -109,6 +110,7 @@ class Upkeep:
         if topic in ("settings", "erased"):
             self._next_tidy = 0
         if topic == "erased":
+            self._cache_holds_erased_text = True
             self._typed, self._reflection = (self._typed[0], ""), None
         self.background.wake()
 
@@ -118,8 +120,9 @@ class Upkeep:
     def _scrub(self, cancel: Event) -> bool:
         if not self._store.db.state("scrub_pending"):
             return False
-        self._runtime.drop_cache()
-        self._unread = True
+        if self._cache_holds_erased_text:
+            self._runtime.drop_cache()
+            self._cache_holds_erased_text, self._unread = False, True
         self._scrub_attempts += 1
         scrub(self._store.db, cancel if self._scrub_attempts <= _SCRUB_YIELDS else None)
         self._scrub_attempts = 0

@@ -43,7 +43,6 @@ def user(start, vault):
 
 def test_it_remembers_after_a_restart_with_the_real_models(qtbot, real_models, vault):
     user = Driver(qtbot, vault)
-    user.click("Get started")
     user.fill("New passphrase", "pw")
     user.enter(user.fill("Once more", "pw"))
     user.click("I have saved this code somewhere safe")

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from datetime import date
+from math import inf
 from typing import Literal
 
 from assistant import prompt
@@ -103,7 +104,9 @@ class Window:
                 reply = next(
                     (later for later in turns[position + 1 : position + 8] if later.role in ("user", "assistant")), turn
                 )
-                notes = [use.hit for use in used.get(reply.id, []) if use.sent and use.hit.key not in stale]
+                notes = [
+                    use.hit for use in used.get(reply.id, []) if use.sent and stale.get(use.hit.key, inf) >= turn.at
+                ]
                 day = day_of(turn.at)
                 content = prompt.user_content(
                     turn.text, [_as_sent(hit) for hit in notes], day if day != view.day else None
@@ -117,8 +120,11 @@ class Window:
                 view.message_ids.add(turn.id)
         return view
 
-    def _stale(self, hits: list[Hit], in_window: set[int]) -> set[tuple[str, int]]:
-        """Notes that are no longer true. One that was changed in this window stays, as the change follows it."""
+    def _stale(self, hits: list[Hit], in_window: set[int]) -> dict[tuple[str, int], float]:
+        """For each note that is no longer true, the last time at which a turn may still show it.
+
+        One that was changed in this window stays in the turns before the change, so that the cache holds.
+        """
         facts = self._store.facts
         ended = {
             ("fact", fact.id): fact
@@ -129,7 +135,7 @@ class Window:
             if fact.ended and any(a < stop and start < b for a, b in quoted[message_id]):
                 ended["message", message_id] = fact
         changed_here = {fact.id for fact in facts.taught_by(in_window)} if ended and self._log.db.path else set()
-        return {key for key, fact in ended.items() if fact.replaced_by not in changed_here}
+        return {key: (fact.valid_until or 0) * (fact.replaced_by in changed_here) for key, fact in ended.items()}
 
 
 def _as_sent(hit: Hit) -> Hit:

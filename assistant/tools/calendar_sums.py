@@ -28,10 +28,12 @@ _NOW = re.compile(
     r"\b(?:time check|wh(?:at|ich)(?:['’]?s| is)? (?:the )?(?:current )?(?:time|date|day|month"
     r"|year)(?: of the week)?|(?:the"
     r"|current) (?:time|date)"
-    r"|today['’]?s date)(?: (?:is it|it is|is|are we(?: in| on)?|do we have|today|now|right now|please|pls))*\W*$"
+    r"|today['’]?s date|what (?:the )?(?:date|time|day) (?:it )?is|how late it is)(?: (?:is it|it is|is"
+    r"|are we(?: in| on)?|do we have|today|now|right now|please|pls))*\W*$"
 )
 _ABOUT_MORE_THAN_DATES = re.compile(
-    r"\b(?:should|did i|do i have|weather|forecast|meeting|schedule|calendar|take|good|best|why|recipe)\b"
+    r"\b(?:should|did i|do i have|weather|forecast|meeting|schedule|my calendar|(?:it|to) take|good time|best"
+    r"|why|recipe)\b"
 )
 
 
@@ -117,9 +119,21 @@ def _loosely_worded(text: str, today: date) -> str | None:
     """The date in one part of the request, and the question in another."""
     looks_back = bool(re.search(r"\b(?:was|born|since|ago|back|began|started|quit|been|old)\b", text))
     stated = period_in(text, today, future=not looks_back)
-    if not stated or stated.first != stated.last:
-        return None
-    length = re.search(rf"\b{COUNT}[ -]{UNIT}\b", text.replace(stated.words, " "))
+    if stated and stated.first != stated.last:
+        stated = None
+    length = re.search(rf"\b{COUNT}[ -]{UNIT}\b", text.replace(stated.words, " ") if stated else text)
+    if not stated:
+        asks = length and re.search(r"\b(?:what|which)(?:['’]s)? (?:the )?(?:date|day|weekday)\b", text)
+        way = -1 if re.search(r"\b(?:ago|back|earlier)\b", text) else 1
+        return f"That is {_spelled(today + duration(length) * way)}." if length and asks else None
+    other = period_in(text.replace(stated.words, " "), stated.first, future=True)
+    if (
+        other
+        and other.first == other.last
+        and not length
+        and re.search(r"how many (?:days|nights|weeks)|how long|apart|gap", text)
+    ):
+        return _distance(f"days between {min(stated.first, other.first)} and {max(stated.first, other.first)}", today)
     if length and re.search(
         r"\b(?:when|what (?:date|day)|which (?:date|day)|last day|count|land|end up|on from)\b", text
     ):
@@ -154,6 +168,6 @@ def _present(text: str, now: datetime) -> str | None:
     asks = (
         _NOW.search(text)
         and len(text.split()) <= 9
-        and re.match(r"\W*(?:\w+\W+)?(?:wh|tell|give|got|current|today|the|show|remind|time)", text)
+        and re.match(r"\W*(?:\w+\W+)?(?:wh|tell|give|got|current|today|the|show|remind|time|have|know)", text)
     )
     return f"It is {now:%H:%M} on {_spelled(now.date())}." if asks else None

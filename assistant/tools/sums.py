@@ -7,7 +7,7 @@ from assistant.text.dates import NUMBER_WORDS
 from assistant.tools.arithmetic import NotArithmetic, parse
 
 _TENS = {word: 10 * n for n, word in enumerate(("thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), 3)}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "grand": 1000, "billion": 10**9}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _WORD = rf"(?:{'|'.join([*NUMBER_WORDS, *_TENS, *_SCALES])})\b"
 _SPELLED = re.compile(rf"\b(?:\d+ (?={'|'.join(_SCALES)}))?{_WORD}(?:(?:[ -]|(?<=hundred) and ){_WORD})*")
@@ -70,9 +70,30 @@ _PHRASES = [
     (r" mod(?:ulo)? ", " % "),
     (r"\b(?:negative|minus) (?=\d)", "-"),
 ]
+# {0} and {1} are the numbers as they come; {2} is the larger, and {3} the smaller.
+_OPERATIONS = [
+    (r"\d%.*\b(?:off|discount|sale|less|reduc)|\b(?:off|discount|sale|less|reduc).*\d%", "{2} * (1 - {3}/100)"),
+    (
+        r"\d%.*\b(?:total|includ|added|on top|increase|raise|rise)|\b(?:add|plus|with|increase).*\d%",
+        "{2} * (1 + {3}/100)",
+    ),
+    (r"\d%.*\b(?:tip|vat|tax|commission)|\b(?:tip|vat|tax|commission).*\d%", "{3}/100 * {2}"),
+    (
+        r"^[^%]*\b(?:split|shar(?:e|ed|ing)|divid\w+|(?:each|per) (?:person|of us)|each (?:pay|owe|get)"
+        r"|(?:pay|owe|get) each)\b[^%]*$",
+        "{2} / {3}",
+    ),
+    (
+        r"^[^%]*(?:\b(?:multipl\w+|area|apiece|in each)\b|\d[a-z ]{0,10} (?:each|(?:an?|per) (?:hour|day|week"
+        r"|month|night|head))\b.*\d[a-z ]* (?:hours|days|weeks|months|nights)|\d [a-z]+ at \d)[^%]*$",
+        "{0} * {1}",
+    ),
+    (r"^[^%]*\b(?:what['’]?s left|how (?:much|many) (?:is |are )?left)\b[^%]*$", "{2} - {3}"),
+    (r"\d and \d[\d.]* (?:together|combined|added|make)", "{0} + {1}"),
+]
 _LIST = re.compile(
     r"\b(add(?: up| together| these(?: up)?)?|tot(?: these)? up|sum(?: up| of)?|total(?: of| up)?|(?:average"
-    r"|mean) of):? ((?:-?[\d.]+(?:,? and |,? to |, ?| )?){2,})"
+    r"|mean)(?: of)?)[a-z ]{0,20}?:? ((?:-?[\d.]+(?:,? and |,? to |, ?| )?){2,})"
 )
 _ASKS = re.compile(
     r"(?i)\b(?:what|whats|how much|how many|calculat\w*|comput\w*|work out|total|equals?|sums?|maths?|crunch"
@@ -102,9 +123,22 @@ def expression_in(request: str) -> str | None:
     text = re.sub(
         rf"\b(?:(\d+) |an? )?({'|'.join(_PARTS)})s? of ", lambda match: f"{match[1] or 1}/{_PARTS[match[2]]} * ", text
     )
-    text = _LIST.sub(_listed, text)
+    plain, text = text, _LIST.sub(_listed, text)
     for pattern, replacement in _PHRASES:
         text = re.sub(pattern, replacement, text)
+    return _written_out(request, text) or _two_numbers(request, plain)
+
+
+def _two_numbers(request: str, text: str) -> str | None:
+    """Everyday wording, where one cue says what to do with the only two numbers."""
+    numbers = re.findall(r"\d+(?:\.\d+)?", text)
+    if len(numbers) != 2 or len(text.split()) > 22 or not _ASKS.search(request) or _WANTS_MORE.search(request):
+        return None
+    templates = [template for cue, template in _OPERATIONS if re.search(cue, text)]
+    return templates[0].format(*numbers, *sorted(numbers, key=float, reverse=True)) if templates else None
+
+
+def _written_out(request: str, text: str) -> str | None:
     found = max(_EXPRESSION.finditer(text), key=lambda match: len(match[0].strip()), default=None)
     if not found:
         return None

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QWidget
 
+from assistant import system_keyring
 from assistant.errors import InputError, Locked
 from assistant.vault import Unlocked, Vault
 from ui.window import dialogs
@@ -14,6 +15,10 @@ from ui.window.tasks import Queue
 from ui.window.theme import GAP, app_icon
 from ui.window.widgets import Part, button, column, field, frame, label, refill, row, scrolling
 
+_PROMISE = (
+    "An assistant that remembers you. It runs on this computer alone, keeps its memory encrypted, "
+    "and forgets whatever you tell it to."
+)
 _NO_KEYRING = "This computer has no keyring to hold the key, so choose a passphrase. You will type it at each start."
 
 
@@ -63,15 +68,22 @@ class Gate(QFrame):
     def start(self, passphrase: str | None) -> None:
         if self._vault.exists or passphrase:
             self._unlock_quietly(passphrase)
+        else:
+            self._queue.run(self, system_keyring.is_present, self._welcome)
+
+    def _welcome(self, has_keyring: bool) -> None:
+        title, restore = "Welcome to Tuckaway", button("Restore a backup…", self._pick_backup, "flat")
+        if has_keyring:
+            begin = button("Get started", lambda: self._unlock_quietly(None), "primary")
+            self._show(title, label(_PROMISE, "muted"), row(begin, None, restore))
+            begin.setFocus()
             return
-        promise = (
-            "An assistant that remembers you. It runs on this computer alone, keeps its memory "
-            "encrypted, and forgets whatever you tell it to."
-        )
-        restore = button("Restore a backup…", self._pick_backup, "flat")
-        begin = button("Get started", lambda: self._unlock_quietly(None), "primary")
-        self._show("Welcome to Tuckaway", label(promise, "muted"), row(begin, None, restore))
-        begin.setFocus()
+        entry = NewPassphrase()
+
+        def create() -> None:
+            self._try(lambda read: self._vault.unlock(read()), entry.reader())
+
+        self._form(title, f"{_PROMISE}\n\n{_NO_KEYRING}", entry, "Get started", create, restore)
 
     def show_failure(self, message: str) -> None:
         actions = row(
@@ -92,7 +104,7 @@ class Gate(QFrame):
             if isinstance(outcome, Unlocked):
                 self._done(outcome)
             elif not outcome[1]:
-                self._ask_new_passphrase("Protect your memory", _NO_KEYRING, self._vault.unlock)
+                self._welcome(False)
             elif outcome[2]:
                 self._ask_passphrase()
             else:

@@ -40,12 +40,18 @@ _CUE_WEIGHT = 0.15
 _DANGER = re.compile(
     r"(?i)allerg|alerg|аллерг|过敏|アレルギー|anaphyla|epipen|intoleran|co?eliac|epilep|pregnan|diabet"
 )
+_MAY_BE_A_DANGER = re.compile(
+    r"(?i)can['’]?t (?:eat|have|take|go near)|must (?:not|avoid)|reaction|rash|hives|swell"
+    r"|seizure|pacemaker|thinner|asthma|attack"
+)
 _STANDING = re.compile(
     r"(?i)^(?:please )?(?:always|never|from now on|going forward|in (?:the )?future|whenever|call me|don['’]t ever)\b"
     r"(?! (?:mind|again|I |heard|been|knew|thought|tried|seen|had|good|nice|happy|a cab|a taxi))"
 )
 _ADDRESSES_THE_ASSISTANT = re.compile(
-    r"(?i)\b(?:you|your|me|answers?|repl(?:y|ies)|responses?)\b|^(?:use|keep|avoid|stop|no|do|don|please)\b|immer|toujours|siempre|sempre|请"
+    r"(?i)^(?:please )?(?:use|keep|avoid|stop|no|do|don|answer|reply|respond|address|refer|give|write|be|speak)\b"
+    r"|^I(?:['’]d)? (?:\w+ ){0,2}(?:prefer|like|want|hate)\b.{0,30}\b(?:answers|replies|responses|you to)\b"
+    r"|\b(?:from now on|going forward)\b|^(?:antworte|réponds|responde|rispondi|请)"
 )
 LASTING = 0.5
 
@@ -86,7 +92,6 @@ def evident_category(text: str) -> str | None:
 def _category(text: str, probabilities: dict[str, float]) -> str:
     if evident := evident_category(text):
         return evident
-    if not _ADDRESSES_THE_ASSISTANT.search(text):
-        probabilities = probabilities | {"instruction": 0}
-    # These two reach prompts unasked, so they take more than a narrow win.
-    return likeliest({name: p / 2 if name in ("safety", "instruction") else p for name, p in probabilities.items()})
+    # These two reach prompts unasked, so the wording must bear the classifier out.
+    ruled_out = {"instruction": not _ADDRESSES_THE_ASSISTANT.search(text), "safety": not _MAY_BE_A_DANGER.search(text)}
+    return likeliest({name: p for name, p in probabilities.items() if not ruled_out.get(name)})

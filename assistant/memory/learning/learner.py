@@ -22,7 +22,8 @@ from models.protocols import Encoders
 
 _EMBED_BATCH = 8
 _DOUBTFUL = 0.15
-_ANSWER_BONUS = 0.25  # The assistant asked about the user, so the answer is more likely a fact.
+# An answer to a question about the user, a correction, or a chat opened just to say it, is more likely a fact.
+_CONTEXT_BONUS = 0.3
 _TOPIC_BENEFIT_OF_DOUBT = 1.5  # in logits: keeping an unwanted fact is worse than missing one
 
 
@@ -89,7 +90,7 @@ class Learner:
         for start in range(0, len(found), _EMBED_BATCH):
             if cancel.is_set():
                 raise Cancelled
-            candidates += self._lasting(found[start : start + _EMBED_BATCH], message, encoders)
+            candidates += self._lasting(found[start : start + _EMBED_BATCH], message, encoders, not (reply or earlier))
         if model := self._runtime.capable_model():
             texts = [earlier.text if earlier else "", message.text]
             context = " ".join(text[start:stop] for text in texts for start, stop in own_sentences(text))
@@ -100,14 +101,17 @@ class Learner:
                     candidate.vector = encoders.embed([text], "passage")[0]
         return [candidate for candidate in candidates if not self._is_unwanted(candidate, encoders)]
 
-    def _lasting(self, found: list[Statement], message: Message, encoders: Encoders) -> list[Candidate]:
+    def _lasting(
+        self, found: list[Statement], message: Message, encoders: Encoders, opens_chat: bool
+    ) -> list[Candidate]:
         texts = [statement.text for statement in found]
         vectors = encoders.embed(texts, "passage")
         scores = classifier.lasting(texts, vectors, encoders.embedder)
         kinds = classifier.categories(texts, vectors, encoders.embedder)
         candidates = []
         for statement, vector, score, category in zip(found, vectors, scores, kinds, strict=True):
-            score += _ANSWER_BONUS * (statement.is_answer or statement.corrects)
+            volunteered = opens_chat and len(statement.text) > 0.7 * len(message.text)
+            score += _CONTEXT_BONUS * (statement.is_answer or statement.corrects or volunteered)
             sure = (statement.personal and score >= classifier.LASTING) or classifier.is_standing_order(statement.text)
             if sure or (score >= _DOUBTFUL and self._touches_a_fact(statement)):
                 candidates.append(

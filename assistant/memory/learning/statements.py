@@ -29,15 +29,18 @@ _FILLER = _pattern(
 _REQUEST = (
     r"(?:(?:what|where|which|who|when|how(?: \w+)?)(?:['’]s| (?:can|should|could|do|does|is|are|would|will) "
     r"(?:i|we|you|the|a|an|some|my|good))|(?:can|could|would|will|do|have) you|(?:can|could|should) i|is there"
-    r"|any (?:ideas?|tips?|suggestions?|advice|recommendations?)|(?:what|how) about|please|i (?:was|am) wondering"
+    r"|any (?:ideas?|tips?|suggestions?|advice|recommendations?)|(?:what|how) about|please|(?:i )?(?:was|am) wondering"
     r"|i(?:['’]m| am) (?:wondering|looking for)|i need (?:some )?(?:help|advice)|give me|tell me|help me|show me)\b"
 )
 _COMMAND = r"(?:suggest|recommend|find|write|list|explain|make|plan|draft|what|which|how|any|is|are|do|does)\b"
 _STARTS_REQUEST = _pattern(rf"{_REQUEST}(?<!please)|(?:suggest|recommend|find|write|list|explain|draft)\b")
 _BREAK = _pattern(
-    rf";\s*|\s[–—-]+\s|—|[，；](?=我|请|有什么|你)|(?:,\s*|\s)(?:(?:so|and|but),? )?(?={_REQUEST})"
+    rf";\s*|(?:\s[–—-]+\s|—)(?=(?:i|my|we|you|do|any|remember|what|how|can)\b)|[，；](?=我|请|有什么|你)"
+    rf"|(?:,\s*|\s)(?:(?:so|and|but),? )?(?={_REQUEST})"
     rf"|(?:,\s*(?:so |and )?|\sso |: )(?={_COMMAND})"
 )
+# After a comma, these open a question only if the sentence ends as one: "…, which brings my total to 32."
+_CARRIES_ON = _pattern(r"(?:which|who|where|when|is|are|does|do(?! you))\b")
 _SECOND_CLAUSE = _pattern(r",? (?:and|but) (?=(?:i|my|we|our|she|he)\b)|, (?=(?:i|my)\b)")
 _REASON = _pattern(r"\b(?:since|because|as|given(?: that)?|now that|considering(?: that)?|seeing as) (?=(?:i|my|we)\b)")
 _ROLE = _pattern(r"(?:as|being) (an? [^,?]{3,50})(?=,|$)")
@@ -47,7 +50,8 @@ _OPENS_LEANING = _pattern(r"(?:it|they|that|this|these|those)(?:['’]\w+)? ")
 _THIRD_PERSON = _pattern(r"(?:(?P<subject>she|he)|her|his)\b")
 _STANDING_ORDER = _pattern(
     r"\b(?:always|never|from now on|going forward|in (?:the )?future|whenever|every time|by default|call me"
-    r"|(?:answers|replies|responses))\b|^(?:please )?(?:don['’]t|do not|stop|avoid|use|keep|address|refer)\b"
+    r"|(?:answers|replies|responses))\b|^(?:please )?(?:don['’]t|do not|stop|avoid|use|keep|address"
+    r"|refer)\b(?! (?:the|this|that|it)\b)"
 )
 _DROPPED_SUBJECT = _pattern(
     r"(?:just |recently |finally |still )?(?:\w+ed|got|bought|sold|quit|lost|gave|took|love|hate|live|work|been|born"
@@ -108,7 +112,12 @@ def _clauses(text: str, sentence: Span) -> Iterator[Span]:
     if is_standing_order(text[slice(*sentence)]) and not is_question(text[slice(*sentence)]):
         yield sentence
         return
-    parts = _split(text, sentence, _BREAK)
+    parts: list[Span] = []
+    for start, stop in _split(text, sentence, _BREAK):
+        if parts and text[sentence[1] - 1] in ".!" and _CARRIES_ON.match(text, start):
+            parts[-1] = (parts[-1][0], stop)
+        else:
+            parts.append((start, stop))
     for part in parts:
         start, stop = _without_filler(text, part)
         clause = text[start:stop]

@@ -15,7 +15,7 @@ _MODIFIER = r"(?:(?:best|old|older|oldest|elder|eldest|young\w*|little|big|new|c
 NAME = r"(?-i:(?!I\b)[A-ZÀ-Þ][^\W\d_]+)"
 RELATION = rf"(?:my|our) {_MODIFIER}(?P<relation>(?:(?:{RELATIVES})['’]s )?(?:{RELATIVES}|{PETS}))\b"
 _PERSON = re.compile(rf"\b{RELATION}(?:,? (?P<name>{NAME}))?", re.IGNORECASE)
-FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|mine|myself|we|our|ours|us)\b", re.IGNORECASE)
+FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|mine|myself|we|our|ours|(?-i:us))\b", re.IGNORECASE)
 
 
 def subject_of(statement: str) -> str:

@@ -13,7 +13,8 @@ from models.protocols import Encoders
 
 _LINKED = 20
 _PAIRS = 5
-_LIKELY = 0.35
+_LIKELY = 0.3
+_ANSWERED, _CLEARLY_BETTER = 3.0, 1.0  # in the reranker's logits
 
 
 def follow(store: Store, encoders: Encoders, search: Search, hits: list[Hit], shape: Shaper) -> list[Hit]:
@@ -36,10 +37,10 @@ def follow(store: Store, encoders: Encoders, search: Search, hits: list[Hit], sh
         replace(first, text=text, relevance=float(logit), similarity=max(first.similarity, second.similarity))
         for (first, second), text, logit in zip(candidates, texts, encoders.rerank(query.text, texts), strict=True)
     ]
-    alone = max(relevance(query, hits, encoders.embedder))
     odds, best = max(zip(relevance(query, joined, encoders.embedder), range(len(joined)), strict=True))
-    answered = any(terms(query.text) <= terms(hit.text) for hit in hits)
-    return list(candidates[best]) if odds >= max(_LIKELY, alone - 0.1) and not answered else []
+    alone = max(hit.relevance or 0 for hit in hits)
+    better = (joined[best].relevance or 0) > alone + (_CLEARLY_BETTER if alone > _ANSWERED else -_CLEARLY_BETTER)
+    return list(candidates[best]) if odds >= _LIKELY and better else []
 
 
 def _linked(store: Store, search: Search, hit: Hit, shape: Shaper) -> list[Hit]:

@@ -6,21 +6,22 @@ from dataclasses import replace
 from assistant.memory import experience
 from assistant.memory.facts import CURRENT
 from assistant.memory.learning.own_words import own_sentences
+from assistant.memory.learning.statements import statements
 from assistant.memory.learning.subjects import FIRST_PERSON
 from assistant.memory.recall import hazards, links
-from assistant.memory.recall.query import Query
+from assistant.memory.recall.query import Query, only_memory_can_answer
 from assistant.memory.recall.relevance import relevance
 from assistant.memory.recall.search import Search, fact_hit
 from assistant.memory.records import Fact, Hit
 from assistant.memory.store import Store
 from assistant.text.sentences import is_question, sentences
-from assistant.text.words import Span, blanked, content_words, readable, terms
+from assistant.text.words import Span, blanked, content_words, names, numbers, readable, terms
 from models.protocols import Encoders
 
 RELEVANT = 0.45
 _CONSIDERED = 5
 _MAX_RECALLED = 3
-_BEHIND_THE_BEST = 5.0  # in the reranker's logits
+_BEHIND_THE_BEST = 4.0  # in the reranker's logits
 _MAX_HAZARDS = 6
 
 
@@ -51,7 +52,8 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
         chosen = links.follow(store, encoders, search, hits, shape) + chosen
     chosen = _without_repeats(store, chosen)[:_MAX_RECALLED]
     chosen += experience.similar(store, search.vector, encoders.embedder, in_window)
-    area = hazards.area_of_request(query.text, search.vector, encoders)
+    looks_back = only_memory_can_answer(query.text)  # Asking what one cooked is not asking what to cook.
+    area = "other" if looks_back else hazards.area_of_request(query.text, search.vector, encoders)
     cautions = [fact_hit(fact) for fact in _cautions(store, area, query)]
     return list({hit.key: hit for hit in [*cautions, *chosen]}.values())
 
@@ -80,9 +82,12 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     for start, stop in ((begin + start, begin + stop) for start, stop in sentences(text[begin:end])):
         if own is not None and not any(a <= start < b for a, b in own):
             continue
-        states = asks_for_words or not is_question(text[start:stop])
+        states = asks_for_words or not is_question(text[start:stop]) or bool(statements(text[start:stop]))
         if states and not any(a < stop and start < b for a, b in withheld) and content_words(text[start:stop]):
             spans.append((start, stop))
+    # Of the sentences that share no word with the question, only those with a name or a number earn their tokens.
+    if on_topic := [span for span in spans if terms(text[slice(*span)]) & terms(query.text)]:
+        spans = [span for span in spans if span in on_topic or names(text[slice(*span)]) or numbers(text[slice(*span)])]
     return replace(hit, spans=tuple(spans), text=quote(text, tuple(spans)), outdated=False) if spans else None
 
 
