@@ -23,12 +23,12 @@ _TOO_LARGE = "There is not enough memory for this model; choose a smaller one, o
 class _Context:
     """One key-value cache, and the tokens that it holds."""
 
-    def __init__(self, model: llama.llama_model_p, size: int, cancel: Event) -> None:
+    def __init__(self, model: llama.llama_model_p, size: int, cancel: Event, flash_on_cpu: bool = False) -> None:
         parameters = llama.llama_context_default_params()
         parameters.n_ctx = size
         parameters.n_batch = parameters.n_ubatch = _BATCH
         parameters.n_threads = parameters.n_threads_batch = physical_cores()
-        if not llama.llama_supports_gpu_offload():
+        if not llama.llama_supports_gpu_offload() and not flash_on_cpu:
             parameters.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED  # See docs/benchmarks.md.
         handle = llama.llama_init_from_model(model, parameters)
         if not handle:

@@ -1,6 +1,6 @@
 """Time to the first token in a 40-turn chat, and generation speed, beside llama.cpp's own programs.
 
-    python -m tests.benchmarks.speed LLAMA_CPP_BIN [first] [generation]
+    python -m tests.benchmarks.speed LLAMA_CPP_BIN [first] [generation] [engine]
 
 LLAMA_CPP_BIN holds llama-server and llama-bench. Every peer gets the same model, threads and chat.
 """
@@ -21,7 +21,7 @@ import requests
 from assistant import prompt
 from assistant.app import Assistant
 from assistant.events import Finished, Token
-from models import catalogue
+from models import catalogue, llama_engine
 from models.folder import ModelFolder
 from models.machine import physical_cores
 from tests.benchmarks.common import fresh_app, read_tsv, report, spread
@@ -198,9 +198,34 @@ def generation(binaries):
         )
 
 
+def engine(_):
+    """The bare engine, with no memory: a stricter peer where llama-server is built for an older processor."""
+    _, messages = script()
+    reply = {
+        "role": "assistant",
+        "content": "That is a good question, and I will try to help you with it as well as I can.",
+    }
+    history = [message for text in messages for message in ({"role": "user", "content": text}, reply)]
+    bare = llama_engine.LlamaEngine(Event(), MODEL, 4096)
+    for flash in (False, True):
+        bare._chat, times = llama_engine._Context(bare._model, 4096, Event(), flash), []
+        for position in range(2 * (TURNS - TIMED), 2 * TURNS, 2):
+            bare.prefill([*history[:position], {"role": "user", "content": ""}])
+            started = time.perf_counter()
+            next(bare.generate(history[: position + 1], 1, 0))
+            times.append(time.perf_counter() - started)
+        stamps = [
+            time.perf_counter()
+            for _ in bare.generate([*history, {"role": "user", "content": "Write a long story."}], 48, 0)
+        ]
+        rate = (len(stamps) - 1) / (stamps[-1] - stamps[0])
+        report(f"Bare engine, flash attention {flash}", f"first token {spread(times, 's')}; {rate:.1f} tokens a second")
+
+
 def main():
-    for name in sys.argv[2:] or ("first", "generation"):
-        {"first": first, "generation": generation}[name](Path(sys.argv[1]))
+    parts = {part.__name__: part for part in (first, generation, engine)}
+    for name in sys.argv[2:] or parts:
+        parts[name](Path(sys.argv[1]))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The top-level window: the gate while locked, and the workspace once open."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,8 @@ class Shell(QMainWindow):
         self, vault: Vault, passphrase: str | None = None, opener: "Callable[[Vault, bytes], Assistant]" = _open
     ) -> None:
         super().__init__()
+        # Drawing takes the interpreter lock many times; at the default 5 ms a wait, a busy worker would stall it.
+        sys.setswitchinterval(0.0002)
         self._vault, self._opener = vault, opener
         self._queue = Queue(self)
         self.workspace: Workspace | None = None

@@ -1,6 +1,7 @@
 """One theme of named colours, light and dark, and the icons drawn in them."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from importlib import resources
 from string import Template
 
@@ -118,7 +119,12 @@ def theme() -> Theme:
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    return qtawesome.icon(f"ph.{name}", color=colour or theme().colours.muted, color_disabled=theme().colours.faint)
+    return _glyph(name, colour or theme().colours.muted, theme().colours.faint)
+
+
+@cache
+def _glyph(name: str, colour: str, disabled: str) -> QIcon:
+    return qtawesome.icon(f"ph.{name}", color=colour, color_disabled=disabled)
 
 
 def set_icon(button: QAbstractButton, name: str) -> None:

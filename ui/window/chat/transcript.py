@@ -9,7 +9,7 @@ from ui.window.chat.text_views import MarkdownView
 from ui.window.session import Session
 from ui.window.widgets import button, column, discard, label, row, scrolling
 
-_BUILT_A_TICK = 3
+_BUILT_A_TICK = 1
 _REDRAW_MS = 60
 
 
@@ -65,7 +65,7 @@ class Transcript(QWidget):
         self._bar = self._area.verticalScrollBar()
         self._bar.rangeChanged.connect(self._keep_position)
         self._bar.actionTriggered.connect(self._scrolled)
-        self._builder = QTimer(self, singleShot=True, interval=0)
+        self._builder = QTimer(self, singleShot=True, interval=1)
         self._builder.timeout.connect(self._build)
 
     def clear(self) -> None:
@@ -99,7 +99,7 @@ class Transcript(QWidget):
             self.live = None
 
     def _build(self) -> None:
-        """A few views at a time, newest first, so that the window never stalls."""
+        """One view at a time, newest first, so that the window never stalls."""
         stale = [key for key in reversed(self._wanted) if self._views.get(key[0].message.id, (None,))[0] != key]
         for entry, is_last in stale[:_BUILT_A_TICK]:
             message_id = entry.message.id
