@@ -12,6 +12,7 @@ from pin import dependencies
 _ROOT = "sentence-transformers"
 # Needed only to download or to compile, which the app never has them do.
 _UNUSED = ("hf-xet", "setuptools")
+_ARCHITECTURES = ("auto", "bert", "deberta_v2", "xlm_roberta")
 
 
 def _files() -> list[PackagePath]:
@@ -23,6 +24,8 @@ def _is_needed(parts: tuple[str, ...]) -> bool:
     if parts[0] == "torch" and len(parts) > 2:
         for_developers = parts[1] in ("include", "test", "share") or (parts[1] == "lib" and "test" in parts[2])
         return not for_developers and (parts[1] != "bin" or "shm" in parts[2])
+    if parts[:2] == ("transformers", "models") and "__pycache__" in parts[3:]:
+        return parts[2] in _ARCHITECTURES  # The others are hardly ever run, so their source will do.
     return parts[0] != ".." and (parts[0] == "numpy" or "tests" not in parts)
 
 

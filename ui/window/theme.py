@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib import resources
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -105,7 +106,10 @@ class Theme(QObject):
         self._application.setPalette(palette)
         sizes = {"size": self.size, "small": self.size - 2, "heading": self.size + 2, "title": self.size + 8}
         template = Template(resources.files(__package__).joinpath("style.qss").read_text("utf-8"))
-        self._application.setStyleSheet(template.substitute(asdict(colours) | sizes, mono=self.mono))
+        tick = Path(__file__).with_name("tick.svg").as_posix()
+        self._application.setStyleSheet(
+            template.substitute(asdict(colours) | sizes, mono=self.mono, tick=tick, ticked=LIGHT.accent)
+        )
         for widget in self._application.allWidgets():
             if isinstance(widget, QAbstractButton) and widget.property("icon_name"):
                 set_icon(widget, widget.property("icon_name"))
