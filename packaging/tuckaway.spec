@@ -32,6 +32,7 @@ analysis = Analysis(
     binaries=llama + collect_dynamic_libs("sqlite_vec", search_patterns=["vec0.*"]),
     datas=own_data
     + copy_metadata("tuckaway")
+    + collect_data_files("wordfreq")
     + collect_data_files("vaderSentiment", includes=["*lexicon.txt"])
     + collect_data_files("stdnum", includes=["iban.dat"]),
     hiddenimports=["models.llama_engine", "models.encoder_engine", *standard]
