@@ -46,7 +46,7 @@ CUES = {
         r"|in) (?:your )?memory|you (?:should|to|need to) (?:remember|know)|have it (?:saved|noted))\b"
     ),
     "update": _cue(
-        rf"{_POLITE}(?:update|ch[an]{2}ge|rename|bring (?=.*up to date)|correct(?:ion)?|edit|fix|amend|alter"
+        rf"{_POLITE}(?:update|change|rename|bring (?=.*up to date)|correct(?:ion)?|edit|fix|amend|alter"
         r"|modify|revise|replace|adjust|switch|swap|set|overwrite"
         r"|refresh|make (?:it|that)|scratch|put (?=.*instead))\b"
     ),
