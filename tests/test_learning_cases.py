@@ -40,6 +40,9 @@ def holds(app, *words):
         ("Ich bin gegen Nüsse allergisch.", ["Ich bin gegen Nüsse allergisch."]),
         ("J'habite à Lyon avec ma femme.", ["J'habite à Lyon"]),
         ("我的鹦鹉叫豆包", ["豆包"]),
+        ("Prawns give me hives.", ["Prawns give me hives"]),
+        ("Leave the pleasantries out of your replies.", ["pleasantries"]),
+        ("Is it worth selling, since my shop has 1,456 followers?", ["1,456 followers"]),
     ],
 )
 def test_lasting_facts_are_kept(real, clock, text, words):
@@ -53,6 +56,9 @@ def test_lasting_facts_are_kept(real, clock, text, words):
         "Hmm, right, carry on then.",
         "Okay, thanks, I see what you mean.",
         "How is kimchi made?",
+        "Call me a minicab to the station.",
+        "I need to know my balance.",
+        "I'm so excited to give those ideas a go!",
         "I need a cover letter for a job.",
         "Translate into German: I am a lawyer in Bonn.",
         "Can you proofread this? I grew up in Lagos and I teach maths.",
@@ -104,6 +110,24 @@ def test_a_change_ends_only_what_it_changes(real, clock, texts, words, ended):
     assert holds(real, *words), current(real)
     history = [old.text for fact in real.facts.current() for old in real.facts.history(fact.id)]
     assert [ended in text for text in history] == ([True] if ended else [])
+
+
+def test_wordy_statements_that_only_sound_alike_all_stay(real, clock):
+    texts = [
+        "I bought a winter coat in Bergen last month and spent around $260, which was more than I meant to.",
+        "I picked up a second-hand canoe last spring for $900, and it has been worth every penny.",
+        "I've been taking Welsh lessons for about four months now, and it's been really rewarding.",
+        "I've been getting into woodturning for about two months now, and I find it so relaxing.",
+    ]
+    tell(real, clock, *texts)
+    assert holds(real, "Bergen", "canoe", "Welsh", "woodturning"), current(real)
+
+
+@pytest.mark.parametrize("text", ["Wednesday is my day off.", "My cat died on Sunday.", "I never miss Friday choir."])
+def test_a_weekday_alone_does_not_make_a_fact_expire(real, clock, text):
+    tell(real, clock, text)
+    clock.advance(days=14)
+    assert current(real) == [text]
 
 
 @pytest.mark.parametrize(

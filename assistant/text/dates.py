@@ -19,8 +19,8 @@ _VAGUE_COUNTS = {"a": 1, "an": 1, "a couple of": 2, "a couple": 2, "a few": 3, "
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _DAY_OFFSETS = {
-    -2: "the day before yesterday|vorgestern|avant-hier|anteayer|前天",
-    2: "the day after tomorrow|übermorgen|après-demain|pasado mañana|后天",
+    -2: "(?:the )?day before yesterday|vorgestern|avant-hier|anteayer|前天",
+    2: "(?:the )?day after tomorrow|übermorgen|après-demain|pasado mañana|后天",
     -1: "yesterday|last night|gestern|hier soir|ayer|ieri|ontem|gisteren|wczoraj|вчера|昨天|昨日",
     1: "tomorrow|demain|domani|amanhã|jutro|завтра|明天|明日",
     0: "today|tonight|this (?:morning|afternoon|evening)|heute|aujourd'hui|hoy|oggi|hoje|vandaag|сегодня|今天|今日",

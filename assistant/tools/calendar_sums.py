@@ -1,173 +1,177 @@
-"""Date arithmetic."""
+"""Date arithmetic: finds the days and lengths of time in a request, and what is asked about them."""
 
 import re
+from dataclasses import dataclass
 from datetime import date, datetime
 
-from assistant.text.dates import COUNT, UNIT, duration, long_date, period_in
+from dateutil.easter import easter
+from dateutil.relativedelta import relativedelta
 
+from assistant.text.dates import COUNT, UNIT, WEEKDAYS, Period, duration, long_date, period_in
+from assistant.text.numerals import in_digits
+from assistant.text.words import words
+
+_LONGEST_REQUEST = 240
 _NAMED_DAYS = {
-    r"christmas eve": "24 December",
-    r"christmas(?: day)?|xmas": "25 December",
-    r"new year['’]?s eve|the end of the year": "31 December",
-    r"(?:the )?new year(?:['’]?s)?(?: day)?": "1 January",
-    r"halloween": "31 October",
-    r"valentine['’]?s(?: day)?": "14 February",
+    r"(?:christmas|xmas) eve": "24 december",
+    r"christmas(?: day)?|xmas": "25 december",
+    r"boxing day": "26 december",
+    r"new year'?s eve": "31 december",
+    r"(?:the )?new year(?:'?s)?(?: day)?": "1 january",
+    r"hallowe'?en": "31 october",
+    r"(?:st\.? )?valentine'?s(?: day)?": "14 february",
+    r"st\.? patrick'?s(?: day)?": "17 march",
+    r"april fool'?s'?(?: day)?": "1 april",
+    r"bonfire night|guy fawkes(?: night)?": "5 november",
 }
-_SPAN = r"(?P<unit>days|weeks|months|years|sleeps)|how (?:long|far(?: off| away)?)|countdown"
-_BETWEEN = re.compile(rf"(?:{_SPAN}).*?\b(?:between|from) (?P<first>.+?) (?:and|to|until|till) (?P<second>.+)")
-_UNTIL = re.compile(rf"(?:{_SPAN}).*?\b(?P<way>until|till|til|to|before|since|ago was|is(?! it))\b (?P<second>.+)")
-_SHIFT = re.compile(
-    rf"\b(?P<in>in )?{COUNT} {UNIT}(?:['’] time)?(?: (?P<way>ago|from|after|before|prior to"
-    r"|earlier than)\b(?P<base>.*))?"
+_LENGTH = re.compile(rf"\b{COUNT}[ -]{UNIT}\b")
+_LOOKS_BACK = re.compile(
+    r"\b(?:was|did|born|birth|since|ago|began|started|quit|been|bought|ordered|got married|elapsed|passed|old|age)\b"
 )
-_PLUS = re.compile(rf"(?:add {COUNT} {UNIT} to (?P<base>.+))")
-_ASKS_FOR_DAY = re.compile(
-    r"\b(?:date|(?:what|which) (?:week)?day|day of the week|weekday|when (?:is|was))\b|^(?:is|will) .* a \w+day\b"
+_BACKWARDS_AFTER = re.compile(r"'? ?(?:ago|before|earlier|prior|back)\b")
+_BACKWARDS_BEFORE = re.compile(r"\b(?:back|minus|subtract|take(?: away| off)?) $")
+_ASKS_AGE = re.compile(r"\bhow old\b|\bage\b|\bhow many years\b")
+_ASKS_DISTANCE = re.compile(
+    r"\bhow (?:many|long|far|close|much)\b|\b(?:countdown|apart|gap|between)\b"
+    r"|\b(?:days|weeks|wks|months|years|nights|sleeps)\b"
 )
-_NOW = re.compile(
-    r"\b(?:time check|wh(?:at|ich)(?:['’]?s| is)? (?:the )?(?:current )?(?:time|date|day|month"
-    r"|year)(?: of the week)?|(?:the"
-    r"|current) (?:time|date)"
-    r"|today['’]?s date|what (?:the )?(?:date|time|day) (?:it )?is|how late it is)(?: (?:is it|it is|is"
-    r"|are we(?: in| on)?|do we have|today|now|right now|please|pls))*\W*$"
+_ASKS_NOW = re.compile(
+    r"\b(?:time check|wh?(?:at|ich)(?:'?s| is)? (?:the )?(?:current )?(?:time|date|day|month|year|hour)"
+    r"(?: of the (?:week|month))?|(?:the|current) (?:time|date)|how late)"
+    r"(?: (?:is|it|are we(?: in| on)?|do we have|today|now|right now|please|pls))*\W*(?:$|[,.?])"
 )
-_ABOUT_MORE_THAN_DATES = re.compile(
-    r"\b(?:should|did i|do i have|weather|forecast|meeting|schedule|my calendar|(?:it|to) take|good time|best"
-    r"|why|recipe)\b"
+_NAMES_A_MEASURE = re.compile(r"\b(?:date|time|countdown|(?:week)?days?|weeks|months?|years?|how (?:long|far))\b")
+_NAMES_A_DIRECTION = re.compile(r"\b(?:from|after|before|ago|add|plus|minus)\b")
+# A request made of nothing but dates, lengths of time and these words needs no classifier.
+_PLAIN_WORDS = frozenset(
+    """what whats which when how many much long far off away ago is was will be it the a an of on in to for are there s
+    date day days week weekday weeks month months year years time current from until till til since between and after
+    before now right left more fall falls does this next add plus minus countdown number please pls tell me give
+    can could you""".split()  # noqa: SIM905
 )
+
+
+@dataclass(frozen=True)
+class _Reading:
+    rest: str  # The request without its days and lengths.
+    days: list[date]
+    shift: relativedelta | None
+
+
+def is_plain(request: str, now: datetime) -> bool:
+    reading = _read(request, now.date())
+    if not reading or not _PLAIN_WORDS.issuperset(words(reading.rest)):
+        return False
+    return bool(_NAMES_A_MEASURE.search(reading.rest) or (reading.shift and _NAMES_A_DIRECTION.search(reading.rest)))
 
 
 def answer(request: str, now: datetime) -> str | None:
-    """None if the request is not date arithmetic."""
-    text = re.sub(r"\b(?:can|could|do) you (?:tell me|know|work out)\b", "", request.lower()).strip()
-    if len(text) > 160 or _ABOUT_MORE_THAN_DATES.search(text):
-        return None
-    for name, day in _NAMED_DAYS.items():
-        text = re.sub(name, day.lower(), text)
+    """None if the request cannot be read as date arithmetic."""
     today = now.date()
-    try:
-        return (
-            _shifted(text, today)
-            or _distance(text, today)
-            or _loosely_worded(text, today)
-            or _weekday(text, today)
-            or _present(text, now)
-        )
-    except (OverflowError, ValueError):
-        return "That date is beyond my calendar."
+    if not (reading := _read(request, today)):
+        return None
+    days, rest = reading.days, reading.rest
+    if reading.shift is not None:
+        if len(days) > 1 or re.search(r"\bhow (?:many|much|old)\b", rest):
+            return None
+        try:
+            return f"That is {_spelled((days[0] if days else today) + reading.shift)}."
+        except (OverflowError, ValueError):
+            return "That date is beyond my calendar."
+    if not days:
+        return f"It is {now:%H:%M} on {_spelled(today)}." if _ASKS_NOW.search(rest) else None
+    if len(days) > 2:
+        return None
+    if len(days) == 2 or _ASKS_AGE.search(rest) or _ASKS_DISTANCE.search(rest):
+        first, second = sorted([*days, today][:2])
+        return f"From {_spelled(first)} to {_spelled(second)} is {_distance(first, second, rest)}."
+    return f"That is {_spelled(days[0])}."
 
 
-def _day(text: str, today: date, *, future: bool) -> date | None:
-    if re.match(r"\W*(?:right )?now\b", text):
-        return today
-    period = period_in(text, today, future=future)
-    if period and period.any_year and "this year" in text:
-        return period.first.replace(year=today.year)
-    return period.first if period and period.first == period.last else None
+def _read(request: str, today: date) -> _Reading | None:
+    if len(request) > _LONGEST_REQUEST:
+        return None
+    text = _with_plain_dates(in_digits(request.lower().replace("’", "'")), today)
+    lengths = list(_LENGTH.finditer(text))
+    backwards = bool(lengths) and bool(
+        _BACKWARDS_AFTER.match(text, lengths[-1].end()) or _BACKWARDS_BEFORE.search(text[: lengths[0].start()])
+    )
+    shift = sum(map(duration, lengths), relativedelta()) * (-1 if backwards else 1) if lengths else None
+    future, rest = not _LOOKS_BACK.search(text), _LENGTH.sub(" ", text)
+    years = re.search(r"\b(?:this|next|last) year\b", rest)
+    rest = rest.replace(years[0], " ") if years else rest
+    named, rest = _days_in(rest, today, future)
+    # A month, a year or a stray number is something that this would answer wrongly.
+    if any(period.first != period.last for period in named) or re.search(r"\d", rest):
+        return None
+    days = [period.first for period in named]
+    if years and named and named[0].any_year:
+        days[0] += relativedelta(year=today.year + {"this": 0, "next": 1, "last": -1}[years[0][:4]])
+    elif years:
+        return None
+    elif lengths and named and named[0].any_year:  # A count starts from the nearest such day, past or to come.
+        days[0] = min((_again(named[0], today, future=way) for way in (True, False)), key=lambda day: abs(day - today))
+    if len(named) == 2 and named[0].any_year and not named[1].any_year:
+        days[0] = _again(named[0], days[1], future=False)
+    elif len(named) == 2 and named[1].any_year:
+        days[1] = _again(named[1], days[0], future=True)
+    return _Reading(rest, days, shift)
+
+
+def _with_plain_dates(text: str, today: date) -> str:
+    for name, day in _NAMED_DAYS.items():
+        text = re.sub(rf"\b(?:{name})", day, text)
+    for unit, last in (("year", relativedelta(month=12, day=31)), ("month", relativedelta(day=31))):
+        ends = rf"(?:(?:left|remain\w*) (?:in |of )?|(?:the )?end of )(?:the|this) {unit}|of this {unit} is left"
+        text = re.sub(ends, f"until {today + last}", text)
+
+    def easter_sunday(match: re.Match[str]) -> str:
+        return str(easter(int(match[1] or today.year + (easter(today.year) < today))))
+
+    def numeric(match: re.Match[str]) -> str:
+        month, day = sorted((int(match[1]), int(match[2])))
+        return f"{match[3]}-{month:02}-{day:02}" if day > 12 or day == month else match[0]  # Else it is ambiguous.
+
+    text = re.sub(r"\beaster(?: sunday| day)?(?! monday)(?: ((?:19|20)\d\d))?", easter_sunday, text)
+    text = re.sub(r"\b(\d\d?)[/.](\d\d?)[/.](\d{4})\b", numeric, text)
+    return re.sub(r"\b(today|tomorrow|yesterday)'?s\b", r"\1 ", text)
+
+
+def _days_in(text: str, today: date, future: bool) -> tuple[list[Period], str]:
+    """The periods that the text names, in its order, and the text without them."""
+    found: dict[int, Period] = {}
+    while period := period_in(text, today, future=future):
+        found[text.index(period.words)] = period
+        text = text.replace(period.words, " " * len(period.words), 1)
+    periods = [found[position] for position in sorted(found)]
+    # In "is 3 May a Friday?" and "from 3 May to today", only one day needs working out.
+    telling = [period for period in periods if period.words not in (*WEEKDAYS, "today")]
+    weekdays = [period for period in periods if period.words in WEEKDAYS]
+    return telling or weekdays[:1] or [period for period in periods if re.search(r"\bdate\b", text)], " ".join(
+        text.split()
+    )
+
+
+def _again(period: Period, near: date, *, future: bool) -> date:
+    """A day without a year, as seen from another day."""
+    return (period_in(period.words, near, future=future) or period).first
+
+
+def _distance(first: date, second: date, question: str) -> str:
+    days, span = (second - first).days, relativedelta(second, first)
+    in_months = _listed(year=span.years, month=span.months, day=span.days)
+    if _ASKS_AGE.search(question) and days:
+        return in_months
+    if days < 14 or re.search(r"\b(?:days|nights|sleeps)\b", question):
+        return _listed(day=days) or "0 days"
+    by_month = "weeks" not in question and (span.years or "months" in question)
+    return f"{_listed(day=days)} ({in_months if by_month else _listed(week=days // 7, day=days % 7)})"
+
+
+def _listed(**counts: int) -> str:
+    parts = [f"{count} {unit}{'s' * (count != 1)}" for unit, count in counts.items() if count]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def _spelled(day: date) -> str:
     return f"{day:%A} {long_date(day)}"
-
-
-def _shifted(text: str, today: date) -> str | None:
-    match = _PLUS.search(text) or _SHIFT.search(text)
-    parts = match.groupdict() if match else {}
-    if not match or not (parts.get("way") or parts.get("in") or match.re is _PLUS):
-        return None
-    if not (_ASKS_FOR_DAY.search(text) or re.fullmatch(r"(?:what(?:['’]?s| is| was) )?", text[: match.start()])):
-        return None
-    rest = parts["base"] or ""
-    base = _day(rest, today, future=True) if re.search(r"\w", rest) and parts.get("way") != "ago" else today
-    if not base or len(re.findall(r"\w+", rest)) > 6 or (parts.get("way") == "ago" and re.search(r"\w", rest)):
-        return None
-    if not parts.get("way") and match.re is _SHIFT and not _ASKS_FOR_DAY.search(text):
-        return None
-    backwards = parts.get("way") in ("ago", "before", "prior to", "earlier than")
-    return f"That is {_spelled(base - duration(match) if backwards else base + duration(match))}."
-
-
-def _distance(text: str, today: date) -> str | None:
-    first: date | None = today
-    if re.search(r"(?:days|weeks)(?: are)?(?: there)? (?:left|remain\w*)\b.*\byear\b", text):
-        text = "days until 31 december"
-    if match := _BETWEEN.search(text):
-        year = re.search(r"\b\d{4}\b", match["second"])
-        first = _day(
-            match["first"],
-            date(int(year[0]), 1, 1)
-            if year and "today" not in match["first"] and "now" not in match["first"]
-            else today,
-            future=True,
-        )
-        second = first and _day(
-            match["second"], today if re.search("today|now", match["second"]) else first, future=True
-        )
-    elif (match := _UNTIL.search(text)) and re.search(r"^(?:\w+ ){0,2}(?:days|weeks)|how|countdown", text):
-        second = _day(match["second"], today, future=match["way"] not in ("since", "ago was"))
-    else:
-        return None
-    if not first or not second:
-        return None
-    first, second = sorted((first, second))
-    days = (second - first).days
-    weeks = f" ({days // 7} weeks and {days % 7} days)" if days >= 14 and match["unit"] != "days" else ""
-    return f"From {_spelled(first)} to {_spelled(second)} is {days} day{'s' * (days != 1)}{weeks}."
-
-
-def _loosely_worded(text: str, today: date) -> str | None:
-    """The date in one part of the request, and the question in another."""
-    looks_back = bool(re.search(r"\b(?:was|born|since|ago|back|began|started|quit|been|old)\b", text))
-    stated = period_in(text, today, future=not looks_back)
-    if stated and stated.first != stated.last:
-        stated = None
-    length = re.search(rf"\b{COUNT}[ -]{UNIT}\b", text.replace(stated.words, " ") if stated else text)
-    if not stated:
-        asks = length and re.search(r"\b(?:what|which)(?:['’]s)? (?:the )?(?:date|day|weekday)\b", text)
-        way = -1 if re.search(r"\b(?:ago|back|earlier)\b", text) else 1
-        return f"That is {_spelled(today + duration(length) * way)}." if length and asks else None
-    other = period_in(text.replace(stated.words, " "), stated.first, future=True)
-    if (
-        other
-        and other.first == other.last
-        and not length
-        and re.search(r"how many (?:days|nights|weeks)|how long|apart|gap", text)
-    ):
-        return _distance(f"days between {min(stated.first, other.first)} and {max(stated.first, other.first)}", today)
-    if length and re.search(
-        r"\b(?:when|what (?:date|day)|which (?:date|day)|last day|count|land|end up|on from)\b", text
-    ):
-        backwards = re.search(r"\b(?:back|before|earlier|minus|subtract)\b", text.partition("?")[0].partition(".")[0])
-        return f"That is {_spelled(stated.first - duration(length) if backwards else stated.first + duration(length))}."
-    if (
-        not length
-        and stated.first != today
-        and re.search(
-            r"how many (?:more )?(?:days|weeks|sleeps)|how long (?:have|is it|ago|left)|countdown"
-            r"|days (?:left|remaining)",
-            text,
-        )
-    ):
-        return _distance(f"days between today and {stated.first}", today)
-    return None
-
-
-def _weekday(text: str, today: date) -> str | None:
-    asks = _ASKS_FOR_DAY.search(text) and re.match(
-        r"(?:.*[,.] )?(?:what|which|is|will|name|find|on wh|tell me|give me|date|day|\w+['’]s date)", text
-    )
-    day = _day(text, today, future=not re.search(r"\b(?:was|did)\b", text)) if asks else None
-    return (
-        f"That is {_spelled(day)}."
-        if day and len(text.split()) <= 16 and not _NOW.search(text) and not re.search(r"\b(?:my|our)\b", text)
-        else None
-    )
-
-
-def _present(text: str, now: datetime) -> str | None:
-    asks = (
-        _NOW.search(text)
-        and len(text.split()) <= 9
-        and re.match(r"\W*(?:\w+\W+)?(?:wh|tell|give|got|current|today|the|show|remind|time|have|know)", text)
-    )
-    return f"It is {now:%H:%M} on {_spelled(now.date())}." if asks else None

@@ -12,6 +12,7 @@ TITLES = {
     "date": "Worked out a date",
     "calculate": "Calculated",
 }
+EITHER = " or "  # Between the readings of a sum that is not clear.
 CHANGES_MEMORY = ("remember", "update", "forget")
 
 

@@ -1,25 +1,23 @@
 """Finds the tool for a plain request, so that a small model never has to notice that it needs one."""
 
-import re
-import zlib
 from datetime import datetime
-from itertools import pairwise
 
 import numpy as np
 
-from assistant.memory.heads import head
+from assistant.memory.heads import head, wording
 from assistant.memory.learning.own_words import own_sentences
 from assistant.text.sentences import is_question
-from assistant.text.words import content_words, stem, words
+from assistant.text.words import content_words, pattern
 from assistant.tools import calendar_sums
-from assistant.tools.calls import Call
+from assistant.tools.calls import EITHER, Call
 from assistant.tools.sums import expression_in
+from assistant.tools.word_sums import expressions, readings
 from models.protocols import Encoders, Vectors
 
 _LONGEST_REQUEST = 400
 _CUE_WEIGHT = 0.5
-_LIKELY, _LIKELY_UNCUED = 0.3, 0.6
-_WORD_BUCKETS, _WORD_WEIGHT = 4096, 0.2
+_LIKELY, _LIKELY_UNCUED, _LIKELY_RECKONING = 0.33, 0.5, 0.4
+_WORD_WEIGHT = 0.2
 _POLITE = (
     r"(?:^|[.,;:!?–—-] *)(?:(?:please|pls|ok|okay|hey|also|and|just|so|now|actually|oh|kindly|go ahead and"
     r"|(?:can|could|would|will) (?:you|u)(?: mind)?|you can|make sure (?:you|to)|be sure to|i(?:['’]d"
@@ -27,14 +25,9 @@ _POLITE = (
 )
 _MEMORY = r"(?:memor(?:y|ies)|notes?|records?|on file|stored|saved|entry|facts?|you (?:know|have|remember|got|learned))"
 
-
-def _cue(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
 # The usual wordings. Without its cue, a tool needs the classifier to be much surer.
 CUES = {
-    "remember": _cue(
+    "remember": pattern(
         rf"{_POLITE}(?:re?m?e?mber|memori[sz]e|(?:make|take|keep|add) (?:a )?(?:mental )?(?:note|record)"
         r"|note(?: down)?|jot(?: \w+)? down"
         r"|(?:write|put|get) (?:\w+ )?down|(?:keep|bear) (?:\w+ )?in mind|(?:don['’]?t|do not|never) forget"
@@ -45,18 +38,18 @@ CUES = {
         r"|\b(?:on record|(?:thing|fact|one) (?:for you )?to (?:remember|keep|note)|(?:to"
         r"|in) (?:your )?memory|you (?:should|to|need to) (?:remember|know)|have it (?:saved|noted))\b"
     ),
-    "update": _cue(
+    "update": pattern(
         rf"{_POLITE}(?:update|change|rename|bring (?=.*up to date)|correct(?:ion)?|edit|fix|amend|alter"
         r"|modify|revise|replace|adjust|switch|swap|set|overwrite"
         r"|refresh|make (?:it|that)|scratch|put (?=.*instead))\b"
     ),
-    "forget": _cue(
+    "forget": pattern(
         rf"{_POLITE}(?:for?get|erase|reset your|lose|pretend i never|delete|remove|wipe|clear|purge|scrub"
         r"|discard|drop|unlearn|strike|scrap|bin|get rid of"
         r"|throw (?:out|away)|take (?=.*\bout of)|(?:don['’]?t|do not|stop) (?:keep|remember|stor|sav)\w*)\b"
         r"|\b(?:don['’]?t|do not|no longer) want you (?:to )?(?:remember|know|keep|stor)\w*"
     ),
-    "search": _cue(
+    "search": pattern(
         rf"\b{_MEMORY}\b|\b(?:we|our)\b.*\b(?:talk|discuss|chat|conversation|spoke|speak|cover|go over|went over)"
         r"|\bi(?:['’]ve| have)? (?:\w+ )?(?:said|say|told|tell|mention\w*|shared|ask\w*)\b|\b(?:recap|rundown"
         r"|overview|recall|everything|topics"
@@ -64,7 +57,7 @@ CUES = {
     ),
 }
 _SIGNS = [
-    _cue(source)
+    pattern(source)
     for source in (
         rf"\b{_MEMORY}\b",
         r"\b(?:about|regarding|on)\b",
@@ -82,18 +75,35 @@ _SIGNS = [
 def route(message: str, now: datetime, encoders: Encoders) -> Call | None:
     if len(message) > _LONGEST_REQUEST:
         return None
-    if calendar_sums.answer(message, now):
+    if calendar_sums.is_plain(message, now) and calendar_sums.answer(message, now):
         return Call("date", message)
     if expression := expression_in(message):
         return Call("calculate", expression)
     own = own_words(message)
-    if not content_words(own):
-        return None
-    odds = head("router", encoders.embedder).probabilities(features([own], encoders.embed([own], "query")))[0]
-    margin, tool = max(
-        (odds[tool] - (_LIKELY if cue.search(own) else _LIKELY_UNCUED), tool) for tool, cue in CUES.items()
-    )
-    return Call(tool, own) if margin >= 0 else None
+    if content_words(own):
+        odds = _odds(own, encoders)
+        margin, tool = max(
+            (odds[tool] - (_LIKELY if cue.search(own) else _LIKELY_UNCUED), tool) for tool, cue in CUES.items()
+        )
+        if margin >= 0:
+            return Call(tool, own)
+    return _reckoning(message, now, encoders)
+
+
+def _reckoning(message: str, now: datetime, encoders: Encoders) -> Call | None:
+    """A sum or a date in loose wording. These change nothing, so they may read supposed and pasted text too."""
+    if calendar_sums.answer(message, now) and _odds(message, encoders)["date"] >= _LIKELY_RECKONING:
+        return Call("date", message)
+    expression = expression_in(message, is_a_sum=True)
+    if (expression or expressions(message)) and _odds(message, encoders)["calculate"] >= _LIKELY_RECKONING:
+        vector = encoders.embed([message], "query")[0]
+        expression = expression or EITHER.join(readings(message, vector, encoders.embedder))
+        return Call("calculate", expression) if expression else None
+    return None
+
+
+def _odds(request: str, encoders: Encoders) -> dict[str, float]:
+    return head("router", encoders.embedder).probabilities(features([request], encoders.embed([request], "query")))[0]
 
 
 def own_words(message: str) -> str:
@@ -103,10 +113,4 @@ def own_words(message: str) -> str:
 
 def features(requests: list[str], vectors: Vectors) -> Vectors:
     cues = [[*(bool(cue.search(text)) for cue in [*CUES.values(), *_SIGNS]), is_question(text)] for text in requests]
-    wording = np.zeros((len(requests), _WORD_BUCKETS), np.float32)
-    for row, text in zip(wording, requests, strict=True):
-        stems = ["^", *map(stem, words(re.sub(r"\d+", "0", text)))]
-        row[[zlib.crc32(gram.encode()) % _WORD_BUCKETS for gram in [*stems, *map(" ".join, pairwise(stems))]]] = (
-            _WORD_WEIGHT
-        )
-    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, np.float32), wording])
+    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, np.float32), _WORD_WEIGHT * wording(requests)])

@@ -15,7 +15,7 @@ from assistant.runtime import Runtime
 from assistant.text.sentences import trimmed
 from assistant.text.words import content_words, names, numbers
 from assistant.tools import arithmetic, calendar_sums, memory_search
-from assistant.tools.calls import Call, Result
+from assistant.tools.calls import EITHER, Call, Result
 from assistant.tools.memory_search import escaped
 from assistant.tools.router import CUES
 
@@ -39,7 +39,7 @@ class Toolbox:
         """`message` is the stored request. `remembers` is false where the chat has memory off."""
         try:
             if call.tool == "calculate":
-                return Result(arithmetic.calculate(call.argument))
+                return _calculated(call.argument.split(EITHER))
             if call.tool == "date":
                 found = calendar_sums.answer(call.argument, datetime.fromtimestamp(self._store.clock()))
                 return Result(found or "I could not read a date in that.", ok=bool(found))
@@ -95,6 +95,15 @@ class Toolbox:
         return Result(
             f"I found {counted(len(ids), 'fact')} about that. Nothing is erased until you confirm.", to_forget=ids
         )
+
+
+def _calculated(expressions: list[str]) -> Result:
+    results = [arithmetic.calculate(expression) for expression in expressions]
+    if len(results) == 1:
+        return Result(results[0])
+    return Result(
+        "\n".join(["I am not sure which sum you mean. The likeliest comes first:", *(f"- {r}" for r in results)])
+    )
 
 
 def _statement(call: Call, text: str) -> Statement | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assistant.memory.heads import head, likeliest
+from assistant.memory.heads import head, likeliest, wording
 from assistant.memory.learning.subjects import FIRST_PERSON, PETS, RELATIVES, subject_of
 from assistant.text.words import content_words, language_of, names
 from models.protocols import Vectors
@@ -36,7 +36,7 @@ _CUES = [
         r"|我|私|僕",
     )
 ]
-_CUE_WEIGHT = 0.15
+_CUE_WEIGHT, _WORD_WEIGHT = 0.15, 0.08
 _DANGER = re.compile(
     r"(?i)allerg|alerg|аллерг|过敏|アレルギー|anaphyla|epipen|intoleran|co?eliac|epilep|pregnan|diabet"
 )
@@ -44,16 +44,23 @@ _MAY_BE_A_DANGER = re.compile(
     r"(?i)can['’]?t (?:eat|have|take|go near)|must (?:not|avoid)|reaction|rash|hives|swell"
     r"|seizure|pacemaker|thinner|asthma|attack"
 )
+_ORDERS = r"(?:use|keep|avoid|stop|do not|don['’]?t|answer|reply|respond|leave|make|be|speak|skip|include)"
 _STANDING = re.compile(
-    r"(?i)^(?:please )?(?:always|never|from now on|going forward|in (?:the )?future|whenever|call me|don['’]t ever)\b"
-    r"(?! (?:mind|again|I |heard|been|knew|thought|tried|seen|had|good|nice|happy|a cab|a taxi))"
+    r"(?i)^(?:please )?(?:always|never|from now on|going forward|in (?:the )?future|whenever|don['’]t ever)\b"
+    r"(?! (?:mind|again|I |heard|been|knew|thought|tried|seen|had|good|nice|happy))"
+    r"|^(?:please )?call me (?!(?:an?|the|back|at|on|in|when|if|later|tomorrow)\b)"
+    # An order about replies in general, as against this one.
+    rf"|^(?:please )?{_ORDERS}\b.*"
+    r"\b(?:(?:your|all) (?:answers|replies|responses|messages)|when(?:ever)? you (?:reply|answer|write|talk))"
 )
 _ADDRESSES_THE_ASSISTANT = re.compile(
     r"(?i)^(?:please )?(?:use|keep|avoid|stop|no|do|don|answer|reply|respond|address|refer|give|write|be|speak)\b"
     r"|^I(?:['’]d)? (?:\w+ ){0,2}(?:prefer|like|want|hate)\b.{0,30}\b(?:answers|replies|responses|you to)\b"
     r"|\b(?:from now on|going forward)\b|^(?:antworte|réponds|responde|rispondi|请)"
 )
-LASTING = 0.5
+_BENEFIT_OF_DOUBT = 4
+LASTING = 0.4
+LASTING_UNATTRIBUTED = 0.8  # "The mortgage has 18 years to run" does not say whose it is.
 
 
 def features(texts: Sequence[str], vectors: Vectors) -> Vectors:
@@ -63,7 +70,7 @@ def features(texts: Sequence[str], vectors: Vectors) -> Vectors:
         + [not FIRST_PERSON.search(text) and language_of(text) == "en"]
         for text in texts
     ]
-    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, dtype=np.float32)])
+    return np.hstack([vectors, _CUE_WEIGHT * np.array(cues, dtype=np.float32), _WORD_WEIGHT * wording(texts)])
 
 
 def lasting(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[float]:
@@ -75,8 +82,10 @@ def lasting(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[float
     ]
 
 
-def categories(texts: Sequence[str], vectors: Vectors, embedder: str) -> list[str]:
+def categories(texts: Sequence[str], vectors: Vectors, embedder: str, unwanted: Sequence[str] = ()) -> list[str]:
+    """An `unwanted` category wins where it is in doubt: keeping such a fact is worse than missing another."""
     rows = head("category", embedder).probabilities(features(texts, vectors))
+    rows = [{name: p * (_BENEFIT_OF_DOUBT if name in unwanted else 1) for name, p in row.items()} for row in rows]
     return [_category(text, row) for text, row in zip(texts, rows, strict=True)]
 
 

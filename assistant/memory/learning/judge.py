@@ -10,15 +10,16 @@ import numpy as np
 from assistant.memory.heads import head
 from assistant.memory.learning.subjects import subject_of
 from assistant.text.dates import NUMBER_WORDS
-from assistant.text.words import commonness, content_words, names, numbers, stem, terms, words
+from assistant.text.words import commonness, content_words, language_of, names, numbers, stem, terms, words
 from models.protocols import Encoders, Vectors
 
 Verdict = Literal["duplicate", "update", "unsure", "new"]
 
 # A wrong overwrite is worse than a missed one, so a narrow win goes to Review. Every statement is compared with
 # several facts, so one with no visible tie to it needs far stronger evidence.
-_UPDATE, _UNSURE = 0.55, 0.35
-_UPDATE_UNTIED, _UNSURE_UNTIED = 0.85, 0.65
+_UPDATE, _UNSURE = 0.55, 0.25
+_UPDATE_UNTIED, _UNSURE_UNTIED = 0.85, 0.6
+_WORDY, _UPDATE_WORDY = 7, 0.7  # A long statement says several things, and all would end with it.
 _CLOSE = {"english": 0.84, "multilingual": 0.5}
 # Ways of speaking about one thing that share no word. They only put a pair before the judge.
 FAMILIES = [
@@ -36,7 +37,7 @@ FAMILIES = [
         "age old turned",
     )
 ]
-_DUPLICATE = 0.55
+_DUPLICATE, _PLAINLY_DUPLICATE, _CERTAINLY_DUPLICATE = 0.5, 0.9, 0.98
 _STATE_WEIGHT = 0.5
 
 
@@ -78,22 +79,31 @@ def judge(pairs: Sequence[Pair], encoders: Encoders) -> list[Verdict]:
 
 
 def _verdict(pair: Pair, probabilities: dict[str, float], embedder: str) -> Verdict:
-    # Folding a statement into one that lacks its name or number would lose that detail.
-    if probabilities["duplicate"] >= _DUPLICATE and _details(pair.later) <= _details(pair.earlier) | terms(
-        pair.earlier
-    ):
+    if probabilities["duplicate"] >= _DUPLICATE and _loses_nothing(pair, probabilities["duplicate"]):
         return "duplicate"
     tied = are_tied(pair.earlier, pair.later) or pair.earlier_vector @ pair.later_vector >= _CLOSE[embedder]
-    if probabilities["update"] >= (_UPDATE if tied else _UPDATE_UNTIED):
+    wordy = len(content_words(pair.earlier)) >= _WORDY
+    if probabilities["update"] >= (_UPDATE_UNTIED if not tied else _UPDATE_WORDY if wordy else _UPDATE):
         return "update"
     return "unsure" if probabilities["update"] >= (_UNSURE if tied else _UNSURE_UNTIED) else "new"
+
+
+def _loses_nothing(pair: Pair, odds: float) -> bool:
+    """Whether the later statement can be folded into the earlier one without dropping a detail."""
+    earlier, later = terms(pair.earlier), terms(pair.later)
+    if language_of(pair.later) != "en":  # The entailment model is far less sure-footed outside English.
+        same_words = len(earlier & later) >= 0.75 * min(len(earlier), len(later))
+        return (same_words or odds >= _CERTAINLY_DUPLICATE) and _amounts(pair.later) <= _amounts(pair.earlier)
+    if odds >= _PLAINLY_DUPLICATE:  # "Canada" for "Canadian" and "PhD" for "doctorate" are only other words.
+        return _figures(pair.later) <= _amounts(pair.earlier)
+    return _details(pair.later) <= _details(pair.earlier) | earlier
 
 
 def kindred_words(text: str) -> list[str]:
     """The telling words of a statement, and those of their families."""
     own = content_words(text)
     return [
-        *(word for word in own if commonness(word) < 5.5),
+        *(word for word in own if commonness(word) < 5.5 and not word.isdigit()),
         *(word for family in FAMILIES if family.intersection(own) for word in sorted(family)),
     ]
 
@@ -140,7 +150,11 @@ def _wording(pair: Pair, contradiction: float) -> list[float]:
 
 def _amounts(text: str) -> set[str]:
     spelled = (str(NUMBER_WORDS[word]) for word in words(text) if word in NUMBER_WORDS and word != "one")
-    return {number.replace(",", "") for number in numbers(text)} | set(spelled)
+    return _figures(text) | set(spelled)
+
+
+def _figures(text: str) -> set[str]:
+    return {number.replace(",", "") for number in numbers(text)}
 
 
 def _details(text: str) -> set[str]:

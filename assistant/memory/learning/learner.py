@@ -17,13 +17,14 @@ from assistant.memory.recall.keywords import bm25
 from assistant.memory.records import NEVER_FADING, Fact, Message
 from assistant.memory.store import Store
 from assistant.runtime import Runtime
+from assistant.text.sentences import sentences
 from assistant.text.words import terms
 from models.protocols import Encoders
 
 _EMBED_BATCH = 8
 _DOUBTFUL = 0.15
-# An answer to a question about the user, a correction, or a chat opened just to say it, is more likely a fact.
-_CONTEXT_BONUS = 0.3
+_CONTEXT_BONUS = 0.3  # An answer to a question about the user, or a correction, is more likely a fact.
+_SHORT_MESSAGE = 160  # In a longer one, a sentence that names nobody is nearly always about the matter in hand.
 _TOPIC_BENEFIT_OF_DOUBT = 1.5  # in logits: keeping an unwanted fact is worse than missing one
 
 
@@ -85,12 +86,13 @@ class Learner:
         reply, earlier = (self._store.log.previous(message, role) for role in ("assistant", "user"))
         answered = reply.text if reply and (not earlier or earlier.id < reply.id) else ""
         found = statements(message.text, answered, earlier.text if earlier else "")
-        found = [statement for statement in found if statement.personal or self._touches_a_fact(statement)]
+        short = len(message.text) <= _SHORT_MESSAGE
+        found = [statement for statement in found if statement.personal or short or self._touches_a_fact(statement)]
         candidates = []
         for start in range(0, len(found), _EMBED_BATCH):
             if cancel.is_set():
                 raise Cancelled
-            candidates += self._lasting(found[start : start + _EMBED_BATCH], message, encoders, not (reply or earlier))
+            candidates += self._lasting(found[start : start + _EMBED_BATCH], message, encoders)
         if model := self._runtime.capable_model():
             texts = [earlier.text if earlier else "", message.text]
             context = " ".join(text[start:stop] for text in texts for start, stop in own_sentences(text))
@@ -101,19 +103,20 @@ class Learner:
                     candidate.vector = encoders.embed([text], "passage")[0]
         return [candidate for candidate in candidates if not self._is_unwanted(candidate, encoders)]
 
-    def _lasting(
-        self, found: list[Statement], message: Message, encoders: Encoders, opens_chat: bool
-    ) -> list[Candidate]:
+    def _lasting(self, found: list[Statement], message: Message, encoders: Encoders) -> list[Candidate]:
         texts = [statement.text for statement in found]
         vectors = encoders.embed(texts, "passage")
         scores = classifier.lasting(texts, vectors, encoders.embedder)
-        kinds = classifier.categories(texts, vectors, encoders.embedder)
+        kinds = classifier.categories(
+            texts, vectors, encoders.embedder, self._store.settings["learning.never_categories"]
+        )
+        stands_alone = len(sentences(message.text[:_SHORT_MESSAGE])) == 1
         candidates = []
         for statement, vector, score, category in zip(found, vectors, scores, kinds, strict=True):
-            volunteered = opens_chat and len(statement.text) > 0.7 * len(message.text)
-            score += _CONTEXT_BONUS * (statement.is_answer or statement.corrects or volunteered)
-            sure = (statement.personal and score >= classifier.LASTING) or classifier.is_standing_order(statement.text)
-            if sure or (score >= _DOUBTFUL and self._touches_a_fact(statement)):
+            score += _CONTEXT_BONUS * (statement.is_answer or statement.corrects)
+            needed = classifier.LASTING if statement.personal else classifier.LASTING_UNATTRIBUTED
+            sure = score >= needed or classifier.is_standing_order(statement.text)
+            if sure or (score >= _DOUBTFUL and (stands_alone or self._touches_a_fact(statement))):
                 candidates.append(
                     Candidate(statement, vector, category, validity(statement.text, message.at), doubtful=not sure)
                 )

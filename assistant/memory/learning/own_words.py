@@ -4,19 +4,14 @@ import re
 
 from assistant.text.secrets import MASK
 from assistant.text.sentences import sentences
-from assistant.text.words import BLANK, Span
+from assistant.text.words import BLANK, Span, pattern
 
 _LONG_MESSAGE = 3000  # Hardly anyone types this much; past it, only the opening paragraph counts.
 _OPENING = 700
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
 _BLOCK = re.compile(r"```[\s\S]*?(?:```|\Z)|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|^[ \t]*>.*$", re.MULTILINE)
 _QUOTE = re.compile(r"\"[^\"]+\"|[“„][^“”]+[”“]|«[^»]+»|「[^」]+」|(?<![\w])['‘](?:[^'‘’\n]|\w['’]\w)+['’](?!\w)")
-_SPEECH = _pattern(r"\b(?:i|my|me|we|you|ich|je|yo)\b|我|(?:\S+\s+){7}")
+_SPEECH = pattern(r"\b(?:i|my|me|we|you|ich|je|yo)\b|我|(?:\S+\s+){7}")
 _TEXT_TASK = (
     r"(?:translat\w+|re-?writ\w+|re-?phras\w+|re-?word|paraphras\w+|proof-?read\w*|summari[sz]\w+|spell-?check|shorten"
     r"|polish|edit|correct|fix|improve|check|review|critique|analy[sz]e|classify|continue|complete|convert|extract"
@@ -27,7 +22,7 @@ _TEXT_NOUN = (
     r"(?:text|sentences?|paragraphs?|passage|e-?mails?|letter|messages?|essay|draft|story|poem|lyrics|article|post|bio"
     r"|review|tweet|quote|transcript|excerpt|dialogue|conversation|line|note|comment|problem|riddle|puzzle|scene)"
 )
-_INTRODUCES_TEXT = _pattern(
+_INTRODUCES_TEXT = pattern(
     rf"(?<!\bI )\b{_TEXT_TASK}\b[^:\n]{{0,80}}:(?!\d)"
     rf"|(?<!\bI )\b{_TEXT_TASK} (?:this|these|my {_TEXT_NOUN})\b"
     rf"|\b{_TEXT_NOUN}\b[^:\n]{{0,60}}:(?!\d)|\bthe following\b|\b{_TEXT_NOUN} below\b|^given (?:an?|the|some)\b"
@@ -39,29 +34,29 @@ _INTRODUCES_TEXT = _pattern(
     r"|^(?:hi|hello|hey) (?:team|all|everyone|\w+,$)"
 )
 # "Classify the sentence." on a line of its own: the next line is the material, even with no colon.
-_NAMES_MATERIAL = _pattern(
+_NAMES_MATERIAL = pattern(
     rf"\b(?:the|this|these|that|an?) (?:\w+ ){{0,2}}(?:{_TEXT_NOUN}|statement|list|data|information|paper|document)\b"
     r"|\b(?:given|provided|output)\b"
 )
-_PRETENDS = _pattern(
+_PRETENDS = pattern(
     r"^\W*(?:(?:now|please|let['’]?s|just|ok|so)\W+)*(?:pretend|imagine|suppose|assume|picture|say (?:that )?I)\b"
     r"|\blet['’]?s (?:say|play|pretend)\b|\b(?:role-?play\w*|hypothetical\w*|for the sake of argument|act as"
     r"|the role of"
     r"|in (?:this|my|the) (?:story|novel|game|scenario|dream|campaign)|my character|stell dir vor|imagina)\b|假设|假如"
 )
-_POINTS_BACK = _pattern(
+_POINTS_BACK = pattern(
     r"^\W*(?:(?:please|now|can you|could you)\W+)*(?:translate|re-?write|re-?phrase|proof-?read|summari[sz]e|correct)"
     r" (?:that|it|the above|this\b[^:]*$)|^\W*(?:just kidding|only joking|jk)\b"
 )
-_OF_ME = _pattern(r"\b(?:I|my|about me|remember)\b")
-_SUPPOSES = _pattern(
+_OF_ME = pattern(r"\b(?:I|my|about me|remember)\b")
+_SUPPOSES = pattern(
     r"^\W*(?:(?:but|and|so|well|even|what)\W+)*(?:if|unless|were I|had I|wenn|si|se|als ik|если|如果)\b"
     r"|\bif (?:i|we) (?:were|was|had|could|won|lived|ever|did|didn['’]t)\b|\bI wish\b|\bI dream(?:t|ed)\b"
     r"|\b(?:wäre|hätte|würde)\b|\bin (?:another|an ideal) (?:life|world)\b"
 )
-_ABOUT_ME = _pattern(
+_ABOUT_ME = pattern(
     r"\b(?:remember|note to self|about (?:me|myself)|(?:make|take) a note|your (?:memory|notes|records?)"
-    r"|you (?:have|know)|never told|for the record|correction|side note|quick note)\b"
+    r"|you (?:have|know)|never told|for the record|correction|side note|quick note)\b|^note:"
 )
 
 

@@ -11,11 +11,12 @@ from assistant.memory.learning.validity import Validity
 from assistant.memory.recall.keywords import bm25
 from assistant.memory.records import Fact, Message
 from assistant.memory.store import Store
-from assistant.text.words import words
+from assistant.text.words import content_words, terms, words
 from models.protocols import ChatModel, Encoders, Vectors
 
 _NEAREST = 12
 _JUDGED = 3
+_BRIEF = 4  # words that carry meaning
 # Below this cosine, two statements are not worth the judge's time. Each embedder has its own scale.
 _RELATED = {"english": 0.75, "multilingual": 0.3}
 _BEHIND_THE_BEST = {"english": 0.06, "multilingual": 0.18}
@@ -33,8 +34,10 @@ class Candidate:
 
     @property
     def counts(self) -> bool:
-        settled = (fact for fact, verdict in self.verdicts if verdict in ("duplicate", "update"))
-        return not self.doubtful or any(are_tied(self.statement.text, fact.text) for fact in settled)
+        return not self.doubtful or any(
+            verdict == "duplicate" or (verdict == "update" and are_tied(self.statement.text, fact.text))
+            for fact, verdict in self.verdicts
+        )
 
 
 def compare(
@@ -130,7 +133,17 @@ def _related(store: Store, candidate: Candidate, at: float, embedder: str) -> li
     ]
     scored.sort(key=lambda item: -item[0])
     floor = max(_RELATED[embedder], scored[0][0] - step) if scored else 0
-    return [(fact, vectors[fact.id]) for score, fact in scored[:_JUDGED] if score >= floor]
+    return [
+        (fact, vectors[fact.id]) for score, fact in scored[:_JUDGED] if score >= floor and _may_bear_on(text, fact.text)
+    ]
+
+
+def _may_bear_on(first: str, second: str) -> bool:
+    """Brief statements can concern one thing in wholly different words. Long ones hardly ever do."""
+    shortest = min(len(content_words(first)), len(content_words(second)))
+    if shortest <= _BRIEF:
+        return are_tied(first, second) or max(len(content_words(first)), len(content_words(second))) <= 2 * _BRIEF
+    return are_tied(first, second) and len(terms(first) & terms(second)) >= 2
 
 
 def _is_later(at: float, fact: Fact) -> bool:

@@ -9,23 +9,19 @@ from assistant.memory.learning.classifier import is_standing_order
 from assistant.memory.learning.own_words import is_damaged, own_sentences
 from assistant.memory.learning.subjects import FIRST_PERSON, last_person, subject_of
 from assistant.text.sentences import is_question, trimmed
-from assistant.text.words import Span, content_words, is_unspaced, language_of, words
+from assistant.text.words import Span, content_words, is_unspaced, language_of, pattern, words
 
 MAX_STATEMENT = 400
 _MAX_STATEMENTS = 24
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
-_FILLER = _pattern(
+_FILLER = pattern(
     r"(?:(?:by the way|btw|anyway|actually|also|oh|ah|well|so|and|but|plus|yes|yeah|yep|ok|okay|hi|hello|hey|thanks"
     r"|sorry|wait|fyi|honestly|lol|haha|hmm+|um+|cool|nice|wow|correction|update|my mistake|übrigens|for the record"
     r"|just so you know|guess what|(?:good|great|big) news|(?:please )?(?:remember|note|keep in mind|don['’]t forget)"
     r"(?: that| this| when)?(?! to\b)|i (?:should|forgot to) (?:mention|say)(?: that)?|i was (?:just )?thinking,"
     r"|i['’]m (?:happy|glad|proud) to say that|no(?=,)|speaking of [^,]{1,40},)(?![\w'’])[\s,:!.–—-]*)+"
 )
+_DANGLING = pattern(r"(?:,| -) (?:actually|by the way|speaking of which|(?:but|and) (?:before that|first|now|also))$")
 _REQUEST = (
     r"(?:(?:what|where|which|who|when|how(?: \w+)?)(?:['’]s| (?:can|should|could|do|does|is|are|would|will) "
     r"(?:i|we|you|the|a|an|some|my|good))|(?:can|could|would|will|do|have) you|(?:can|could|should) i|is there"
@@ -33,32 +29,37 @@ _REQUEST = (
     r"|i(?:['’]m| am) (?:wondering|looking for)|i need (?:some )?(?:help|advice)|give me|tell me|help me|show me)\b"
 )
 _COMMAND = r"(?:suggest|recommend|find|write|list|explain|make|plan|draft|what|which|how|any|is|are|do|does)\b"
-_STARTS_REQUEST = _pattern(rf"{_REQUEST}(?<!please)|(?:suggest|recommend|find|write|list|explain|draft)\b")
-_BREAK = _pattern(
+_STARTS_REQUEST = pattern(
+    rf"{_REQUEST}(?<!please)|(?:suggest|recommend|find|write|list|explain|draft)\b"
+    r"|(?:pay|call|send|make|book|order|add|remove|check|solve|cancel) (?:me (?=an? ))?(?:my|an?|the|us)\b"
+)
+_BREAK = pattern(
     rf";\s*|(?:\s[–—-]+\s|—)(?=(?:i|my|we|you|do|any|remember|what|how|can)\b)|[，；](?=我|请|有什么|你)"
     rf"|(?:,\s*|\s)(?:(?:so|and|but),? )?(?={_REQUEST})"
     rf"|(?:,\s*(?:so |and )?|\sso |: )(?={_COMMAND})"
 )
 # After a comma, these open a question only if the sentence ends as one: "…, which brings my total to 32."
-_CARRIES_ON = _pattern(r"(?:which|who|where|when|is|are|does|do(?! you))\b")
-_SECOND_CLAUSE = _pattern(r",? (?:and|but) (?=(?:i|my|we|our|she|he)\b)|, (?=(?:i|my)\b)")
-_REASON = _pattern(r"\b(?:since|because|as|given(?: that)?|now that|considering(?: that)?|seeing as) (?=(?:i|my|we)\b)")
-_ROLE = _pattern(r"(?:as|being) (an? [^,?]{3,50})(?=,|$)")
-_BEFORE_QUESTION = _pattern(r"([^,，?]{8,})[,，][^,，]+[?？]$")
-_LEANS = _pattern(r"\b(?:it|its|them|they|ones?|there(?! (?:is|are))|that(?= *(?:[.!,]|$)))\b")
-_OPENS_LEANING = _pattern(r"(?:it|they|that|this|these|those)(?:['’]\w+)? ")
-_THIRD_PERSON = _pattern(r"(?:(?P<subject>she|he)|her|his)\b")
-_STANDING_ORDER = _pattern(
+_CARRIES_ON = pattern(r"(?:which|who|where|when|is|are|does|do(?! you))\b")
+_DOES_TO_ME = pattern(r"(?:give|help) me\b")
+_POLITE = pattern(r"\b(?:please|now|just|then|you)\b")
+_SECOND_CLAUSE = pattern(r",? (?:and|but) (?=(?:i|my|we|our|she|he)\b)|, (?=(?:i|my)\b)")
+_REASON = pattern(r"\b(?:since|because|as|given(?: that)?|now that|considering(?: that)?|seeing as) (?=(?:i|my|we)\b)")
+_ROLE = pattern(r"(?:as|being) (an? [^,?]{3,50})(?=,|$)")
+_BEFORE_QUESTION = pattern(r"((?:[^,，?]|,(?=\d)){8,})(?:,(?!\d)|，)[^,，]+[?？]$")
+_LEANS = pattern(r"\b(?:it|its|them|they|ones?|there(?! (?:is|are))|that(?= *(?:[.!,]|$)))\b")
+_OPENS_LEANING = pattern(r"(?:it|they|that|this|these|those)(?:['’]\w+)? ")
+_THIRD_PERSON = pattern(r"(?:(?P<subject>she|he)|her|his)\b")
+_STANDING_ORDER = pattern(
     r"\b(?:always|never|from now on|going forward|in (?:the )?future|whenever|every time|by default|call me"
     r"|(?:answers|replies|responses))\b|^(?:please )?(?:don['’]t|do not|stop|avoid|use|keep|address"
     r"|refer)\b(?! (?:the|this|that|it)\b)"
 )
-_DROPPED_SUBJECT = _pattern(
+_DROPPED_SUBJECT = pattern(
     r"(?:just |recently |finally |still )?(?:\w+ed|got|bought|sold|quit|lost|gave|took|love|hate|live|work|been|born"
     r"|allergic|turning|moving|working|living|studying|vegan|vegetarian|can['’]t)\b"
 )
-_FAMILY = _pattern(r"(?:mum|mom|dad|gran\w*|the (?:kids|baby|twins|wedding|landlord|landlady))\b")
-_CORRECTS = _pattern(
+_FAMILY = pattern(r"(?:mum|mom|dad|gran\w*|the (?:kids|baby|twins|wedding|landlord|landlady))\b")
+_CORRECTS = pattern(
     r"\b(?:not mine|not me\b|i meant|i misspoke|i was wrong|my mistake|correction|typo|got (?:that|it) wrong"
     r"|that(?:['’]s| is| was) (?:wrong|not true|a mistake)|mixed (?:that|it|them) up|i (?:lied|mistyped)|never actually"
     r"|(?:don['’]t|do not) actually|actually,? i (?:don['’]t|never)|ich meinte|nicht mein\w*)"
@@ -114,7 +115,8 @@ def _clauses(text: str, sentence: Span) -> Iterator[Span]:
         return
     parts: list[Span] = []
     for start, stop in _split(text, sentence, _BREAK):
-        if parts and text[sentence[1] - 1] in ".!" and _CARRIES_ON.match(text, start):
+        carries_on = text[sentence[1] - 1] in ".!" and _CARRIES_ON.match(text, start)
+        if parts and (carries_on or _is_predicate(text, parts[-1], start)):
             parts[-1] = (parts[-1][0], stop)
         else:
             parts.append((start, stop))
@@ -124,7 +126,7 @@ def _clauses(text: str, sentence: Span) -> Iterator[Span]:
         remembers = bool(re.search(r"(?i)remember (?:that|when) $", text[part[0] : start]))
         if (is_question(clause) and not remembers) or _STARTS_REQUEST.match(clause):
             if reason := _REASON.search(clause):
-                end = re.search(r"[,?]|$", clause[reason.end() :])
+                end = re.search(r",(?!\d)|\?|$", clause[reason.end() :])
                 yield start + reason.end(), start + reason.end() + (end.start() if end else 0)
             elif (lead := _BEFORE_QUESTION.match(clause)) and not is_question(lead[1]):
                 yield start, start + lead.end(1)
@@ -132,6 +134,14 @@ def _clauses(text: str, sentence: Span) -> Iterator[Span]:
             yield start + reason.end(), stop
         else:
             yield from _single_claims(text, trimmed(text, start, stop, " ,?"))
+
+
+def _is_predicate(text: str, before: Span, start: int) -> bool:
+    """ "Cashews give me a rash" asks for nothing, unlike "im vegan give me a recipe"."""
+    follows_directly = text[before[1] : start] == " "
+    return bool(follows_directly and _DOES_TO_ME.match(text, start) and len(words(text[slice(*before)])) <= 3) and not (
+        FIRST_PERSON.search(text, *before) or is_question(text[slice(*before)]) or _POLITE.search(text, *before)
+    )
 
 
 def _single_claims(text: str, span: Span) -> list[Span]:
@@ -174,7 +184,8 @@ def _split(text: str, span: Span, separator: re.Pattern[str]) -> list[Span]:
 def _without_filler(text: str, span: Span) -> Span:
     start, stop = trimmed(text, *span, " \t\n,-*•")
     filler = _FILLER.match(text, start, stop)
-    return (filler.end() if filler else start), stop
+    dangling = _DANGLING.search(text, start, stop)
+    return (filler.end() if filler else start), (dangling.start() if dangling else stop)
 
 
 def _standing_alone(clause: str, person: str, addresses_listener: bool) -> str:
