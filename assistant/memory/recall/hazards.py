@@ -34,7 +34,12 @@ _AREAS_OF_FACTS = {
     ),
 }
 _WHOLE_BODY = re.compile(r"(?i)pregnan|diabet|schwanger|enceinte|embarazada")
-DIET = "vegan OR vegetarian OR pescatarian OR halal OR kosher OR gluten OR lactose OR teetotal"
+DIETS = ("vegan", "vegetarian", "pescatarian", "halal", "kosher", "gluten", "lactose", "teetotal")
+# "I'm vegan" binds every meal; "I tried a vegan chilli" does not.
+_KEEPS_A_DIET = re.compile(
+    rf"(?i)(?:\b(?:am|is|are|im|been|went|gone|became|turned|eats?|keeps?|avoids?|have|take|no|follows?)|['’](?:m|re|s))"
+    rf" (?:(?:an?|now|\w+ly|strict|only|all|both|also) )*(?:{'|'.join(DIETS)})|^(?:{'|'.join(DIETS)})"
+)
 
 
 def area_of_request(text: str, vector: Vectors, encoders: Encoders) -> str:
@@ -42,6 +47,10 @@ def area_of_request(text: str, vector: Vectors, encoders: Encoders) -> str:
         return "food"
     areas, vectors = _examples(encoders)
     return areas[int((vectors @ vector).argmax())]
+
+
+def is_a_diet(fact: Fact) -> bool:
+    return bool(_KEEPS_A_DIET.search(fact.text))
 
 
 def bears_on(fact: Fact, area: str) -> bool:

@@ -72,6 +72,13 @@ def only_memory_can_answer(message: str) -> bool:
     return single and bool(_ABOUT_THE_USER.search(message)) and not _WANTS_ADVICE.search(message)
 
 
+def asks_for_a_detail(text: str) -> bool:
+    """Wider than `only_memory_can_answer`: any question about the user's life that wants no advice."""
+    about_the_user = is_question(text) and re.search(r"(?i)\b(?:I|my|me)\b", text)
+    past = re.search(r"(?i)\b(?:did|was|were|have I|had I)\b", text)
+    return only_memory_can_answer(text) or bool(about_the_user and past and not _WANTS_ADVICE.search(text))
+
+
 def _focus(message: str) -> str:
     """Of a long message, its questions and its opening."""
     if len(message) <= _MAX_CHARACTERS:

@@ -81,7 +81,7 @@ class Search:
         ]
         return sorted(head, key=lambda hit: -hit.score) + tail
 
-    def _standard(self, similarity: float | None) -> float:
+    def standard(self, similarity: float | None) -> float:
         """Something that has no vector yet is taken to be a fair match."""
         return 1.0 if similarity is None else (similarity - self._mean) / self._deviation
 
@@ -95,7 +95,7 @@ class Search:
         return [
             (
                 fact,
-                self._standard(similarity.get(fact.id)) + KEYWORD * keyword.get(fact.id, 0),
+                self.standard(similarity.get(fact.id)) + KEYWORD * keyword.get(fact.id, 0),
                 similarity.get(fact.id, 0),
             )
             for fact in store.facts.by_id(similarity.keys() | keyword.keys()).values()
@@ -138,7 +138,7 @@ class Search:
         best = self._passages.best_passages(list(ids), self.vector)
 
         def own_score(message_id: int) -> float:
-            score = self._standard(best[message_id][0] if message_id in best else None) + KEYWORD * keyword.get(
+            score = self.standard(best[message_id][0] if message_id in best else None) + KEYWORD * keyword.get(
                 message_id, 0
             )
             return max(score, (score + through_key.get(message_id, score)) / 2)

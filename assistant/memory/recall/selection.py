@@ -9,20 +9,22 @@ from assistant.memory.learning.own_words import own_sentences
 from assistant.memory.learning.statements import statements
 from assistant.memory.learning.subjects import FIRST_PERSON
 from assistant.memory.recall import hazards, links
-from assistant.memory.recall.query import Query, only_memory_can_answer
+from assistant.memory.recall.query import Query, asks_for_a_detail
 from assistant.memory.recall.relevance import relevance
 from assistant.memory.recall.search import Search, fact_hit
 from assistant.memory.records import Fact, Hit
 from assistant.memory.store import Store
 from assistant.text.sentences import is_question, sentences
-from assistant.text.words import Span, blanked, content_words, names, numbers, readable, terms
+from assistant.text.words import BLANK, Span, blanked, content_words, match_query, names, numbers, readable, terms
 from models.protocols import Encoders
 
 RELEVANT = 0.45
-_CONSIDERED = 5
+_CONSIDERED = 6
 _MAX_RECALLED = 3
-_BEHIND_THE_BEST = 4.0  # in the reranker's logits
+_BEHIND_THE_BEST = 4.5  # in the reranker's logits
+_DETOUR = 7.0
 _MAX_HAZARDS = 6
+_SEARCH_SCORE = 0.5
 
 
 def standing(store: Store) -> list[Hit]:
@@ -46,13 +48,16 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
     threshold = RELEVANT / 2 if query.speaker else RELEVANT  # The user has asked outright for a memory.
     odds = relevance(query, hits, encoders.embedder)
     chosen = [hit for hit, p in zip(hits, odds, strict=True) if p >= threshold or _asked_by_date(query, hit)]
-    best = max((hit.relevance or 0 for hit in chosen), default=0)
-    chosen = [hit for hit in chosen if (hit.relevance or 0) >= best - _BEHIND_THE_BEST or _asked_by_date(query, hit)]
-    if FIRST_PERSON.search(query.text) and is_question(query.text):
-        chosen = links.follow(store, encoders, search, hits, shape) + chosen
+    # The search's own score also rewards a hit for its neighbours, which the model will not see.
+    chosen.sort(key=lambda hit: -(hit.relevance or 0) - _SEARCH_SCORE * hit.score)
+    linked = links.follow(store, encoders, search, hits, shape)
+    best = max((hit.relevance or 0 for hit in [*linked, *chosen]), default=0)
+    close = [hit for hit in chosen if (hit.relevance or 0) >= best - _BEHIND_THE_BEST or _asked_by_date(query, hit)]
+    # A pair that reads far worse than a single memory is a detour.
+    chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
     chosen = _without_repeats(store, chosen)[:_MAX_RECALLED]
     chosen += experience.similar(store, search.vector, encoders.embedder, in_window)
-    looks_back = only_memory_can_answer(query.text)  # Asking what one cooked is not asking what to cook.
+    looks_back = asks_for_a_detail(query.text)  # Asking what one cooked is not asking what to cook.
     area = "other" if looks_back else hazards.area_of_request(query.text, search.vector, encoders)
     cautions = [fact_hit(fact) for fact in _cautions(store, area, query)]
     return list({hit.key: hit for hit in [*cautions, *chosen]}.values())
@@ -82,13 +87,34 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     for start, stop in ((begin + start, begin + stop) for start, stop in sentences(text[begin:end])):
         if own is not None and not any(a <= start < b for a, b in own):
             continue
-        states = asks_for_words or not is_question(text[start:stop]) or bool(statements(text[start:stop]))
-        if states and not any(a < stop and start < b for a, b in withheld) and content_words(text[start:stop]):
+        sentence = text[start:stop]
+        states = (
+            asks_for_words or not is_question(sentence) or _lets_slip(sentence, query) or bool(statements(sentence))
+        )
+        if states and not any(a < stop and start < b for a, b in withheld) and content_words(sentence):
             spans.append((start, stop))
-    # Of the sentences that share no word with the question, only those with a name or a number earn their tokens.
-    if on_topic := [span for span in spans if terms(text[slice(*span)]) & terms(query.text)]:
-        spans = [span for span in spans if span in on_topic or names(text[slice(*span)]) or numbers(text[slice(*span)])]
+    spans = _to_the_point(text, spans, query)
     return replace(hit, spans=tuple(spans), text=quote(text, tuple(spans)), outdated=False) if spans else None
+
+
+def _lets_slip(question: str, query: Query) -> bool:
+    """ "Which shade suits the Anglepoise lamp on my desk?" tells what lamp the user has."""
+    details = terms(" ".join(names(question) + numbers(question))) - terms(query.text)
+    on_topic = len(terms(question) & terms(query.text)) >= 2
+    return bool(details and on_topic and FIRST_PERSON.search(question) and asks_for_a_detail(query.text))
+
+
+def _to_the_point(text: str, spans: list[Span], query: Query) -> list[Span]:
+    """The sentences that earn their tokens: those nearest the question, and a detail that follows the best."""
+    shared = [len(terms(text[slice(*span)]) & terms(query.text)) for span in spans]
+    if not any(shared):
+        return spans
+    best = shared.index(max(shared))
+    return [
+        span
+        for position, (span, count) in enumerate(zip(spans, shared, strict=True))
+        if 2 * count >= max(shared) or position == best + 1 or (count and numbers(text[slice(*span)]))
+    ]
 
 
 def _echoes_the_past(store: Store, reply_id: int) -> bool:
@@ -116,11 +142,16 @@ def _without_repeats(store: Store, hits: list[Hit]) -> list[Hit]:
         message = store.log.message(hit.id) if covered and hit.kind != "fact" else None
         if message:
             rest = blanked(message.text, covered)
-            spans = tuple((start, stop) for start, stop in hit.spans if len(content_words(rest[start:stop])) >= 3)
+            spans = tuple((start, stop) for start, stop in hit.spans if _says_more(rest[start:stop]))
             hit = replace(hit, spans=spans, text=quote(message.text, spans))
         if hit.text and all(hit.text != other.text for other in kept):
             kept.append(hit)
     return kept
+
+
+def _says_more(rest: str) -> bool:
+    """Whether a sentence is worth quoting, with the part that became a fact blanked out."""
+    return len(content_words(rest)) >= (6 if BLANK in rest else 3) or bool(names(rest) or numbers(rest))
 
 
 def _cautions(store: Store, area: str, query: Query) -> list[Fact]:
@@ -128,9 +159,8 @@ def _cautions(store: Store, area: str, query: Query) -> list[Fact]:
         return []
     facts = [fact for fact in store.facts.select(f"category = 'safety' AND {CURRENT}") if hazards.bears_on(fact, area)]
     if area == "food":
-        facts += store.facts.select(
-            f"id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?) AND {CURRENT}", hazards.DIET
-        )
+        matching = f"id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?) AND {CURRENT}"
+        facts += filter(hazards.is_a_diet, store.facts.select(matching, match_query(hazards.DIETS)))
     mentioned = terms(query.text)
     facts = [fact for fact in facts if not fact.subject or mentioned & terms(" ".join(fact.text.split()[:4]))]
     return sorted(facts, key=lambda fact: (fact.category != "safety", -fact.said_at))[:_MAX_HAZARDS]
