@@ -5,8 +5,10 @@ import pytest
 
 from assistant.app import Assistant
 from assistant.errors import Cancelled
+from assistant.memory import concepts, experience
 from assistant.memory.forgetting import scrub
 from assistant.memory.forgetting.eraser import UNDO_S
+from assistant.memory.reflection.reflector import Reflection, reflect
 from assistant.text.words import readable
 from tests.support import current, import_rows, readable_bytes, say, wal_size
 
@@ -127,7 +129,8 @@ class Life:
         self.kept, self.earlier, self.gone, self.gone_vectors = {}, {}, [], []
         runtime.model.context = 400
         runtime.model.reply = lambda messages: "You said: " + " ".join(messages[-1]["content"].split()[-30:])
-        app.settings.set("retention.chat_days", 30)
+        self.derived = set()  # The kinds of derived memory that were there to be forgotten.
+        app.settings.set("retention.chat_days", 30 if seed % 4 else 200)
         app.settings.set("retention.keep_summaries", seed % 2)
 
     def word(self):
@@ -141,10 +144,35 @@ class Life:
         (fact,) = say(self.app, f"I {verb} with {name}.", self.some_chat()).learned
         self.kept[fact.id], self.earlier[fact.id] = fact.text, [name, verb]
 
+    def some_name(self):
+        return self.earlier[self.random.choice(list(self.kept))][0] if self.kept else "Nobody"
+
     def mention(self):
-        if self.kept:
-            name = self.earlier[self.random.choice(list(self.kept))][0]
-            list(self.app.ask(f"Is {name} far from the old mill?", self.some_chat()))
+        list(self.app.ask(f"Is {self.some_name()} far from the old mill?", self.some_chat()))
+
+    def talk_at_length(self):
+        chat = self.app.chats.new()
+        for number in range(3):
+            self.app.log.add(chat, "user", f"We saw {self.some_name()} at market stall {number} with a cart of hay.")
+
+    def ask_weekly(self):
+        name = self.some_name()
+        for _ in range(3):
+            self.clock.advance(days=7)
+            list(self.app.ask(f"How is {name}?"))
+
+    def complain(self):
+        chat = say(self.app, f"Is {self.some_name()} far from the old mill?").chat
+        self.app.log.set_outcome(
+            self.app.log.messages(chat)[-1].id, "failed", f"Too long, and {self.some_name()} is near"
+        )
+
+    def reflect(self):
+        self.clock.advance(seconds=3600)
+        self.app.index()
+        list(reflect(self.app.store, None, Reflection()))
+        for proposal in self.app.facts.in_review():
+            self.app.editor.settle(proposal.id, "accept")
 
     def learn(self):
         self.app.index()
@@ -167,6 +195,7 @@ class Life:
                 for source in sources
                 for blob in self.app.store.db.column("SELECT vector FROM passages WHERE message_id = ?", source)
             ]
+            self.derived |= {kind for kind, text in self.everything_derived() if self.earlier[fact_id][0] in text}
             self.app.erase_now(self.app.preview_erasure(facts=[fact_id]).plan)
             assert wal_size(self.app) == 0
             self.gone += self.earlier.pop(fact_id)
@@ -181,7 +210,17 @@ class Life:
         self.app.close()
         self.app = Assistant(self.app.vault, self.app.key, clock=self.clock, runtime=self.runtime)
 
+    def everything_derived(self):
+        app = self.app
+        yield from (("summary", message.text) for message in app.log.select("role = 'summary'"))
+        yield from (("pattern", fact.text) for fact in app.facts.select("derived"))
+        yield from (("concept", name) for name in concepts.graph(app.store).kinds)
+        yield from (
+            ("experience", experience.as_hit(app.log, reply).text) for reply in app.log.select("feedback != ''")
+        )
+
     def check(self):
+        assert not [(kind, word) for kind, text in self.everything_derived() for word in self.gone if word in text]
         content = readable_bytes(self.app)
         # The keyword index stores only the end of a word that shares its start with the one before.
         assert not [word for word in self.gone if word.lower()[3:].encode() in content.lower()], (
@@ -190,10 +229,11 @@ class Life:
         assert not [vector for vector in self.gone_vectors if vector[:64] in content], "a forgotten vector is on disk"
         prompts = [self.app._planner.plan(chat.id, "Who is my friend?").messages for chat in self.app.log.chats()]
         assert not [word for word in self.gone if word.lower() in str(prompts).lower()]
-        assert {fact.id: fact.text for fact in self.app.facts.current()} == self.kept
+        assert {fact.id: fact.text for fact in self.app.facts.current() if not fact.derived} == self.kept
 
     def live(self, steps):
         actions = [self.chat] * 3 + [self.mention, self.forget] * 2 + [self.learn, self.edit, self.expire, self.restart]
+        actions += [self.talk_at_length, self.ask_weekly, self.complain, self.reflect, self.reflect]
         try:
             for action in self.random.choices(actions, k=steps):
                 action()
@@ -204,10 +244,18 @@ class Life:
 
 @pytest.mark.parametrize("seed", range(8))
 def test_nothing_forgotten_survives_any_sequence(app, runtime, clock, seed):
-    Life(app, runtime, clock, seed).live(45)
+    Life(app, runtime, clock, seed).live(60)
+
+
+def test_forgetting_reaches_every_kind_of_derived_memory(app, runtime, clock):
+    life = Life(app, runtime, clock, 0)
+    for action in (life.chat, life.ask_weekly, life.talk_at_length, life.reflect, life.complain, life.forget):
+        action()
+        life.check()
+    assert life.derived == {"summary", "pattern", "concept", "experience"}
 
 
 def test_that_test_fails_without_the_scrub(app, runtime, clock, monkeypatch):
     monkeypatch.setattr(scrub, "_STEPS", ("PRAGMA wal_checkpoint(TRUNCATE)",))
     with pytest.raises(AssertionError, match="forgotten word is on disk"):
-        Life(app, runtime, clock, 0).live(45)
+        Life(app, runtime, clock, 0).live(60)
