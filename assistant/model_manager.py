@@ -8,8 +8,9 @@ from assistant.errors import InputError
 from assistant.settings import Settings
 from models import catalogue, discovery
 from models.clients import LlamaChat, encoder_entries
-from models.folder import ModelFolder, Progress
+from models.folder import ModelFolder
 from models.machine import total_ram
+from models.protocols import Progress
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Event
 
@@ -12,8 +12,7 @@ from filelock import FileLock
 from models import catalogue
 from models.catalogue import Entry
 from models.errors import DownloadError, ModelError
-
-Progress = Callable[[str, int, int], None]  # What is happening, bytes done, bytes in all.
+from models.protocols import Progress
 
 
 class ModelFolder:

@@ -15,7 +15,9 @@ from models.machine import physical_cores
 from models.protocols import ChatModelInfo, PromptMessage
 from models.template import ChatTemplate
 
+# The batch size and flash attention were chosen by measurement: see docs/benchmarks.md.
 _BATCH = 256
+_FLASH_ON_CPU = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
 _SIDE_CONTEXT = 2048
 _TOO_LARGE = "There is not enough memory for this model; choose a smaller one, or a shorter context in Settings."
 
@@ -23,13 +25,14 @@ _TOO_LARGE = "There is not enough memory for this model; choose a smaller one, o
 class _Context:
     """One key-value cache, and the tokens that it holds."""
 
-    def __init__(self, model: llama.llama_model_p, size: int, cancel: Event, flash_on_cpu: bool = False) -> None:
+    def __init__(self, model: llama.llama_model_p, size: int, cancel: Event, *, gpu: bool) -> None:
         parameters = llama.llama_context_default_params()
         parameters.n_ctx = size
         parameters.n_batch = parameters.n_ubatch = _BATCH
         parameters.n_threads = parameters.n_threads_batch = physical_cores()
-        if not llama.llama_supports_gpu_offload() and not flash_on_cpu:
-            parameters.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED  # See docs/benchmarks.md.
+        parameters.offload_kqv = parameters.op_offload = gpu
+        if not gpu:
+            parameters.flash_attn_type = _FLASH_ON_CPU
         handle = llama.llama_init_from_model(model, parameters)
         if not handle:
             raise ModelError(_TOO_LARGE)
@@ -79,28 +82,43 @@ class LlamaEngine:
     def __init__(self, cancel: Event, path: Path, context: int) -> None:
         self._cancel = cancel
         llama.llama_backend_init()
+        self._gpu = llama.llama_supports_gpu_offload()
+        try:
+            self._load(path, context)
+        except ModelError:
+            if not self._gpu:
+                raise
+            self._gpu = False  # The card may be too small, or in use.
+            self._load(path, context)
+        source = llama.llama_model_chat_template(self._model, None)
+        if not source:
+            raise ModelError(f"{path.name} has no chat template; choose an 'instruct' or 'chat' model.")
+        self._bos = llama.llama_vocab_bos(self._vocabulary)
+        eos = llama.llama_vocab_eos(self._vocabulary)
+        self._template = ChatTemplate(source.decode(), self._text(self._bos), self._text(eos), self._control_tokens())
+        self._side: _Context | None = None
+
+    def _load(self, path: Path, context: int) -> None:
         parameters = llama.llama_model_default_params()
-        parameters.n_gpu_layers = -1 if llama.llama_supports_gpu_offload() else 0
+        parameters.n_gpu_layers = -1 if self._gpu else 0
         model = llama.llama_model_load_from_file(os.fsencode(path), parameters)
         vocabulary = model and llama.llama_model_get_vocab(model)
         if not model or not vocabulary:
             raise ModelError(f"{path.name} is damaged or of an unknown kind; download it again or choose another.")
         self._model, self._vocabulary = model, vocabulary
-        source = llama.llama_model_chat_template(model, None)
-        if not source:
-            raise ModelError(f"{path.name} has no chat template; choose an 'instruct' or 'chat' model.")
-        self._bos = llama.llama_vocab_bos(vocabulary)
-        eos = llama.llama_vocab_eos(vocabulary)
-        self._template = ChatTemplate(source.decode(), self._text(self._bos), self._text(eos), self._control_tokens())
-        self._chat = _Context(model, min(context, llama.llama_model_n_ctx_train(model)), cancel)
-        self._side: _Context | None = None
+        size = min(context, llama.llama_model_n_ctx_train(model))
+        try:
+            self._chat = _Context(model, size, self._cancel, gpu=self._gpu)
+        except ModelError:
+            llama.llama_model_free(model)
+            raise
 
     def info(self) -> ChatModelInfo:
         ending = self._template.pieces([PromptMessage(role="user", content="")])[-1].rstrip()
         return ChatModelInfo(
             context=self._chat.size,
             parameters=llama.llama_model_n_params(self._model),
-            gpu=llama.llama_supports_gpu_offload(),
+            gpu=self._gpu,
             opens_thinking=ending.endswith("<think>"),
         )
 
@@ -125,7 +143,7 @@ class LlamaEngine:
         return self._sample(self._chat, self._template.pieces(messages), samplers, max_tokens)
 
     def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int) -> str:
-        self._side = self._side or _Context(self._model, _SIDE_CONTEXT, self._cancel)
+        self._side = self._side or _Context(self._model, _SIDE_CONTEXT, self._cancel, gpu=self._gpu)
         samplers = [
             llama.llama_sampler_init_grammar(self._vocabulary, grammar.encode(), b"root"),
             llama.llama_sampler_init_greedy(),

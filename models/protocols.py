@@ -1,6 +1,6 @@
 """What the core needs from models."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from threading import Event
 from typing import Literal, Protocol, TypedDict
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 # Smaller models follow instructions too poorly to rewrite facts or to choose tools.
+Progress = Callable[[str, int, int], None]  # What is happening, how much is done, and how much there is in all.
+
 _CAPABLE_PARAMETERS = 1_500_000_000
 
 

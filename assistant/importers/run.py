@@ -1,6 +1,6 @@
 """One import, from a path to a report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from threading import Event
 
@@ -8,8 +8,8 @@ from assistant.app import Assistant
 from assistant.importers import memories, restore, sources
 from assistant.importers.records import ImportedChat, Item, Memories
 from assistant.importers.writer import ChatWriter, Report
+from models.protocols import Progress
 
-Progress = Callable[[str, int, int], None]
 _BATCH_CHARACTERS = 1_000_000  # For one transaction, which a message being sent has to wait for.
 
 

@@ -15,6 +15,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Event
 
+import llama_cpp
 import numpy as np
 import requests
 
@@ -207,8 +208,9 @@ def engine(_):
     }
     history = [message for text in messages for message in ({"role": "user", "content": text}, reply)]
     bare = llama_engine.LlamaEngine(Event(), MODEL, 4096)
-    for flash in (False, True):
-        bare._chat, times = llama_engine._Context(bare._model, 4096, Event(), flash), []
+    for flash in (llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED, llama_cpp.LLAMA_FLASH_ATTN_TYPE_ENABLED):
+        llama_engine._FLASH_ON_CPU = flash
+        bare._chat, times = llama_engine._Context(bare._model, 4096, Event(), gpu=False), []
         for position in range(2 * (TURNS - TIMED), 2 * TURNS, 2):
             bare.prefill([*history[:position], {"role": "user", "content": ""}])
             started = time.perf_counter()
