@@ -64,8 +64,8 @@ def restore(store: Store, path: Path, cancel: Event) -> Report:
         ) as error:
             raise InputError(f"{path.name} is damaged, so nothing was restored; export it again.") from error
         db.write(
-            "INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages WHERE "
-            "role IN ('user', 'assistant', 'summary')"
+            "INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages"
+            " WHERE role IN ('user', 'assistant', 'summary')"
         )
         report.chat_ids = set(db.column("SELECT id FROM chats"))
         report.messages, report.facts = (db.value(f"SELECT count(*) FROM {table}") for table in ("messages", "facts"))

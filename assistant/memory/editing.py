@@ -58,8 +58,8 @@ class Editor:
                 )
                 self._db.write("UPDATE facts SET replaced_by = ? WHERE replaced_by = ?", earlier, fact_id)
                 self._db.write(
-                    "INSERT INTO fact_sources SELECT ?, message_id, start, stop, at FROM fact_sources WHERE "
-                    "fact_id = ?",
+                    "INSERT INTO fact_sources SELECT ?, message_id, start, stop, at FROM fact_sources"
+                    " WHERE fact_id = ?",
                     earlier,
                     fact_id,
                 )

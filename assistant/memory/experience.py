@@ -9,10 +9,9 @@ from assistant.text.words import readable, shortened
 from models.protocols import Vectors
 
 _FAILED = re.compile(
-    r"(?i)\b(?:(?:did|does|do|is|was)(?:n['’]?t| not) (?:work|help|fix|right|correct|what i)|still (?:not"
-    r"|doesn|broken|fail|get)"
-    r"|that(?:['’]s| is| was) (?:wrong|incorrect|useless|no good)|no luck|not working|same (?:error|problem)"
-    r"|made it worse)"
+    r"(?i)\b(?:(?:did|does|do|is|was)(?:n['’]?t| not) (?:work|help|fix|right|correct|what i)"
+    r"|still (?:not|doesn|broken|fail|get)|that(?:['’]s| is| was) (?:wrong|incorrect|useless|no good)"
+    r"|no luck|not working|same (?:error|problem)|made it worse)"
 )
 _WORKED = re.compile(
     r"(?i)\b(?:(?:that|it|this) (?:worked|works|helped|fixed it|did (?:it|the trick))|perfect|spot on"

@@ -26,8 +26,10 @@ def match_embedder(store: Store, encoders: Encoders) -> None:
     with store.db.transaction("jobs"):
         if store.db.state("embedder") == encoders.embedder:
             return
-        store.db.write("INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages"
-                       " WHERE id IN (SELECT message_id FROM passages)")  # fmt: skip
+        store.db.write(
+            "INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages"
+            " WHERE id IN (SELECT message_id FROM passages)"
+        )
         store.db.write("DELETE FROM passages")
         store.fact_index.reset(width)
         store.db.set_state("embedder", encoders.embedder)

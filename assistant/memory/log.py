@@ -54,8 +54,8 @@ class Log:
             self.db.update("chats", chat_id, memory_on=on)
             if not on:
                 self.db.write(
-                    "DELETE FROM jobs WHERE kind = 'learn' AND message_id IN (SELECT id FROM messages WHERE "
-                    "chat_id = ?)",
+                    "DELETE FROM jobs WHERE kind = 'learn'"
+                    " AND message_id IN (SELECT id FROM messages WHERE chat_id = ?)",
                     chat_id,
                 )
 

@@ -83,8 +83,8 @@ def about(store: Store, encoders: Encoders, topic: str, only: str | None = None)
 
 def _chats_in(store: Store, period: Period, asking_in: int) -> Result:
     where = (
-        "at >= ? AND at < ? AND role = 'user' AND NOT hidden AND chat_id IN (SELECT id FROM chats WHERE "
-        "memory_on AND id != ?)"
+        "at >= ? AND at < ? AND role = 'user' AND NOT hidden"
+        " AND chat_id IN (SELECT id FROM chats WHERE memory_on AND id != ?)"
     )
     messages = store.log.select(f"{where} ORDER BY chat_id DESC, id LIMIT 2000", period.start, period.end, asking_in)
     chats = [list(group) for _, group in groupby(messages, lambda message: message.chat_id)]

@@ -26,8 +26,8 @@ _ANY = r"[a-z' ,.?]{0,50}?"
 # Each rewrites a phrase; the order matters.
 _PHRASES = [
     (
-        rf"(?:add )?(?:an? )?{_PER_CENT} (?:(?:vat|tax|tip|service|markup|interest) )?(?:added )?(?:to|onto"
-        rf"|on top of) (?:an? )?{_N}",
+        rf"(?:add )?(?:an? )?{_PER_CENT} (?:(?:vat|tax|tip|service|markup|interest) )?"
+        rf"(?:added )?(?:to|onto|on top of) (?:an? )?{_N}",
         r"\2 * (1 + \1/100)",
     ),
     (
@@ -78,12 +78,12 @@ _PHRASES = [
     (r"\b(?:negative|minus) (?=\d)", "-"),
 ]
 _LIST = re.compile(
-    r"\b(add(?: up| together| these(?: up)?)?|tot(?: these)? up|sum(?: up| of)?|total(?: of| up)?|(?:average"
-    r"|mean)(?: of)?)[a-z ]{0,20}?:? ((?:-?[\d.]+(?:,? and |,? to |, ?| )?){2,})"
+    r"\b(add(?: up| together| these(?: up)?)?|tot(?: these)? up|sum(?: up| of)?|total(?: of| up)?"
+    r"|(?:average|mean)(?: of)?)[a-z ]{0,20}?:? ((?:-?[\d.]+(?:,? and |,? to |, ?| )?){2,})"
 )
 _ASKS = re.compile(
-    r"(?i)\b(?:what|whats|how much|how many|calculat\w*|comput\w*|work out|total|equals?|sums?|maths?|crunch"
-    r"|result)\b|[=?]"
+    r"(?i)\b(?:what|whats|how much|how many|calculat\w*|comput\w*|work out|total|equals?|sums?|maths?|crunch|result)\b"
+    r"|[=?]"
 )
 _WANTS_MORE = re.compile(
     r"(?i)\b(?:why|explain|write|code|prove|mean(?! of)|how (?:do|does|to)|steps?|translate|python)\b"

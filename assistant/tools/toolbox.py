@@ -21,8 +21,7 @@ from assistant.tools.router import CUES
 
 _LEAD_IN = re.compile(
     r"(?i)(?:\W*\b(?:that|this|it|the fact|the following|of|for (?:me|later|future reference)|from now on"
-    r"|away|down|please|somewhere"
-    r"|(?:to|in|into) (?:your )?(?:memory|notes|records))\b(?! (?:is|was)\b))*\W*"
+    r"|away|down|please|somewhere|(?:to|in|into) (?:your )?(?:memory|notes|records))\b(?! (?:is|was)\b))*\W*"
 )
 _SET_TO = re.compile(
     r"(?i)\W*(?:(?:the|your) (?:note|entry|record|spelling) (?:on|about|of) )?"

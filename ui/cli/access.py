@@ -23,8 +23,8 @@ def open_assistant() -> Assistant:
         unlocked = vault.unlock(getpass.getpass("Passphrase: ") if vault.exists else _new_passphrase())
     if unlocked.recovery_code:
         notice(
-            f"Your recovery code is {unlocked.recovery_code}\nKeep it safe: it is the only way back in if the "
-            "key is lost."
+            f"Your recovery code is {unlocked.recovery_code}\n"
+            "Keep it safe: it is the only way back in if the key is lost."
         )
     return Assistant(vault, unlocked.key)
 

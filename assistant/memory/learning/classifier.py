@@ -26,8 +26,8 @@ _CUES = [
         r"\b(?:think|guess|hope|agree|see|sure|glad|sorry|bet|know|mean|understand)\b",
         r"\b(?:i['’]ll|i will)\b",
         r"\bi(?:['’]?m| am) an?\b",
-        r"\bi(?:['’]ve| have)? (?:just |recently |finally |also |actually )?(?:\w+ed|got|went|bought|sold"
-        r"|quit|been|had)\b",
+        r"\bi(?:['’]ve| have)? (?:just |recently |finally |also |actually )?"
+        r"(?:\w+ed|got|went|bought|sold|quit|been|had)\b",
         rf"\b(?:my|our) (?:\w+ )?(?:{RELATIVES}|{PETS})\b",
         r"\b(?:called|named|name)\b",
         r"\d",

@@ -40,8 +40,8 @@ _NAMES_MATERIAL = pattern(
 )
 _PRETENDS = pattern(
     r"^\W*(?:(?:now|please|let['’]?s|just|ok|so)\W+)*(?:pretend|imagine|suppose|assume|picture|say (?:that )?I)\b"
-    r"|\blet['’]?s (?:say|play|pretend)\b|\b(?:role-?play\w*|hypothetical\w*|for the sake of argument|act as"
-    r"|the role of"
+    r"|\blet['’]?s (?:say|play|pretend)\b"
+    r"|\b(?:role-?play\w*|hypothetical\w*|for the sake of argument|act as|the role of"
     r"|in (?:this|my|the) (?:story|novel|game|scenario|dream|campaign)|my character|stell dir vor|imagina)\b|假设|假如"
 )
 _POINTS_BACK = pattern(

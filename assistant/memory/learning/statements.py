@@ -51,8 +51,8 @@ _OPENS_LEANING = pattern(r"(?:it|they|that|this|these|those)(?:['’]\w+)? ")
 _THIRD_PERSON = pattern(r"(?:(?P<subject>she|he)|her|his)\b")
 _STANDING_ORDER = pattern(
     r"\b(?:always|never|from now on|going forward|in (?:the )?future|whenever|every time|by default|call me"
-    r"|(?:answers|replies|responses))\b|^(?:please )?(?:don['’]t|do not|stop|avoid|use|keep|address"
-    r"|refer)\b(?! (?:the|this|that|it)\b)"
+    r"|(?:answers|replies|responses))\b"
+    r"|^(?:please )?(?:don['’]t|do not|stop|avoid|use|keep|address|refer)\b(?! (?:the|this|that|it)\b)"
 )
 _DROPPED_SUBJECT = pattern(
     r"(?:just |recently |finally |still )?(?:\w+ed|got|bought|sold|quit|lost|gave|took|love|hate|live|work|been|born"

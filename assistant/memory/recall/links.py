@@ -121,9 +121,8 @@ def _linked(store: Store, search: Search, hit: Hit, shape: Shaper) -> list[Hit]:
     ]
     # What is said of a boat or a school is often no fact about the user, and so is only in the log.
     messages = store.log.select(
-        "id IN (SELECT rowid FROM message_words WHERE message_words MATCH ? ORDER BY rowid DESC LIMIT ?) AND "
-        "role = 'user'"
-        " AND NOT hidden AND length(text) <= ? AND (SELECT memory_on FROM chats WHERE id = chat_id)"
+        "id IN (SELECT rowid FROM message_words WHERE message_words MATCH ? ORDER BY rowid DESC LIMIT ?)"
+        " AND role = 'user' AND NOT hidden AND length(text) <= ? AND (SELECT memory_on FROM chats WHERE id = chat_id)"
         " AND NOT EXISTS (SELECT 1 FROM fact_sources WHERE message_id = messages.id)",
         lookup,
         _LINKED,

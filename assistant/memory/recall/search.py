@@ -160,9 +160,9 @@ class Search:
 
         def nth(side: str, order: str, offset: int) -> str:
             return (
-                f"(SELECT id FROM messages WHERE chat_id = m.chat_id AND id {side} m.id AND role IN ('user', "
-                "'assistant')"
-                f" AND state != 'replaced' ORDER BY id {order} LIMIT 1 OFFSET {offset})"
+                f"(SELECT id FROM messages WHERE chat_id = m.chat_id AND id {side} m.id"
+                " AND role IN ('user', 'assistant') AND state != 'replaced'"
+                f" ORDER BY id {order} LIMIT 1 OFFSET {offset})"
             )
 
         picks = ", ".join(
@@ -173,10 +173,9 @@ class Search:
 
     def _turns(self, ids: set[int]) -> dict[int, _Turn]:
         rows = self._store.db.rows(
-            "SELECT messages.id, chat_id, role, at, octet_length(text), instr(substr(text, -200), '?') > 0 "
-            "FROM messages"
-            f" LEFT JOIN chats ON chats.id = chat_id WHERE messages.id {IN} AND NOT messages.hidden AND state "
-            "!= 'replaced'"
+            "SELECT messages.id, chat_id, role, at, octet_length(text), instr(substr(text, -200), '?') > 0"
+            " FROM messages LEFT JOIN chats ON chats.id = chat_id"
+            f" WHERE messages.id {IN} AND NOT messages.hidden AND state != 'replaced'"
             " AND role IN ('user', 'assistant', 'summary') AND coalesce(memory_on, 1)",
             id_list(ids),
         )

@@ -23,12 +23,10 @@ _LESSONS = {
     ),
     "I prefer detailed answers.": r"too (?:short|brief|vague)|more detail|in more depth|elaborate|go deeper",
     "I prefer plain, simple language.": (
-        r"too (?:technical|complicated|complex)|simpler|plain english"
-        r"|less jargon|like i['’]?m (?:5|five)"
+        r"too (?:technical|complicated|complex)|simpler|plain english|less jargon|like i['’]?m (?:5|five)"
     ),
     "I prefer answers with examples.": (
-        r"(?:give|show) (?:me )?an example|with (?:an )?examples?"
-        r"|needs? (?:an )?examples?"
+        r"(?:give|show) (?:me )?an example|with (?:an )?examples?|needs? (?:an )?examples?"
     ),
     "I prefer answers without bullet points.": r"no (?:more )?(?:bullet|list)s?|(?:stop using|without|too many) bullet",
     "I prefer step-by-step answers.": r"step[- ]by[- ]step|numbered steps",

@@ -17,8 +17,8 @@ class Reflection:
 
     def __str__(self) -> str:
         return (
-            f"Summaries: {self.summaries:,}. Repeated facts merged: {self.merges:,}. Proposals for Review: "
-            f"{self.proposals:,}."
+            f"Summaries: {self.summaries:,}. Repeated facts merged: {self.merges:,}. "
+            f"Proposals for Review: {self.proposals:,}."
         )
 
 

@@ -18,8 +18,8 @@ _MONTHS_KEPT_APART = 2
 def chats_due(store: Store) -> list[int]:
     return store.db.column(
         "SELECT chats.id FROM chats JOIN messages ON chat_id = chats.id WHERE role = 'user' AND memory_on"
-        " AND NOT chats.hidden AND updated_at < ? GROUP BY chats.id HAVING count(*) >= ? AND "
-        "max(messages.id) > summarised_to",
+        " AND NOT chats.hidden AND updated_at < ?"
+        " GROUP BY chats.id HAVING count(*) >= ? AND max(messages.id) > summarised_to",
         store.clock() - _QUIET_S,
         _SHORTEST_CHAT,
     )
@@ -51,8 +51,8 @@ def summarise_month(store: Store, month: date) -> None:
     in_month = "SELECT id FROM messages WHERE at >= ? AND at < ? AND role = 'summary'"
     with store.db.transaction():
         store.db.write(
-            f"DELETE FROM messages WHERE id IN ({in_month} AND chat_id IS NULL) AND id IN (SELECT summary_id "
-            "FROM summary_sources)",
+            f"DELETE FROM messages WHERE id IN ({in_month} AND chat_id IS NULL)"
+            " AND id IN (SELECT summary_id FROM summary_sources)",
             *span,
         )
         sources = store.log.select(

@@ -30,14 +30,14 @@ class TextView(QTextBrowser):
         document.setDocumentMargin(0)
         document.setIndentWidth(22)
         document.setDefaultStyleSheet(
-            f"p, li {{ line-height: 125%; }} p, ul, ol, table {{ margin-top: 0; margin-bottom: 8px; }}"
-            f"code, pre {{ font-family: '{theme().mono}'; font-size: {theme().size - 1}px; }} pre "
-            f"{{ white-space: pre-wrap; }}"
-            f"code {{ background: {colours.hover}; }} a {{ color: {colours.accent}; }} blockquote "
-            f"{{ color: {colours.muted}; }}"
-            f"h1, h2 {{ font-size: large; }} h3, h4 {{ font-size: medium; }}"
-            f"table {{ border-collapse: collapse; }} td, th "
-            f"{{ border: 1px solid {colours.border}; padding: 5px 10px; }}"
+            "p, li { line-height: 125%; } p, ul, ol, table { margin-top: 0; margin-bottom: 8px; }"
+            f"code, pre {{ font-family: '{theme().mono}'; font-size: {theme().size - 1}px; }} "
+            "pre { white-space: pre-wrap; }"
+            f"code {{ background: {colours.hover}; }} a {{ color: {colours.accent}; }} "
+            f"blockquote {{ color: {colours.muted}; }}"
+            "h1, h2 { font-size: large; } h3, h4 { font-size: medium; }"
+            "table { border-collapse: collapse; } "
+            f"td, th {{ border: 1px solid {colours.border}; padding: 5px 10px; }}"
         )
         document.documentLayout().documentSizeChanged.connect(
             lambda size: self.setFixedHeight(math.ceil(size.height()))
