@@ -33,7 +33,7 @@ class Turn:
             raise InputError("The message is empty; type something first.")
         chat_id = self._chats.new(temporary=True) if temporary and chat_id is None else chat_id
         log = self._chats.log(chat_id)
-        asked = log.messages(chat_id, limit=1) if chat_id is not None else []
+        asked = log.messages(chat_id, before=replacing, limit=1) if chat_id is not None else []
         masked, self._secrets = secrets.mask(text, asked=asked[0].text if asked else "")
         with log.db.transaction():
             log.save_draft(chat_id, "")
