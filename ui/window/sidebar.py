@@ -84,14 +84,10 @@ class Sidebar(QFrame):
         self._status.setVisible(bool(self._status.text()))
 
     def _show_chats(self, chats: list[Chat]) -> None:
-        if (
-            self.list.count()
-            and [(c.id, c.title) for c in chats] == [(c.id, c.title) for c in self._chats.values()]
-            and chats
-        ):
+        shown, self._chats = self._chats.values(), {chat.id: chat for chat in chats}
+        if chats and list(map(_appearance, chats)) == list(map(_appearance, shown)):
             return
         position, group = self.list.verticalScrollBar().value(), ""
-        self._chats = {chat.id: chat for chat in chats}
         self.list.clear()
         for chat in chats:
             if _group(chat) != group:
@@ -137,6 +133,10 @@ class Sidebar(QFrame):
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             actions.fill_menu(menu, self, self._session, chat)
             menu.popup(self.list.mapToGlobal(point))
+
+
+def _appearance(chat: Chat) -> tuple[int, str, str]:
+    return chat.id, chat.title, _group(chat)
 
 
 def _group(chat: Chat) -> str:
