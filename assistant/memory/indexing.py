@@ -44,13 +44,12 @@ def embed_pending_facts(store: Store, encoders: Encoders) -> bool:
     vectors = encoders.embed(texts, "passage")
     categories = classifier.categories(texts, vectors, encoders.embedder)
     with store.db.transaction("facts"):
-        unchanged = {
-            fact.id: fact for fact in store.facts.by_id(fact.id for fact in pending).values() if fact.text in texts
-        }
+        fresh = store.facts.by_id(fact.id for fact in pending)
         for fact, vector, category in zip(pending, vectors, categories, strict=True):
-            if fact.id in unchanged and store.db.state("embedder") == encoders.embedder:
+            unchanged = fact.id in fresh and fresh[fact.id].text == fact.text
+            if unchanged and store.db.state("embedder") == encoders.embedder:
                 store.fact_index.add(fact.id, vector)
-                if unchanged[fact.id].category == UNSORTED:
+                if fresh[fact.id].category == UNSORTED:
                     store.db.update("facts", fact.id, category=category, importance=CATEGORIES[category])
     return True
 
