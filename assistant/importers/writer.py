@@ -5,11 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from assistant.importers.records import ImportedChat, ImportedMessage
-from assistant.memory.forgetting.eraser import counted
 from assistant.memory.log import MAX_MESSAGE, title_from
 from assistant.memory.store import Store
 from assistant.text import secrets
-from assistant.text.words import shortened, storable
+from assistant.text.words import counted, shortened, storable
 
 
 @dataclass

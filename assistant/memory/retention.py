@@ -6,9 +6,9 @@ from typing import Any
 
 from assistant.memory import decay, summaries
 from assistant.memory.database import IN, id_list
-from assistant.memory.forgetting.eraser import counted
 from assistant.memory.records import DAY, Chat, Fact
 from assistant.memory.store import Store
+from assistant.text.words import counted
 
 ERASING_SETTINGS = ("retention.chat_days", "retention.max_facts", "decay.erase_faded", "decay.half_life_days")
 # A longer gap since the last check is either a long absence or a wrong clock. Only the user can tell which.

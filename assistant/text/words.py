@@ -61,6 +61,11 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    """Empty for none."""
+    return f"{count:,} {noun}{'s' * (count != 1)}" if count else ""
+
+
 def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 

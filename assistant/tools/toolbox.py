@@ -5,7 +5,6 @@ from datetime import datetime
 from threading import Event
 
 from assistant.errors import InputError
-from assistant.memory.forgetting.eraser import counted
 from assistant.memory.learning.learner import Learner
 from assistant.memory.learning.own_words import is_damaged
 from assistant.memory.learning.statements import MAX_STATEMENT, Statement, statements
@@ -13,7 +12,7 @@ from assistant.memory.records import Message
 from assistant.memory.store import Store
 from assistant.runtime import Runtime
 from assistant.text.sentences import trimmed
-from assistant.text.words import content_words, names, numbers
+from assistant.text.words import content_words, counted, names, numbers
 from assistant.tools import arithmetic, calendar_sums, memory_search
 from assistant.tools.calls import EITHER, Call, Result
 from assistant.tools.memory_search import escaped

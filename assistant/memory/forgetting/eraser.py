@@ -8,7 +8,7 @@ from assistant.memory.database import IN, id_list
 from assistant.memory.forgetting.plan import Finder, Plan
 from assistant.memory.log import Log, title_from
 from assistant.memory.store import Store
-from assistant.text.words import blanked, readable
+from assistant.text.words import blanked, counted, readable
 
 UNDO_S = 8
 
@@ -30,10 +30,6 @@ class Receipt:
             counted(self.titles, "title") and f"words in {counted(self.titles, 'title')}",
         ]
         return f"Erased {', '.join(filter(None, parts)) or 'nothing'}."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}" if count else ""
 
 
 class Eraser:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
-from assistant.memory.forgetting.eraser import counted
 from assistant.memory.forgetting.plan import Plan, Preview
 from assistant.memory.records import Fact
 from assistant.memory.retention import Expiring
-from assistant.text.words import readable, shortened
+from assistant.text.words import counted, readable, shortened
 from ui.window.dialogs import Dialog
 from ui.window.session import Session
 from ui.window.widgets import Part, column, label, scrolling

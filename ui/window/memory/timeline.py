@@ -9,10 +9,9 @@ from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDateEdit, QMenu, QStackedWidget, QWidget
 
 from assistant.memory import timeline
-from assistant.memory.forgetting.eraser import counted
 from assistant.memory.records import Fact, Message
 from assistant.text.dates import start_of
-from assistant.text.words import readable, shortened
+from assistant.text.words import counted, readable, shortened
 from ui.window import dialogs
 from ui.window.chat import actions
 from ui.window.memory import erase
