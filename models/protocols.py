@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
-
-# Smaller models follow instructions too poorly to rewrite facts or to choose tools.
 Progress = Callable[[str, int, int], None]  # What is happening, how much is done, and how much there is in all.
 
+# Smaller models follow instructions too poorly to rewrite facts or to choose tools.
 _CAPABLE_PARAMETERS = 1_500_000_000
 
 

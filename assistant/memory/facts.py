@@ -13,7 +13,6 @@ _STATUS = "iif(facts.status IN ('current', 'review') AND valid_until <= ?1, 'out
 _FACTS = f"SELECT {columns(Fact, 'facts').replace('facts.status', _STATUS)} FROM facts WHERE NOT hidden"
 CURRENT = f"{_STATUS} = 'current'"
 IN_REVIEW = f"{_STATUS} = 'review'"
-ENDED = f"{_STATUS} IN ('outdated', 'retracted')"
 
 
 class Facts:

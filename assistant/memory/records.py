@@ -26,7 +26,7 @@ NEVER_FADING = ("safety", "instruction")
 
 
 def columns(record: type, table: str) -> str:
-    return ", ".join(f"{table}.{field.name}" for field in fields(record) if field.init)
+    return ", ".join(f"{table}.{field.name}" for field in fields(record))
 
 
 @dataclass(frozen=True)

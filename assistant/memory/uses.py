@@ -61,7 +61,7 @@ def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, li
     return found
 
 
-def replies_using(store: Store, fact_id: int, limit: int = 20) -> list[Message]:
+def replies_using(store: Store, fact_id: int, limit: int) -> list[Message]:
     return store.log.select(
         "id IN (SELECT reply_id FROM uses WHERE fact_id = ?) ORDER BY id DESC LIMIT ?", fact_id, limit
     )

@@ -86,12 +86,11 @@ class Transcript(QWidget):
             self._remove(message_id)
         self._build()
 
-    def begin_live(self) -> LiveReply:
+    def begin_live(self) -> None:
         self.end_live()
         self.live = LiveReply()
         self._tail.addWidget(self.live)
         self.scroll_to_end()
-        return self.live
 
     def end_live(self) -> None:
         if self.live:
