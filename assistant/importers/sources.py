@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -24,7 +25,7 @@ _PLAIN_LINE = re.compile(rb'\s*\{\s*"(?:id"[^\n]*")?(?:role|text|at|chat(?="\s*:
 def opening(stream: IO[bytes]) -> bytes:
     head = stream.read(4096)
     stream.seek(0)
-    return head.removeprefix(b"\xef\xbb\xbf")
+    return head.removeprefix(BOM_UTF8)
 
 
 @contextmanager

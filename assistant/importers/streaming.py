@@ -1,5 +1,6 @@
 """Reads a large JSON document one entry at a time, within stated limits."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -9,7 +10,6 @@ from assistant.errors import InputError
 
 MAX_DEPTH = 64
 MAX_ENTRY = 50_000_000  # bytes of JSON
-_BOM = b"\xef\xbb\xbf"
 
 
 class _Metered:
@@ -23,7 +23,7 @@ class _Metered:
     def read(self, size: int) -> bytes:
         data = self._stream.read(size)
         if self._first and data:
-            data, self._first = data.removeprefix(_BOM), False
+            data, self._first = data.removeprefix(BOM_UTF8), False
         self.since_entry += len(data)
         if self.since_entry > MAX_ENTRY:
             raise InputError(

@@ -13,6 +13,7 @@ _STATUS = "iif(facts.status IN ('current', 'review') AND valid_until <= ?1, 'out
 _FACTS = f"SELECT {columns(Fact, 'facts').replace('facts.status', _STATUS)} FROM facts WHERE NOT hidden"
 CURRENT = f"{_STATUS} = 'current'"
 IN_REVIEW = f"{_STATUS} = 'review'"
+MATCHING = "id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?)"  # Takes an FTS5 query.
 
 
 class Facts:
@@ -36,7 +37,7 @@ class Facts:
 
     def everything(self, search: str = "") -> list[Fact]:
         if search.strip():
-            return self.select("id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?)", typed_search(search))
+            return self.select(MATCHING, typed_search(search))
         return self.select("1 ORDER BY id")
 
     def in_review(self) -> list[Fact]:

@@ -115,7 +115,7 @@ def _vendor_patterns() -> list[re.Pattern[str]]:
 
 def _labelled(text: str) -> Iterator[Secret]:
     for label in _LABEL.finditer(text):
-        kind = list(_LABELS)[(label.lastindex or 1) - 1]
+        kind = _kind_of(label)
         rest = text[label.end() : label.end() + 400]
         link = _LINK.match(rest)
         value = link and _value(kind, rest[link.end() :], plain_words=not link["about"] or _is_own(text, label))
@@ -126,6 +126,10 @@ def _labelled(text: str) -> Iterator[Secret]:
             yield Secret(kind, value)
 
 
+def _kind_of(label: re.Match[str]) -> str:
+    return list(_LABELS)[(label.lastindex or 1) - 1]
+
+
 def _is_own(text: str, label: re.Match[str]) -> bool:
     return bool(re.search(r"(?i)\b(?:my|our|the) (?:[\w-]+ ){0,2}$", text[max(0, label.start() - 40) : label.start()]))
 
@@ -133,7 +137,7 @@ def _is_own(text: str, label: re.Match[str]) -> bool:
 def _answers(text: str, asked: str) -> Iterator[Secret]:
     label = _LABEL.search(asked[-120:]) if asked.rstrip().endswith("?") and len(text) < 100 else None
     if label and (last := text.split()[-1:]):
-        kind = list(_LABELS)[(label.lastindex or 1) - 1]
+        kind = _kind_of(label)
         if value := _value(kind, last[0], plain_words=False):
             yield Secret(kind, value)
 

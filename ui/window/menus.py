@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenuBar
 
+from assistant.settings import SETTINGS
 from ui.window import dialogs, transfer
 from ui.window.settings import security
 from ui.window.theme import theme
@@ -19,7 +20,8 @@ def fill(bar: QMenuBar, workspace: Workspace) -> None:
     session, chat = workspace.session, workspace.chat
 
     def resize_text(step: int) -> None:
-        size = max(11, min(22, theme().size + step))
+        smallest, largest = SETTINGS["appearance.text_size"].bounds
+        size = int(max(smallest, min(largest, theme().size + step)))
         session.do(lambda: session.app.settings.set("appearance.text_size", size))
 
     def temporary_chat() -> None:

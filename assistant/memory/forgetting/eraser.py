@@ -50,8 +50,7 @@ class Eraser:
             stored = self._db.write("DELETE FROM erasures WHERE id = ? RETURNING plan", erasure_id)
             if stored:
                 self._hide(Plan(**json.loads(stored)), False)
-                for other in self._db.column("SELECT plan FROM erasures"):
-                    self._hide(Plan(**json.loads(other)), True)
+                self._hide_pending()
         return bool(stored)
 
     def finish(self, *, only_due: bool = False) -> Receipt | None:
@@ -74,6 +73,10 @@ class Eraser:
                 f"UPDATE messages SET hidden = iif(?, max(hidden, ?), 0) WHERE id {IN}", hidden, level, id_list(ids)
             )
 
+    def _hide_pending(self) -> None:
+        for stored in self._db.column("SELECT plan FROM erasures"):
+            self._hide(Plan(**json.loads(stored)), True)
+
     def _erase(self, plan: Plan) -> Receipt:
         # Another erasure may have hidden rows that also hold this one's traces, and may yet be undone.
         self._db.write("UPDATE messages SET hidden = 0 WHERE hidden")
@@ -85,8 +88,7 @@ class Eraser:
         messages, titles = self._blank(self._store.log, plan)
         self._db.write(f"DELETE FROM facts WHERE id {IN}", id_list(plan.facts))
         self._db.write("UPDATE state SET value = value + 1 WHERE key = 'scrub_pending'")
-        for other in self._db.column("SELECT plan FROM erasures"):
-            self._hide(Plan(**json.loads(other)), True)
+        self._hide_pending()
         return Receipt(len(plan.facts), messages, titles, len(plan.messages), len(plan.chats))
 
     def _blank(self, log: Log, plan: Plan) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from assistant.memory.database import IN, id_list
+from assistant.memory.facts import MATCHING
 from assistant.memory.forgetting import traces
 from assistant.memory.log import Log
 from assistant.memory.records import Chat, Message
@@ -48,7 +49,7 @@ def preview(
         {*plan.messages, *store.db.column(f"SELECT id FROM messages WHERE chat_id {IN}", id_list(plan.chats))}
     )
     for detail in dict.fromkeys(detail for text in plan.statements for detail in traces.details_of(text)):
-        others = store.facts.select("id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?)", _lookup(detail))
+        others = store.facts.select(MATCHING, _lookup(detail))
         others = [fact for fact in others if fact.id not in family and traces.occurrences(detail, fact.text)]
         # A pattern is Tuckaway's own inference, so it goes with the detail and cannot hold it back.
         plan.facts += [fact.id for fact in others if fact.derived and fact.id not in plan.facts]

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from assistant.memory import experience
-from assistant.memory.facts import CURRENT
+from assistant.memory.facts import CURRENT, MATCHING
 from assistant.memory.learning.own_words import own_sentences
 from assistant.memory.learning.statements import statements
 from assistant.memory.learning.subjects import FIRST_PERSON
@@ -159,7 +159,7 @@ def _cautions(store: Store, area: str, query: Query) -> list[Fact]:
         return []
     facts = [fact for fact in store.facts.select(f"category = 'safety' AND {CURRENT}") if hazards.bears_on(fact, area)]
     if area == "food":
-        matching = f"id IN (SELECT rowid FROM fact_words WHERE fact_words MATCH ?) AND {CURRENT}"
+        matching = f"{MATCHING} AND {CURRENT}"
         facts += filter(hazards.is_a_diet, store.facts.select(matching, match_query(hazards.DIETS)))
     mentioned = terms(query.text)
     facts = [fact for fact in facts if not fact.subject or mentioned & terms(" ".join(fact.text.split()[:4]))]
