@@ -50,8 +50,6 @@ def in_repository(repository: str, name: str | None) -> Entry:
             f"{repository} lists no {name or 'single-file GGUF model'}; check the name, or choose another."
         )
     file = next((file for tag in _PREFERRED for file in files if tag in file["rfilename"].lower()), files[0])
-    stem, remote = (
-        file["rfilename"].removesuffix(".gguf"),
-        RemoteFile(file["rfilename"], file["lfs"]["size"], file["lfs"]["sha256"]),
-    )
+    stem = file["rfilename"].removesuffix(".gguf")
+    remote = RemoteFile(file["rfilename"], file["lfs"]["size"], file["lfs"]["sha256"])
     return Entry(stem, stem, repository, info["sha"], "", (remote,))

@@ -16,9 +16,9 @@ class Filter:
 
 
 def latest(log: Log, wanted: Filter, limit: int) -> list[Message]:
+    search = wanted.text.strip() and typed_search(wanted.text)
     conditions: dict[str, object] = {
-        "id IN (SELECT rowid FROM message_words WHERE message_words MATCH ?)": wanted.text.strip()
-        and typed_search(wanted.text),
+        "id IN (SELECT rowid FROM message_words WHERE message_words MATCH ?)": search,
         "role = ?": wanted.role,
         "sentiment = ?": wanted.sentiment,
         "outcome = ?": wanted.outcome,

@@ -147,9 +147,8 @@ def _days_in(text: str, today: date, future: bool) -> tuple[list[Period], str]:
     # In "is 3 May a Friday?" and "from 3 May to today", only one day needs working out.
     telling = [period for period in periods if period.words not in (*WEEKDAYS, "today")]
     weekdays = [period for period in periods if period.words in WEEKDAYS]
-    return telling or weekdays[:1] or [period for period in periods if re.search(r"\bdate\b", text)], " ".join(
-        text.split()
-    )
+    named = telling or weekdays[:1] or (periods if re.search(r"\bdate\b", text) else [])
+    return named, " ".join(text.split())
 
 
 def _again(period: Period, near: date, *, future: bool) -> date:

@@ -62,7 +62,10 @@ class Session(QObject):
             if not erase_everything:
                 self.app.finish_erasures()
         finally:
-            self.app.erase_everything() if erase_everything else self.app.close()
+            if erase_everything:
+                self.app.erase_everything()
+            else:
+                self.app.close()
 
     @property
     def _queues(self) -> tuple[Queue, ...]:

@@ -148,6 +148,6 @@ def _linked(store: Store, search: Search, hit: Hit, shape: Shaper) -> list[Hit]:
         and hit.text not in option.text
         and any(bridge in option.text for bridge in bridges)
     ]
-    return sorted(options, key=lambda option: (len(terms(option.text) & asked - terms(hit.text)), option.similarity))[
-        -1:
-    ]
+    unanswered = asked - terms(hit.text)
+    options.sort(key=lambda option: (len(terms(option.text) & unanswered), option.similarity))
+    return options[-1:]

@@ -138,9 +138,8 @@ class Search:
         best = self._passages.best_passages(list(ids), self.vector)
 
         def own_score(message_id: int) -> float:
-            score = self.standard(best[message_id][0] if message_id in best else None) + KEYWORD * keyword.get(
-                message_id, 0
-            )
+            similarity = best[message_id][0] if message_id in best else None
+            score = self.standard(similarity) + KEYWORD * keyword.get(message_id, 0)
             return max(score, (score + through_key.get(message_id, score)) / 2)
 
         leaders = sorted(ids, key=own_score, reverse=True)[:_WITH_NEIGHBOURS]
@@ -249,11 +248,8 @@ def fact_hit(fact: Fact, score: float = 0.0) -> Hit:
 def _in_period(period: Period | None, at: float) -> float:
     if not period:
         return 0.0
-    day = day_of(at)
-    if period.any_year and (period.first.month, period.first.day) <= (day.month, day.day) <= (
-        period.last.month,
-        period.last.day,
-    ):
+    first, day, last = period.first, day_of(at), period.last
+    if period.any_year and (first.month, first.day) <= (day.month, day.day) <= (last.month, last.day):
         return IN_PERIOD
     if period.start <= at < period.end:
         return IN_PERIOD

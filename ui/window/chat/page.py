@@ -115,9 +115,8 @@ class ChatPage(QWidget):
         def load() -> tuple[Chat | None, list[Entry]]:
             try:
                 if chat_id is not None:
-                    return self._app.chats.log(chat_id).chat(chat_id), self._app.chats.transcript(
-                        chat_id, before=before, limit=count + 1
-                    )
+                    chat = self._app.chats.log(chat_id).chat(chat_id)
+                    return chat, self._app.chats.transcript(chat_id, before=before, limit=count + 1)
             except InputError:  # It has been deleted.
                 pass
             return None, []

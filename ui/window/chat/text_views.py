@@ -120,8 +120,9 @@ class MarkdownView(QWidget):
                 )
                 self._layout.addWidget(view)
             if old != block:
-                view.show_code(block.text) if isinstance(view, CodeView) else view.setHtml(
-                    markdown.prose_html(block.text)
-                )
+                if isinstance(view, CodeView):
+                    view.show_code(block.text)
+                else:
+                    view.setHtml(markdown.prose_html(block.text))
             shown.append((block, view))
         self._shown = shown

@@ -129,9 +129,8 @@ class MapView(QWidget):
         for position, (other, link) in enumerate(near):
             angle, step = 2 * math.pi * position / len(near), min(0.5, 2 * math.pi / len(near) / FAR)
             point = self._add_neighbour(QPointF(), other, link, angle, 0)
-            far = [(beyond, link) for beyond, link in graph.neighbours(other) if beyond not in drawn][
-                : FAR * (other != USER)
-            ]
+            undrawn = [(beyond, onward) for beyond, onward in graph.neighbours(other) if beyond not in drawn]
+            far = undrawn[:FAR] if other != USER else []
             for offset, (beyond, onward) in enumerate(far):
                 drawn.add(beyond)
                 self._add_neighbour(point, beyond, onward, angle + step * (offset - (len(far) - 1) / 2), 1)
