@@ -19,7 +19,7 @@ from assistant.runtime import Runtime
 from assistant.text import secrets
 from assistant.text.words import storable
 from assistant.tools import choice, router
-from assistant.tools.calls import TITLES, Call, Result
+from assistant.tools.calls import CHANGES_MEMORY, TITLES, Call, Result
 from assistant.tools.toolbox import Toolbox
 
 _MAX_REPLY_TOKENS = 4096
@@ -59,7 +59,6 @@ class Agent:
         """`text` is the message with its secrets, which only the model sees."""
         store, runtime = self._parts.store, self._parts.runtime
         if call := router.route(self._message.text, datetime.fromtimestamp(store.clock()), runtime.encoders()):
-            self._log.db.write("DELETE FROM jobs WHERE kind = 'learn' AND message_id = ?", self._message.id)
             yield from self._run(call)
             yield from self._say(self._results[-1][1].text)
             return
@@ -70,8 +69,9 @@ class Agent:
             yield from self._say(prompt.DONT_KNOW) if plan.knows_nothing else self._generate(plan)
             if not self._wants_tool:
                 break
-            call = choice.choose(runtime.chat(), self._message.text, results, self._cancel)
-            if not call or step == choice.MAX_STEPS or any(call == done for done, _ in self._results):
+            may_go_on = step < choice.MAX_STEPS
+            call = choice.choose(runtime.chat(), self._message.text, results, self._cancel) if may_go_on else None
+            if not call or any(call == done for done, _ in self._results):
                 yield from self._say(
                     results[-1] if results else "I could not work that out. Could you put it another way?"
                 )
@@ -80,9 +80,11 @@ class Agent:
         # A model can garble a number, so the exact result is always given.
         for call, result in self._results:
             if call.tool == "calculate" and result.ok and result.text.split()[-1] not in self.reply.text:
-                yield from self._say(f"\n\n{result.text}")
+                yield from self._say(f"\n\n{result.text}", complete=self.reply.complete)
 
     def _run(self, call: Call) -> Iterator[Event]:
+        if call.tool in CHANGES_MEMORY:  # "Forget that I live in Leeds" must not teach that.
+            self._parts.store.jobs.cancel("learn", self._message.id)
         result = self._parts.toolbox.run(call, self._message, bool(self._chat.memory_on), self._cancel)
         self._results.append((call, result))
         self.reply.uses += [Use(hit, False) for hit in result.used]
@@ -98,10 +100,10 @@ class Agent:
         if result.to_forget:
             yield ConfirmForget(result.to_forget)
 
-    def _say(self, text: str) -> Iterator[Event]:
+    def _say(self, text: str, *, complete: bool = True) -> Iterator[Event]:
         self.reply.first_token_at = self.reply.first_token_at or time.perf_counter()
         self.reply.text += text
-        self.reply.complete = True
+        self.reply.complete = complete
         yield Token(text)
 
     def _generate(self, plan: Plan) -> Iterator[Event]:

@@ -23,7 +23,7 @@ class Runtime:
         self._lock = threading.Lock()
         self._chat: ChatModel | None = None
         self._chat_options: tuple[Path, int] | None = None
-        self._encoders: Encoders | None = None
+        self._encoders: SentenceEncoders | None = None
         self._closed = False
 
     def chat(self) -> ChatModel:
@@ -64,6 +64,8 @@ class Runtime:
     def drop_cache(self) -> None:
         if self._chat:
             self._chat.drop_cache()
+        if self._encoders:
+            self._encoders.drop_cache()
 
     def close(self) -> None:
         with self._lock:

@@ -71,6 +71,9 @@ class SentenceEncoders:
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
         return self.worker.call("entail", pairs)
 
+    def drop_cache(self) -> None:
+        self._last = None
+
     def close(self) -> None:
         self.worker.close()
 

@@ -82,6 +82,13 @@ def test_it_leaves_recall_at_once_and_undo_lasts_a_short_while(app, clock):
     assert app.eraser.finish(only_due=True) and not app.eraser.undo(erasure)
 
 
+def test_erasures_that_finish_together_share_one_receipt(app):
+    say(app, "I keep bees. I grow quinces.")
+    for fact_id in (1, 2):
+        app.eraser.begin(app.preview_erasure(facts=[fact_id]).plan)
+    assert app.eraser.finish().facts == 2
+
+
 def test_an_interrupted_scrub_resumes_after_a_restart(app, runtime):
     import_rows(app, [{"chat": "filler", "role": "assistant", "text": f"filler number {n}"} for n in range(3000)])
     say(app, "I live on Quillfen Lane.")

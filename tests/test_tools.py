@@ -113,6 +113,11 @@ def test_loose_wording_is_worked_out(real, request_, result):
     assert result in say(real, request_).reply
 
 
+def test_a_fact_beside_a_question_for_a_tool_is_still_learned(real):
+    turn = say(real, "I was born on 23 November 1968. How old am I?")
+    assert "55 years" in turn.reply and current(real) == ["I was born on 23 November 1968."]
+
+
 def test_a_calculation_is_a_logged_step_and_needs_no_model(app, model):
     turn = say(app, "What is 17 times 23?")
     assert turn.reply == "17 × 23 = 391" and not model.prompts

@@ -171,3 +171,12 @@ def test_what_was_read_ahead_is_the_start_of_the_prompt(app, model):
     say(app, "What does my tortoise eat?")
     assert "Biscuit" in model.prefills[-1][-1]["content"]
     assert model.prompts[-1][-1]["content"].startswith(model.prefills[-1][-1]["content"])
+
+
+def test_a_resent_answer_is_masked_by_the_question_before_it(app, model):
+    model.reply = lambda messages: "What is your wifi password?"
+    chat = say(app, "Help me get online").chat
+    model.reply = lambda messages: "Noted."
+    first = say(app, "one moment", chat)
+    say(app, "plum-Otter-42", chat, replacing=first.message)
+    assert not app.log.select("text LIKE '%Otter%'")

@@ -30,6 +30,9 @@ class Jobs:
             return False
         return bool(self._db.write("DELETE FROM jobs WHERE kind = ? AND message_id = ? RETURNING 1", kind, message.id))
 
+    def cancel(self, kind: str, message_id: int) -> None:
+        self._db.write("DELETE FROM jobs WHERE kind = ? AND message_id = ?", kind, message_id)
+
     def fail(self, kind: str, message_id: int, reason: str) -> None:
         with self._db.transaction("jobs"):
             self._db.write("UPDATE jobs SET failure = ? WHERE kind = ? AND message_id = ?", reason, kind, message_id)

@@ -12,7 +12,7 @@ from assistant.memory.log import Log
 from assistant.memory.records import Hit, Message
 from assistant.memory.store import Store
 from assistant.text.dates import day_of
-from assistant.text.words import readable
+from assistant.text.words import Span, readable
 from models.protocols import ChatModel, PromptMessage
 
 _MOST_MESSAGES = 600
@@ -130,7 +130,9 @@ class Window:
             ("fact", fact.id): fact
             for fact in facts.by_id(hit.id for hit in hits if hit.kind == "fact" and hit.outdated).values()
         }
-        quoted = {hit.id: hit.spans for hit in hits if hit.kind != "fact"}
+        quoted: dict[int, list[Span]] = {}
+        for hit in (hit for hit in hits if hit.kind != "fact"):
+            quoted.setdefault(hit.id, []).extend(hit.spans)
         for message_id, (start, stop), fact in facts.spans_in(quoted):
             if fact.ended and any(a < stop and start < b for a, b in quoted[message_id]):
                 ended["message", message_id] = fact

@@ -12,7 +12,7 @@ MARKER = "[tool]"
 MAX_STEPS = 3
 OFFER = (
     "You are called Tuckaway, and you never make up facts about the user. "
-    f"If you need exact arithmetic, date arithmetic, a search of your memory, or the user asks you to remember, update "
+    "If you need exact arithmetic, date arithmetic, a search of your memory, or the user asks you to remember, update "
     f"or forget something, reply with only {MARKER} and wait for the result."
 )
 _INSTRUCTION = (

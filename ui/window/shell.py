@@ -105,6 +105,6 @@ class Shell(QMainWindow):
             self._queue.run(
                 gate,
                 lambda: session.finish(erase_everything=erase_everything),
-                lambda _: gate.start(None),
+                lambda _: (session.deleteLater(), gate.start(None)),  # The session holds the key.
                 gate.show_failure,
             )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 
 from assistant.memory.database import IN, id_list
 from assistant.memory.forgetting.plan import Finder, Plan
@@ -59,10 +59,12 @@ class Eraser:
         due = self._db.column(
             "SELECT id FROM erasures WHERE NOT ? OR due NOT BETWEEN ? AND ?", only_due, now, now + UNDO_S
         )
+        receipts = []
         for erasure_id in due:
             with self._db.transaction("facts", "chats", "messages", "erased"):
                 if stored := self._db.write("DELETE FROM erasures WHERE id = ? RETURNING plan", erasure_id):
-                    self.last_receipt = self._erase(Plan(**json.loads(stored)))
+                    receipts.append(self._erase(Plan(**json.loads(stored))))
+                    self.last_receipt = Receipt(*map(sum, zip(*map(astuple, receipts), strict=True)))
         return self.last_receipt if due else None
 
     def _hide(self, plan: Plan, hidden: bool) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from assistant.memory.heads import head
 from assistant.memory.learning.subjects import subject_of
 from assistant.text.dates import NUMBER_WORDS
-from assistant.text.words import commonness, content_words, language_of, names, numbers, stem, terms, words
+from assistant.text.words import commonness, content_words, language_of, names, numbers, pattern, stem, terms, words
 from models.protocols import Encoders, Vectors
 
 Verdict = Literal["duplicate", "update", "unsure", "new"]
@@ -42,7 +42,7 @@ _STATE_WEIGHT = 0.5
 
 
 def _cue(source: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{source})\b", re.IGNORECASE)
+    return pattern(rf"\b(?:{source})\b")
 
 
 _NOW = _cue(r"now|these days|nowadays|currently|jetzt|inzwischen|maintenant|ahora|agora|ora|теперь")
@@ -57,8 +57,8 @@ _ADDS = _cue(r"also|too|another|as well|second|both|on the side|auch|aussi|tambi
 _NEGATES = _cue(r"no|not|never|\w+n['’]t|cannot|hate|dislike|nicht|kein\w*|pas|não|не")
 _LIKES = _cue(r"like|love|enjoy|adore|fan|into|allergic|speak|play|collect|own|have")
 _ONLY_ONE = _cue(
-    r"favou?rite|best|only|main|live|living|called|named|name|married|drive|work (?:at|as|for))"
-    r"|my \w+(?: \w+)? (?:is|are"
+    r"favou?rite|best|only|main|lives?|living|called|named|name|married|drives?|work (?:at|as|for)"
+    r"|my \w+(?: \w+)? (?:is|are)"
 )
 _PAST = _cue(r"was|were|went|visited|bought|born|grew|ago|last|yesterday|once|(?:19|20)\d\d")
 

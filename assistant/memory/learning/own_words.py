@@ -6,7 +6,7 @@ from assistant.text.secrets import MASK
 from assistant.text.sentences import sentences
 from assistant.text.words import BLANK, Span, pattern
 
-_LONG_MESSAGE = 3000  # Hardly anyone types this much; past it, only the opening paragraph counts.
+LONG_MESSAGE = 3000  # Hardly anyone types this much; past it, only the opening paragraph counts.
 _OPENING = 700
 
 _BLOCK = re.compile(r"```[\s\S]*?(?:```|\Z)|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|^[ \t]*>.*$", re.MULTILINE)
@@ -61,7 +61,7 @@ _ABOUT_ME = pattern(
 
 
 def own_sentences(text: str) -> list[Span]:
-    if len(text) > _LONG_MESSAGE:
+    if len(text) > LONG_MESSAGE:
         text = text[:_OPENING].rpartition(".")[0].partition("\n\n")[0]
     foreign = [match.span() for match in _BLOCK.finditer(text)]
     foreign += [match.span() for match in _QUOTE.finditer(text) if _SPEECH.search(match[0])]

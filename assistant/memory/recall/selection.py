@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from assistant.memory import experience
 from assistant.memory.facts import CURRENT, MATCHING
-from assistant.memory.learning.own_words import own_sentences
+from assistant.memory.learning.own_words import LONG_MESSAGE, own_sentences
 from assistant.memory.learning.statements import statements
 from assistant.memory.learning.subjects import FIRST_PERSON
 from assistant.memory.recall import hazards, links
@@ -82,7 +82,8 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     withheld = [span for _, span, fact in store.facts.spans_in([hit.id]) if fact.status != "current"]
     text, (begin, end) = message.text, hit.spans[0]
     asks_for_words = query.speaker == "user"
-    own = own_sentences(text) if len(text) < 3000 and not asks_for_words else None
+    # Of a long message only the opening counts as the user's own, yet all of it must be findable.
+    own = own_sentences(text) if len(text) < LONG_MESSAGE and not asks_for_words else None
     spans: list[Span] = []
     for start, stop in ((begin + start, begin + stop) for start, stop in sentences(text[begin:end])):
         if own is not None and not any(a <= start < b for a, b in own):
