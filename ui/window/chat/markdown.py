@@ -40,6 +40,12 @@ def prose_html(markdown: str) -> str:
     return _parser.render(markdown)
 
 
+def warm_up() -> None:
+    """For another thread. Loading the highlighter would stall the first reply that has code."""
+    for language in ("python", "unknown"):
+        code_html("pass", language, "default")
+
+
 def code_html(code: str, language: str, style: str) -> str:
     from pygments import highlight
     from pygments.formatters import HtmlFormatter

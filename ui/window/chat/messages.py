@@ -38,17 +38,21 @@ class Fold(QWidget):
         self._body = column()
         self._body.setContentsMargins(12, 2, 0, 2)
         self._aside = frame(self._body, "aside")
-        self.toggle = button(title, self._flip, "link", "caret-right")
+        self.toggle = button(title, lambda: self.set_open(not self.is_open), "link", "caret-right")
         self.setLayout(column(row(self.toggle, None, *beside, gap=0), self._aside, gap=4))
         self._aside.hide()
 
+    @property
+    def is_open(self) -> bool:
+        return not self._aside.isHidden()
+
     def refresh(self) -> None:
-        if not self._aside.isHidden():
+        if self.is_open:
             refill(self._body, *self._content())
 
-    def _flip(self) -> None:
-        self._aside.setVisible(self._aside.isHidden())
-        set_icon(self.toggle, "caret-right" if self._aside.isHidden() else "caret-down")
+    def set_open(self, is_open: bool) -> None:
+        self._aside.setVisible(is_open)
+        set_icon(self.toggle, "caret-down" if is_open else "caret-right")
         self.refresh()
 
 

@@ -15,7 +15,7 @@ from assistant.errors import InputError, ModelError
 from assistant.memory.records import Chat, Message
 from assistant.text.words import readable
 from ui.window import transfer
-from ui.window.chat import actions
+from ui.window.chat import actions, markdown
 from ui.window.chat.composer import Composer
 from ui.window.chat.messages import Handlers
 from ui.window.chat.model_menu import ModelMenu
@@ -73,6 +73,7 @@ class ChatPage(QWidget):
         self._draft_timer = QTimer(self, singleShot=True, interval=_DRAFT_MS)
         self._connect()
         self.open(None, force=True)
+        session.slow.run(self, markdown.warm_up)
 
     @property
     def busy(self) -> bool:

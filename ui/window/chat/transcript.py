@@ -102,9 +102,13 @@ class Transcript(QWidget):
         stale = [key for key in reversed(self._wanted) if self._views.get(key[0].message.id, (None,))[0] != key]
         for entry, is_last in stale[:_BUILT_A_TICK]:
             message_id = entry.message.id
-            if message_id in self._views:
-                self._remove(message_id)
             view = message_view(self._session, entry, self._handlers, is_last=is_last)
+            if message_id in self._views:
+                for old, new in zip(
+                    self._views[message_id][1].findChildren(Fold), view.findChildren(Fold), strict=False
+                ):
+                    new.set_open(old.is_open)
+                self._remove(message_id)
             self._messages.insertWidget(sum(other < message_id for other in self._views), view)
             self._views[message_id] = ((entry, is_last), view)
         if stale[_BUILT_A_TICK:]:
