@@ -83,8 +83,8 @@ class Agent:
                 yield from self._say(f"\n\n{result.text}", complete=self.reply.complete)
 
     def _run(self, call: Call) -> Iterator[Event]:
-        # "Forget that I live in Leeds" must not teach that.
-        if call.tool in CHANGES_MEMORY and self._log is self._parts.store.log:
+        # "Forget that I live in Leeds" must not teach that, and a sum's figures are not worth keeping.
+        if call.tool in (*CHANGES_MEMORY, "calculate") and self._log is self._parts.store.log:
             self._parts.store.jobs.cancel("learn", self._message.id)
         result = self._parts.toolbox.run(call, self._message, bool(self._chat.memory_on), self._cancel)
         self._results.append((call, result))

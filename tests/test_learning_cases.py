@@ -112,6 +112,19 @@ def test_a_change_ends_only_what_it_changes(real, clock, texts, words, ended):
     assert [ended in text for text in history] == ([True] if ended else [])
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "detail"),
+    [
+        ("I live in Leeds.", "My home is in Ripon.", "Leeds"),
+        ("I have a dog called Quillfen.", "I own a dog.", "Quillfen"),
+    ],
+)
+def test_a_backlog_read_newest_first_folds_no_name_away(real, clock, earlier, later, detail):
+    tell(real, clock, later)
+    tell(real, clock, earlier, at="2021-02-03T10:00:00")
+    assert [fact for fact in real.facts.everything() if detail in fact.text]
+
+
 def test_wordy_statements_that_only_sound_alike_all_stay(real, clock):
     texts = [
         "I bought a winter coat in Bergen last month and spent around $260, which was more than I meant to.",

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from assistant.memory.learning.subjects import FIRST_PERSON, NAME, RELATION, RELATIVES
 from assistant.memory.records import Fact
 from assistant.memory.store import Store
-from assistant.text.words import STOP_WORDS, commonness, content_words, names
+from assistant.text.dates import NUMBER_WORDS
+from assistant.text.words import CALENDAR_WORDS, STOP_WORDS, commonness, content_words, names
 
 USER = "You"
+UNKNOWN = "related to"
 
 _MENTION = re.compile(
     rf"(?i)\b{RELATION}(?:,? (?:is |['’]s name is )?(?:called |named )?(?P<name>{NAME}(?: {NAME})*))?"
@@ -38,6 +40,10 @@ _RELATIONS = [
         ("is", r"is|am|are|['’]m"),
     )
 ]
+_NO_THING = re.compile(
+    rf"name|called|(?:{'|'.join([*CALENDAR_WORDS, *NUMBER_WORDS])}|morning|afternoon|evening|night|weekend|week|month"
+    r"|year)s?|(?:thir|for|fif|six|seven|eigh|nine)ty"
+)
 _PLACES = ("lives in", "comes from", "visited")
 
 
@@ -112,7 +118,7 @@ def triples_in(fact: Fact) -> list[tuple[str, str, str]]:
         subject, start = fact.subject, text.find(fact.subject) + len(fact.subject)
     rest = text[start:]
     relation, verb = next(
-        ((kind, match) for kind, pattern in _RELATIONS if (match := pattern.search(rest))), ("related to", None)
+        ((kind, match) for kind, pattern in _RELATIONS if (match := pattern.search(rest))), (UNKNOWN, None)
     )
     subject = subject or next(iter(content_words(text)), "")
     targets = [name for name in names(f"x {rest}") if name != subject and name not in introduced]
@@ -124,7 +130,7 @@ def triples_in(fact: Fact) -> list[tuple[str, str, str]]:
 def _thing(text: str) -> str:
     """The least common word."""
     found = re.findall(r"[^\W\d_]{2,}", text.lower())
-    content = [word for word in found if word not in STOP_WORDS and word not in ("name", "called")]
+    content = [word for word in found if word not in STOP_WORDS and not _NO_THING.fullmatch(word)]
     if not content:
         return ""
     return min(content, key=commonness)[:24]

@@ -154,6 +154,8 @@ def names(text: str) -> list[str]:
 
 
 def _opens_as_name(word: str, rest: str) -> bool:
+    if word in ("Dr", "Mr", "Mrs", "Ms", "Prof"):
+        return True
     acts = re.match(r"['’]s\b| (?:is|was|has|and I|can|\w+s|\w+ed)\b", rest)
     return commonness(word) < (5.0 if acts and not word.endswith(("ing", "ly")) else 3.0)
 

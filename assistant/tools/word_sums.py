@@ -27,6 +27,7 @@ _OF_TWO = {
 _OF_A_PERCENTAGE = {"percent_of": "{p}/100 * {x}", "discount": "{x} * (1 - {p}/100)", "increase": "{x} * (1 + {p}/100)"}
 # Nobody asks for these without saying so.
 _NEEDS = {
+    "sum": r"(?i)tot|together|add|plus|sum|combined|all\b|and|come|\+",
     "average": r"(?i)average|mean|typical",
     "remainder": r"(?i)left|remain|over|extra|spare|loose",
     "as_percent": r"(?i)cent|%|rate",

@@ -69,6 +69,7 @@ class Pair:
     later: str
     earlier_vector: Vectors
     later_vector: Vectors
+    later_is_stored: bool = False  # A backlog is read newest first.
 
 
 def judge(pairs: Sequence[Pair], encoders: Encoders) -> list[Verdict]:
@@ -79,24 +80,39 @@ def judge(pairs: Sequence[Pair], encoders: Encoders) -> list[Verdict]:
 
 
 def _verdict(pair: Pair, probabilities: dict[str, float], embedder: str) -> Verdict:
-    if probabilities["duplicate"] >= _DUPLICATE and _loses_nothing(pair, probabilities["duplicate"]):
+    repeats, update = probabilities["duplicate"], probabilities["update"]
+    stored, fresh = (pair.later, pair.earlier) if pair.later_is_stored else (pair.earlier, pair.later)
+    if _names_differ(stored, fresh):  # "I live in Leeds" and "My home is in Ripon" read alike, but for the value.
+        update += repeats
+    elif repeats >= _DUPLICATE and _loses_nothing(stored, fresh, repeats):
         return "duplicate"
     tied = are_tied(pair.earlier, pair.later) or pair.earlier_vector @ pair.later_vector >= _CLOSE[embedder]
     wordy = len(content_words(pair.earlier)) >= _WORDY
-    if probabilities["update"] >= (_UPDATE_UNTIED if not tied else _UPDATE_WORDY if wordy else _UPDATE):
+    if update >= (_UPDATE_UNTIED if not tied else _UPDATE_WORDY if wordy else _UPDATE):
         return "update"
-    return "unsure" if probabilities["update"] >= (_UNSURE if tied else _UNSURE_UNTIED) else "new"
+    return "unsure" if update >= (_UNSURE if tied else _UNSURE_UNTIED) else "new"
 
 
-def _loses_nothing(pair: Pair, odds: float) -> bool:
-    """Whether the later statement can be folded into the earlier one without dropping a detail."""
-    earlier, later = terms(pair.earlier), terms(pair.later)
-    if language_of(pair.later) != "en":  # The entailment model is far less sure-footed outside English.
-        same_words = len(earlier & later) >= 0.75 * min(len(earlier), len(later))
-        return (same_words or odds >= _CERTAINLY_DUPLICATE) and _amounts(pair.later) <= _amounts(pair.earlier)
-    if odds >= _PLAINLY_DUPLICATE:  # "Canada" for "Canadian" and "PhD" for "doctorate" are only other words.
-        return _figures(pair.later) <= _amounts(pair.earlier)
-    return _details(pair.later) <= _details(pair.earlier) | earlier
+def _loses_nothing(stored: str, fresh: str, odds: float) -> bool:
+    """Whether the fresh statement can be folded into the stored one without dropping a detail."""
+    has, adds = terms(stored), terms(fresh)
+    if language_of(fresh) != "en":  # The entailment model is far less sure-footed outside English.
+        same_words = len(has & adds) >= 0.75 * min(len(has), len(adds))
+        return (same_words or odds >= _CERTAINLY_DUPLICATE) and _amounts(fresh) <= _amounts(stored)
+    if odds >= _PLAINLY_DUPLICATE:  # "PhD" for "doctorate" is only another word; a rare name never is.
+        rare = {stem(word) for name in names(fresh) for word in words(name) if not commonness(word)}
+        return _figures(fresh) <= _amounts(stored) and rare <= has
+    return _details(fresh) <= _details(stored) | has
+
+
+def _names_differ(first: str, second: str) -> bool:
+    """Whether each has a name that the other lacks. "Canada" and "Canadian" count as one."""
+
+    def lacks(text: str, other: str) -> bool:
+        openings = {word[:4] for word in words(text)}
+        return any(openings.isdisjoint(word[:4] for word in words(name)) for name in names(other))
+
+    return lacks(first, second) and lacks(second, first) and language_of(first) != "de"  # Its nouns look like names.
 
 
 def kindred_words(text: str) -> list[str]:

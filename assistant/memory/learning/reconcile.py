@@ -52,7 +52,7 @@ def compare(
     pairs = [
         Pair(fact.text, text, vector, candidate.vector)
         if _is_later(at, fact)
-        else Pair(text, fact.text, candidate.vector, vector)
+        else Pair(text, fact.text, candidate.vector, vector, later_is_stored=True)
         for fact, vector in related
     ]
     asks_for_change = candidate.statement.corrects or candidate.replaces

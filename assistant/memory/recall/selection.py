@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from assistant.memory import experience
 from assistant.memory.facts import CURRENT, MATCHING
+from assistant.memory.learning.judge import are_tied
 from assistant.memory.learning.own_words import LONG_MESSAGE, own_sentences
 from assistant.memory.learning.statements import statements
 from assistant.memory.learning.subjects import FIRST_PERSON
@@ -25,6 +26,7 @@ _BEHIND_THE_BEST = 4.5  # in the reranker's logits
 _DETOUR = 7.0
 _MAX_HAZARDS = 6
 _SEARCH_SCORE = 0.5
+_WANTS = re.compile(r"(?i)\b(?:need|want|would like|['’]d like|looking|wondering|trying|help|fancy|ideas?)\b")
 
 
 def standing(store: Store) -> list[Hit]:
@@ -48,6 +50,8 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
     threshold = RELEVANT / 2 if query.speaker else RELEVANT  # The user has asked outright for a memory.
     odds = relevance(query, hits, encoders.embedder)
     chosen = [hit for hit, p in zip(hits, odds, strict=True) if p >= threshold or _asked_by_date(query, hit)]
+    if _only_tells(query.text):  # News needs no answer, so only a plainly related memory is worth the risk.
+        chosen = [hit for hit in chosen if are_tied(query.text, hit.text) or (hit.relevance or 0) > 0]
     # The search's own score also rewards a hit for its neighbours, which the model will not see.
     chosen.sort(key=lambda hit: -(hit.relevance or 0) - _SEARCH_SCORE * hit.score)
     linked = links.follow(store, encoders, search, hits, shape)
@@ -125,6 +129,11 @@ def _echoes_the_past(store: Store, reply_id: int) -> bool:
     used = store.facts.select("id IN (SELECT fact_id FROM uses WHERE reply_id = ?)", reply_id)
     related = used + store.facts.taught_by([prompt.id] if prompt else [])
     return any(fact.ended and reply and terms(fact.text) & terms(reply.text) for fact in related)
+
+
+def _only_tells(text: str) -> bool:
+    told = sum(len(statement.text) for statement in statements(text) if FIRST_PERSON.match(statement.text))
+    return told >= 0.8 * len(text) and not _WANTS.search(text)
 
 
 def _asked_by_date(query: Query, hit: Hit) -> bool:

@@ -159,7 +159,7 @@ class ChatPage(QWidget):
         return empty_state(
             "chat-teardrop-text",
             "What's on your mind?",
-            "Tell me about yourself and I'll remember it. Nothing leaves this computer.",
+            "Tell me about yourself and I'll remember it.\nNothing leaves this computer.",
             *ideas,
             bring,
         )

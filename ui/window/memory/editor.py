@@ -1,5 +1,6 @@
 """Adding a fact, or rewording one."""
 
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from assistant.memory.records import Fact
@@ -23,6 +24,7 @@ CATEGORY_NAMES = {
 
 def edit_fact(parent: QWidget, session: Session, fact: Fact | None = None) -> None:
     box = dialogs.text_box("Fact", fact.text if fact else "", 80)
+    box.moveCursor(QTextCursor.MoveOperation.End)
     box.setPlaceholderText("One thing, in your own words: “My sister is called Ana.”")
     kind = Choices("Kind", [("Work out the kind for me", None), *((name, key) for key, name in CATEGORY_NAMES.items())])
     kind.setCurrentIndex(max(0, kind.findData(fact.category)) if fact else 0)

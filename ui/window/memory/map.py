@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QGraphicsPathItem,
@@ -26,6 +26,7 @@ from ui.window.widgets import button, column, day_name, empty_state, field, fram
 
 NEAR, FAR = 12, 2  # How many concepts are drawn around the centre, and beyond each of those.
 _RADII = (QPointF(215, 150), QPointF(375, 255))
+_ROOM_FOR_TWO_RINGS = 420
 _ZOOM = (0.3, 3.0)
 
 
@@ -48,6 +49,8 @@ class _Node(QGraphicsPathItem):
 
 
 class _Canvas(QGraphicsView):
+    resized = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setScene(QGraphicsScene(self))
@@ -74,7 +77,7 @@ class _Canvas(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.fit()
+        self.resized.emit()
 
 
 class MapView(QWidget):
@@ -105,6 +108,7 @@ class MapView(QWidget):
         self.setLayout(
             column(row(self.search, zoom_out, zoom_in, button("Back to you", lambda: self.go_to(USER))), self._body)
         )
+        self.canvas.resized.connect(lambda: self.go_to(self.centre))
         self.search.textChanged.connect(self._find)
         for signal in (self.facts.clicked, self.facts.activated):
             signal.connect(lambda index: session.open_fact.emit(self.facts.items[index.row()].id))
@@ -124,16 +128,17 @@ class MapView(QWidget):
             return
         neighbours = graph.neighbours(self.centre)
         near = neighbours[:NEAR]
+        roomy = self.canvas.height() >= _ROOM_FOR_TWO_RINGS or len(near) <= NEAR // 3
         drawn = {self.centre, *(other for other, _ in near)}
         self._add_node(self.centre, QPointF())
         for position, (other, link) in enumerate(near):
             angle, step = 2 * math.pi * position / len(near), min(0.5, 2 * math.pi / len(near) / FAR)
             point = self._add_neighbour(QPointF(), other, link, angle, 0)
             undrawn = [(beyond, onward) for beyond, onward in graph.neighbours(other) if beyond not in drawn]
-            far = undrawn[:FAR] if other != USER else []
+            far = undrawn[:FAR] if other != USER and roomy else []
             for offset, (beyond, onward) in enumerate(far):
                 drawn.add(beyond)
-                self._add_neighbour(point, beyond, onward, angle + step * (offset - (len(far) - 1) / 2), 1)
+                self._add_neighbour(point, beyond, onward, angle + step * (offset - (len(far) - 1) / 2), 1, offset)
         self.canvas.fit()
         more = (
             f" Showing the {NEAR} strongest of {len(neighbours):,} links; search for the others."
@@ -157,13 +162,15 @@ class MapView(QWidget):
         else:
             self._caption.setText("Nothing on the map has that name.")
 
-    def _add_neighbour(self, origin: QPointF, name: str, link: Link, angle: float, ring: int) -> QPointF:
+    def _add_neighbour(self, origin: QPointF, name: str, link: Link, angle: float, ring: int, nth: int = 0) -> QPointF:
         point = QPointF(_RADII[ring].x() * math.cos(angle), _RADII[ring].y() * math.sin(angle))
         scene, colours, line = self.canvas.scene(), theme().colours, QLineF(origin, point)
         scene.addLine(line, QPen(QColor(colours.border), 1 + min(3, link.weight)))
         arrow = "" if link.target == name else "← " if point.x() >= origin.x() else "→ "
-        caption = _text(arrow + link.relation, 12, colours.muted)
-        caption.setPos(caption.pos() + line.pointAt(0.56 if ring == 0 else 0.5))
+        caption = _text("" if link.relation == concepts.UNKNOWN else arrow + link.relation, 12, colours.muted)
+        caption.setPos(
+            caption.pos() + line.pointAt(0.56 if ring == 0 else (0.42, 0.66)[nth])
+        )  # Siblings would collide.
         caption.setZValue(1)
         scene.addRect(caption.sceneBoundingRect(), QPen(Qt.PenStyle.NoPen), QColor(colours.background)).setZValue(0.5)
         scene.addItem(caption)

@@ -190,7 +190,7 @@ def _describe(item: Message | str) -> Row:
         item.entities.replace("\n", ", "),
     ]
     return Row(
-        shortened(readable(item.text[:1000]), 200),
+        shortened(readable(item.text[:1000].replace("\n", ": ", item.role == "tool")), 200),
         " · ".join(filter(None, caption)),
         icon,
         dimmed=item.state == "replaced",
