@@ -77,6 +77,9 @@ class Agent:
                 )
                 break
             yield from self._run(call)
+            if not self._results[-1][1].ok:  # Left to itself, the model would make a result up.
+                yield from self._say(self._results[-1][1].text)
+                break
         # A model can garble a number, so the exact result is always given.
         for call, result in self._results:
             if call.tool == "calculate" and result.ok and result.text.split()[-1] not in self.reply.text:

@@ -33,7 +33,14 @@ def user_content(text: str, notes: Sequence[Hit], new_day: date | None, results:
     lines += (
         [NOTES, *(f"- {_note(hit)}" for hit in notes), "", f"{bridge} {readable(text)}"] if notes else [readable(text)]
     )
-    return "\n".join([*lines, *(f"(Tool result: {result})" for result in results)])
+    if results:
+        lines += [
+            "",
+            "You have already worked this out:",
+            *results,
+            "Tell the user the answer in one or two sentences.",
+        ]
+    return "\n".join(lines)
 
 
 def _today(day: date) -> str:

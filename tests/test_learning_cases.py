@@ -125,6 +125,12 @@ def test_a_backlog_read_newest_first_folds_no_name_away(real, clock, earlier, la
     assert [fact for fact in real.facts.everything() if detail in fact.text]
 
 
+def test_of_two_running_totals_a_reply_gets_only_the_later(real, clock):
+    tell(real, clock, "I've already bought three tops from H&M.", "I've already got five tops from H&M so far.")
+    notes = str([use.hit.text for use in real._planner.plan(None, "How many tops have I bought from H&M?").uses])
+    assert "five" in notes and "three" not in notes
+
+
 def test_wordy_statements_that_only_sound_alike_all_stay(real, clock):
     texts = [
         "I bought a winter coat in Bergen last month and spent around $260, which was more than I meant to.",

@@ -118,6 +118,16 @@ def test_a_fact_beside_a_question_for_a_tool_is_still_learned(real):
     assert "55 years" in turn.reply and current(real) == ["I was born on 23 November 1968."]
 
 
+def test_a_real_model_writes_a_valid_call_under_the_grammar(real_runtime):
+    call = choice.choose(real_runtime.chat(), "7 boxes cost 21, how much are 3?", (), Event())
+    assert call.tool in ("calculate", "date", "search") and call.argument
+
+
+def test_a_failed_tool_is_reported_and_the_model_invents_no_result(app, model):
+    capable(model, ["[tool]", "It is 42."], ("calculate", "1 / 0"))
+    assert "divides by zero" in say(app, "Share the cake among nobody").reply and len(model.prompts) == 1
+
+
 def test_a_calculation_is_a_logged_step_and_needs_no_model(app, model):
     turn = say(app, "What is 17 times 23?")
     assert turn.reply == "17 × 23 = 391" and not model.prompts

@@ -1,6 +1,7 @@
 """Lets a capable model choose tools for itself. It says so in its reply, so a turn with no tool costs no extra call."""
 
 import json
+from dataclasses import asdict
 from threading import Event
 
 from assistant.text.words import terms
@@ -16,22 +17,33 @@ OFFER = (
     f"or forget something, reply with only {MARKER} and wait for the result."
 )
 _INSTRUCTION = (
-    "Choose the next tool for the request. calculate takes an expression such as (3 + 4.5) * 2. date takes a question "
-    "such as 'days between 3 March 2025 and 1 May 2025'. search takes a topic, a person or a period. remember, update "
-    'and forget take the user\'s own words. Reply with JSON: {"tool": "...", "argument": "..."}'
+    "Choose the next tool for the request. calculate takes one arithmetic expression that gives the final answer. date "
+    "takes a question about dates. search takes a topic, a person or a period. remember, update and forget take the "
+    "user's own words. Reply with JSON."
 )
-GRAMMAR = (
-    'root ::= "{\\"tool\\": \\"" tool "\\", \\"argument\\": \\"" [^"\\\\\\x00-\\x1f]{1,160} "\\"}"\n'
-    f"tool ::= {' | '.join(json.dumps(tool) for tool in TITLES)}"
-)
+_EXAMPLES = {
+    "4 pens cost 6, how much are 10?": Call("calculate", "6 / 4 * 10"),
+    "how long from 3 March to 1 May": Call("date", "days between 3 March and 1 May"),
+    "80 plus a 15% tip, split three ways": Call("calculate", "80 * (1 + 15 / 100) / 3"),
+    "did I ever mention my dentist?": Call("search", "dentist"),
+}
+GRAMMAR = r"""
+root ::= "{\"tool\": \"" (sum | other) "\"}"
+sum ::= "calculate\", \"argument\": \"" [-+*/%(). 0-9]{3,120}
+other ::= ("search" | "remember" | "update" | "forget" | "date") "\", \"argument\": \"" [^"\\\x00-\x1f]{1,160}
+"""
 
 
 def choose(model: ChatModel, request: str, results: tuple[str, ...], cancel: Event) -> Call | None:
     content = "\n".join([f"Request: {request[-1500:]}", *(f"Result so far: {result[:300]}" for result in results)])
-    messages = [PromptMessage(role="system", content=_INSTRUCTION), PromptMessage(role="user", content=content)]
+    messages = [PromptMessage(role="system", content=_INSTRUCTION)]
+    for example, chosen in _EXAMPLES.items():
+        messages.append(PromptMessage(role="user", content=f"Request: {example}"))
+        messages.append(PromptMessage(role="assistant", content=json.dumps(asdict(chosen))))
+    messages.append(PromptMessage(role="user", content=content))
     try:
-        chosen = json.loads(model.complete(messages, GRAMMAR, 120, cancel))
-        call = Call(chosen["tool"], chosen["argument"])
+        fields = json.loads(model.complete(messages, GRAMMAR, 120, cancel))
+        call = Call(fields["tool"], fields["argument"])
     except (ValueError, KeyError, TypeError):
         return None
     if call.tool not in TITLES:

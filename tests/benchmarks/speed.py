@@ -1,6 +1,6 @@
 """Time to the first token in a 40-turn chat, and generation speed, beside llama.cpp's own programs.
 
-    python -m tests.benchmarks.speed LLAMA_CPP_BIN [first] [generation] [engine]
+    python -m tests.benchmarks.speed LLAMA_CPP_BIN [first] [generation] [engine] [settings]
 
 LLAMA_CPP_BIN holds llama-server and llama-bench. Every peer gets the same model, threads and chat.
 """
@@ -160,6 +160,18 @@ def first(binaries):
     report("Typed, as a multiple of llama-server", float(np.median(times[True]) / np.median(plain)))
 
 
+def bare_decoding(messages):
+    """What llama-bench times, on the build that Tuckaway uses: no sampling, and no pipe."""
+    bare, rates = llama_engine.LlamaEngine(Event(), MODEL, 4096), []
+    for _ in range(5):
+        next(bare.generate(messages, 1, 0))
+        started = time.perf_counter()
+        for token in range(1000, 1064):
+            bare._chat.append([token])
+        rates.append(64 / (time.perf_counter() - started))
+    return float(np.mean(rates))
+
+
 def generation(binaries):
     runtime = SharedRuntime()
     model = runtime.chat()
@@ -173,6 +185,7 @@ def generation(binaries):
     depth = model.count(messages)
     runtime.stop()
     report(f"Generation at depth {depth}, Tuckaway, tokens a second", float(np.mean(rates)))
+    report("Generation, a bare decoding loop on the same library", bare_decoding(messages))
     command = [
         binaries / "llama-bench",
         "-m",
@@ -224,8 +237,22 @@ def engine(_):
         report(f"Bare engine, flash attention {flash}", f"first token {spread(times, 's')}; {rate:.1f} tokens a second")
 
 
+def settings(_):
+    """Reading and writing speed for each batch size and thread count."""
+    messages = [{"role": "user", "content": "The lighthouse stood on the rock. " * 70 + "Write a long story."}]
+    bare, cores = llama_engine.LlamaEngine(Event(), MODEL, 2048), physical_cores()
+    for batch, threads in [(64, cores), (256, cores), (512, cores), (256, max(1, cores // 2)), (256, cores * 2)]:
+        llama_engine._BATCH = batch
+        bare._chat = llama_engine._Context(bare._model, 2048, Event(), gpu=False)
+        llama_cpp.llama_set_n_threads(bare._chat.handle, threads, threads)
+        started = time.perf_counter()
+        stamps = [time.perf_counter() for _ in bare.generate(messages, 24, 0)]
+        reads, writes = bare.count(messages) / (stamps[0] - started), (len(stamps) - 1) / (stamps[-1] - stamps[0])
+        report(f"Batch {batch}, {threads} threads", f"reads {reads:.0f} and writes {writes:.1f} tokens a second")
+
+
 def main():
-    parts = {part.__name__: part for part in (first, generation, engine)}
+    parts = {part.__name__: part for part in (first, generation, engine, settings)}
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))
 

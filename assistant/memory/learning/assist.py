@@ -10,7 +10,8 @@ from models.protocols import ChatModel, PromptMessage
 _LEANS = re.compile(r"(?i)\b(?:it|they|them|she|he|her|him|his|there|that|this|ones?)\b")
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never)\b|n['’]t\b")
 _ONE_LINE = r"root ::= [^\n<{]{3,240}"
-_VERDICTS: dict[str, Verdict] = {"same": "duplicate", "replaces": "update", "both": "new"}
+# A model may not call two statements the same: small ones do so freely, and one of the two would be lost.
+_VERDICTS: dict[str, Verdict] = {"replaces": "update", "both": "new"}
 
 
 def rewrite(statement: str, own_context: str, model: ChatModel, cancel: Event) -> str:

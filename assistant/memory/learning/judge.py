@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from assistant.memory.heads import head
+from assistant.memory.learning.recounts import is_recount
 from assistant.memory.learning.subjects import subject_of
 from assistant.text.dates import NUMBER_WORDS
 from assistant.text.words import commonness, content_words, language_of, names, numbers, pattern, stem, terms, words
@@ -84,6 +85,8 @@ def _verdict(pair: Pair, probabilities: dict[str, float], embedder: str) -> Verd
     stored, fresh = (pair.later, pair.earlier) if pair.later_is_stored else (pair.earlier, pair.later)
     if _names_differ(stored, fresh):  # "I live in Leeds" and "My home is in Ripon" read alike, but for the value.
         update += repeats
+    elif is_recount(pair.earlier, pair.later):
+        update = max(update, _UNSURE)  # At the least, Review asks.
     elif repeats >= _DUPLICATE and _loses_nothing(stored, fresh, repeats):
         return "duplicate"
     tied = are_tied(pair.earlier, pair.later) or pair.earlier_vector @ pair.later_vector >= _CLOSE[embedder]

@@ -59,7 +59,7 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
     close = [hit for hit in chosen if (hit.relevance or 0) >= best - _BEHIND_THE_BEST or _asked_by_date(query, hit)]
     # A pair that reads far worse than a single memory is a detour.
     chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
-    chosen = _without_repeats(store, chosen)[:_MAX_RECALLED]
+    chosen = _without_repeats(store, _without_rivalled(store, chosen))[:_MAX_RECALLED]
     chosen += experience.similar(store, search.vector, encoders.embedder, in_window)
     looks_back = asks_for_a_detail(query.text)  # Asking what one cooked is not asking what to cook.
     area = "other" if looks_back else hazards.area_of_request(query.text, search.vector, encoders)
@@ -140,6 +140,23 @@ def _asked_by_date(query: Query, hit: Hit) -> bool:
     """ "What did I say yesterday?" names no topic to match."""
     recalls = query.speaker or re.search(r"(?i)\bdid I\b", query.text)
     return bool(query.period and recalls and len(query.words) <= 1 and query.period.start <= hit.at < query.period.end)
+
+
+def _without_rivalled(store: Store, hits: list[Hit]) -> list[Hit]:
+    """While Review asks which of two facts holds, a reply that recalls both gets only the later."""
+    facts = [
+        *store.facts.by_id(hit.id for hit in hits if hit.kind == "fact").values(),
+        *store.facts.taught_by(hit.id for hit in hits if hit.kind != "fact"),
+    ]
+    rivalled = {fact.conflicts_with for fact in facts if fact.status == "current"}
+    quoting = {
+        message_id
+        for hit in hits
+        if hit.kind != "fact"
+        for message_id, (start, stop), fact in store.facts.spans_in([hit.id])
+        if fact.id in rivalled and any(a < stop and start < b for a, b in hit.spans)
+    }
+    return [hit for hit in hits if hit.id not in (rivalled if hit.kind == "fact" else quoting)]
 
 
 def _without_repeats(store: Store, hits: list[Hit]) -> list[Hit]:
