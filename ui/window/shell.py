@@ -1,6 +1,7 @@
 """The top-level window: the gate while locked, and the workspace once open."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -102,9 +103,10 @@ class Shell(QMainWindow):
     def _lock(self, erase_everything: bool) -> None:
         if workspace := self._leave():
             session, gate = workspace.session, self._show_gate()
-            self._queue.run(
-                gate,
-                lambda: session.finish(erase_everything=erase_everything),
-                lambda _: (session.deleteLater(), gate.start(None)),  # The session holds the key.
-                gate.show_failure,
-            )
+
+            def locked(_: None) -> None:
+                session.deleteLater()  # It holds the key.
+                gate.start(None)
+
+            finish = partial(session.finish, erase_everything=erase_everything)
+            self._queue.run(gate, finish, locked, gate.show_failure)
