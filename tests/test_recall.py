@@ -147,3 +147,15 @@ def test_the_two_stage_index_agrees_with_an_exact_search(app):
     for row in (3, 8900):
         query = vectors[row] + random.normal(size=384).astype(np.float32) / 30
         assert passages.nearest_messages(query, 5)[0] == row + 1
+
+
+def test_an_allergy_surfaces_for_a_request_in_the_past_tense(real):
+    say(real, "I'm allergic to peanuts.")
+    assert "peanuts" in str(real._planner.plan(None, "I was thinking of a snack, any ideas?").messages)
+
+
+def test_a_dish_once_tried_is_not_taken_for_a_diet(real):
+    real.editor.add("I tried a vegan chilli at the fair.")
+    real.editor.add("I am strictly teetotal.")
+    notes = str(real._planner.plan(None, "Suggest a cocktail").messages)
+    assert "teetotal" in notes and "chilli" not in notes

@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 from datetime import datetime
 from fractions import Fraction
 from threading import Event
@@ -9,11 +10,40 @@ from hypothesis import strategies as st
 
 from assistant.errors import InputError
 from assistant.events import ConfirmForget, Step
-from assistant.tools import calendar_sums, choice
+from assistant.tools import calendar_sums, choice, word_sums
 from assistant.tools.arithmetic import calculate
 from assistant.tools.router import route
 from assistant.tools.sums import expression_in
 from tests.support import current, import_rows, say
+
+DATE_FRAGMENTS = [
+    "29 february",
+    "31/12/1999",
+    "99/99/2020",
+    "easter 1900",
+    "next year",
+    "today's",
+    "9999 years",
+    "ago",
+    "how old",
+    "days until",
+]
+SUM_FRAGMENTS = [
+    "0",
+    "007",
+    "1,200",
+    "2.5 million",
+    "half a dozen",
+    "and a half",
+    "15%",
+    "of",
+    "split",
+    "between",
+    "(",
+    "-",
+    "x",
+    "٣",
+]
 
 
 def tools(turn):
@@ -126,6 +156,16 @@ def test_a_real_model_writes_a_valid_call_under_the_grammar(real_runtime):
 def test_a_failed_tool_is_reported_and_the_model_invents_no_result(app, model):
     capable(model, ["[tool]", "It is 42."], ("calculate", "1 / 0"))
     assert "divides by zero" in say(app, "Share the cake among nobody").reply and len(model.prompts) == 1
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.lists(st.sampled_from(DATE_FRAGMENTS + SUM_FRAGMENTS), max_size=8).map(" ".join))
+def test_no_mix_of_dates_and_numbers_breaks_the_readers(text):
+    reply = calendar_sums.answer(text, datetime(2024, 2, 29, 12))
+    assert reply is None or reply.endswith(".")
+    for expression in filter(None, [expression_in(text, is_a_sum=True), *word_sums.expressions(text).values()]):
+        with suppress(InputError):
+            assert calculate(expression)
 
 
 def test_a_calculation_is_a_logged_step_and_needs_no_model(app, model):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from assistant.memory import experience
 from assistant.memory.database import IN, id_list
 from assistant.memory.log import Log
+from assistant.memory.recall.quoting import quote
 from assistant.memory.recall.search import fact_hit
-from assistant.memory.recall.selection import quote
 from assistant.memory.records import Hit, Message
 from assistant.memory.store import Store
 

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from assistant.memory import summaries
 from assistant.memory.recall import query, relevance
+from assistant.memory.recall.quoting import quotable
 from assistant.memory.recall.search import Search, fact_hit
-from assistant.memory.recall.selection import quotable
 from assistant.memory.records import Hit
 from assistant.memory.store import Store
 from assistant.text.dates import Period, day_of, long_date, period_in

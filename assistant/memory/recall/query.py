@@ -29,6 +29,9 @@ _ABOUT_THE_USER = re.compile(
     rf"|{_WH} do i (?:live|work|have|own|like|drive|study|play)(?! to)|(?:what|when|where|who) my)"
     r"|do you (?:know|remember|recall) my)\b"
 )
+_ASKS_ABOUT_THE_PAST = re.compile(
+    r"(?i)\W*(?:what|when|where|who|which|how)\b[^,.?]{0,40}?\b(?:did|was|were|have I|had I)\b[^.?!]*\W*$"
+)
 _WANTS_ADVICE = re.compile(
     r"(?i)\b(?:should|could|would|best|options?|supposed|wrong|mistake|doing|missing|chances|rights?|risk|if|need|this)\b"
 )
@@ -74,9 +77,8 @@ def only_memory_can_answer(message: str) -> bool:
 
 def asks_for_a_detail(text: str) -> bool:
     """Wider than `only_memory_can_answer`: any question about the user's life that wants no advice."""
-    about_the_user = is_question(text) and re.search(r"(?i)\b(?:I|my|me)\b", text)
-    past = re.search(r"(?i)\b(?:did|was|were|have I|had I)\b", text)
-    return only_memory_can_answer(text) or bool(about_the_user and past and not _WANTS_ADVICE.search(text))
+    about_the_past = _ASKS_ABOUT_THE_PAST.match(text) and re.search(r"(?i)\b(?:I|my|me)\b", text)
+    return only_memory_can_answer(text) or bool(about_the_past and not _WANTS_ADVICE.search(text))
 
 
 def _focus(message: str) -> str:

@@ -1,22 +1,20 @@
 """Chooses the few memories that a reply gets. Each costs prompt tokens, and so waiting."""
 
 import re
-from dataclasses import replace
 
 from assistant.memory import experience
 from assistant.memory.facts import CURRENT, MATCHING
 from assistant.memory.learning.judge import are_tied
-from assistant.memory.learning.own_words import LONG_MESSAGE, own_sentences
 from assistant.memory.learning.statements import statements
 from assistant.memory.learning.subjects import FIRST_PERSON
 from assistant.memory.recall import hazards, links
 from assistant.memory.recall.query import Query, asks_for_a_detail
+from assistant.memory.recall.quoting import quotable, without_repeats
 from assistant.memory.recall.relevance import relevance
 from assistant.memory.recall.search import Search, fact_hit
 from assistant.memory.records import Fact, Hit
 from assistant.memory.store import Store
-from assistant.text.sentences import is_question, sentences
-from assistant.text.words import BLANK, Span, blanked, content_words, match_query, names, numbers, readable, terms
+from assistant.text.words import match_query, terms
 from models.protocols import Encoders
 
 RELEVANT = 0.45
@@ -59,76 +57,12 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int]) 
     close = [hit for hit in chosen if (hit.relevance or 0) >= best - _BEHIND_THE_BEST or _asked_by_date(query, hit)]
     # A pair that reads far worse than a single memory is a detour.
     chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
-    chosen = _without_repeats(store, _without_rivalled(store, chosen))[:_MAX_RECALLED]
+    chosen = without_repeats(store, _without_rivalled(store, chosen))[:_MAX_RECALLED]
     chosen += experience.similar(store, search.vector, encoders.embedder, in_window)
     looks_back = asks_for_a_detail(query.text)  # Asking what one cooked is not asking what to cook.
     area = "other" if looks_back else hazards.area_of_request(query.text, search.vector, encoders)
     cautions = [fact_hit(fact) for fact in _cautions(store, area, query)]
     return list({hit.key: hit for hit in [*cautions, *chosen]}.values())
-
-
-def quote(text: str, spans: tuple[Span, ...]) -> str:
-    return readable(" ".join(" ".join(text[start:stop].split()) for start, stop in spans))
-
-
-def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
-    """The part of a message that is safe to present as a memory."""
-    message = store.log.message(hit.id)
-    if not message or (
-        message.role == "assistant" and (query.speaker != "assistant" or _echoes_the_past(store, hit.id))
-    ):
-        return None  # A reply may be wrong, so it is quoted only to someone who asks what was said.
-    if message.role == "summary" and store.db.value("SELECT 1 FROM summary_sources WHERE summary_id = ?", hit.id):
-        return None  # It has led the search to its messages, which say the same.
-    if message.role != "user":
-        return hit
-    # Neither an outdated fact nor one that still awaits the user's consent may come back through its message.
-    withheld = [span for _, span, fact in store.facts.spans_in([hit.id]) if fact.status != "current"]
-    text, (begin, end) = message.text, hit.spans[0]
-    asks_for_words = query.speaker == "user"
-    # Of a long message only the opening counts as the user's own, yet all of it must be findable.
-    own = own_sentences(text) if len(text) < LONG_MESSAGE and not asks_for_words else None
-    spans: list[Span] = []
-    for start, stop in ((begin + start, begin + stop) for start, stop in sentences(text[begin:end])):
-        if own is not None and not any(a <= start < b for a, b in own):
-            continue
-        sentence = text[start:stop]
-        states = (
-            asks_for_words or not is_question(sentence) or _lets_slip(sentence, query) or bool(statements(sentence))
-        )
-        if states and not any(a < stop and start < b for a, b in withheld) and content_words(sentence):
-            spans.append((start, stop))
-    spans = _to_the_point(text, spans, query)
-    return replace(hit, spans=tuple(spans), text=quote(text, tuple(spans)), outdated=False) if spans else None
-
-
-def _lets_slip(question: str, query: Query) -> bool:
-    """ "Which shade suits the Anglepoise lamp on my desk?" tells what lamp the user has."""
-    details = terms(" ".join(names(question) + numbers(question))) - terms(query.text)
-    on_topic = len(terms(question) & terms(query.text)) >= 2
-    return bool(details and on_topic and FIRST_PERSON.search(question) and asks_for_a_detail(query.text))
-
-
-def _to_the_point(text: str, spans: list[Span], query: Query) -> list[Span]:
-    """The sentences that earn their tokens: those nearest the question, and a detail that follows the best."""
-    shared = [len(terms(text[slice(*span)]) & terms(query.text)) for span in spans]
-    if not any(shared):
-        return spans
-    best = shared.index(max(shared))
-    return [
-        span
-        for position, (span, count) in enumerate(zip(spans, shared, strict=True))
-        if 2 * count >= max(shared) or position == best + 1 or (count and numbers(text[slice(*span)]))
-    ]
-
-
-def _echoes_the_past(store: Store, reply_id: int) -> bool:
-    """Whether a reply drew on, or answered, something that has since changed."""
-    reply = store.log.message(reply_id)
-    prompt = store.log.previous(reply, "user") if reply else None
-    used = store.facts.select("id IN (SELECT fact_id FROM uses WHERE reply_id = ?)", reply_id)
-    related = used + store.facts.taught_by([prompt.id] if prompt else [])
-    return any(fact.ended and reply and terms(fact.text) & terms(reply.text) for fact in related)
 
 
 def _only_tells(text: str) -> bool:
@@ -157,28 +91,6 @@ def _without_rivalled(store: Store, hits: list[Hit]) -> list[Hit]:
         if fact.id in rivalled and any(a < stop and start < b for a, b in hit.spans)
     }
     return [hit for hit in hits if hit.id not in (rivalled if hit.kind == "fact" else quoting)]
-
-
-def _without_repeats(store: Store, hits: list[Hit]) -> list[Hit]:
-    """A fact and the message that taught it are one memory, unless the message says more."""
-    facts = {hit.id for hit in hits if hit.kind == "fact"}
-    taught = store.facts.spans_in(hit.id for hit in hits if hit.kind != "fact")
-    kept: list[Hit] = []
-    for hit in hits:
-        covered = [span for message_id, span, fact in taught if message_id == hit.id and fact.id in facts]
-        message = store.log.message(hit.id) if covered and hit.kind != "fact" else None
-        if message:
-            rest = blanked(message.text, covered)
-            spans = tuple((start, stop) for start, stop in hit.spans if _says_more(rest[start:stop]))
-            hit = replace(hit, spans=spans, text=quote(message.text, spans))
-        if hit.text and all(hit.text != other.text for other in kept):
-            kept.append(hit)
-    return kept
-
-
-def _says_more(rest: str) -> bool:
-    """Whether a sentence is worth quoting, with the part that became a fact blanked out."""
-    return len(content_words(rest)) >= (6 if BLANK in rest else 3) or bool(names(rest) or numbers(rest))
 
 
 def _cautions(store: Store, area: str, query: Query) -> list[Fact]:

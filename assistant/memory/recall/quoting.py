@@ -1,0 +1,98 @@
+"""Chooses the sentences of a recalled message that a reply may see."""
+
+from dataclasses import replace
+
+from assistant.memory.learning.own_words import LONG_MESSAGE, own_sentences
+from assistant.memory.learning.statements import statements
+from assistant.memory.learning.subjects import FIRST_PERSON
+from assistant.memory.recall.query import Query, asks_for_a_detail
+from assistant.memory.records import Hit
+from assistant.memory.store import Store
+from assistant.text.sentences import is_question, sentences
+from assistant.text.words import BLANK, Span, blanked, content_words, names, numbers, readable, terms
+
+
+def quote(text: str, spans: tuple[Span, ...]) -> str:
+    return readable(" ".join(" ".join(text[start:stop].split()) for start, stop in spans))
+
+
+def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
+    """The part of a message that is safe to present as a memory."""
+    message = store.log.message(hit.id)
+    if not message or (
+        message.role == "assistant" and (query.speaker != "assistant" or _echoes_the_past(store, hit.id))
+    ):
+        return None  # A reply may be wrong, so it is quoted only to someone who asks what was said.
+    if message.role == "summary" and store.db.value("SELECT 1 FROM summary_sources WHERE summary_id = ?", hit.id):
+        return None  # It has led the search to its messages, which say the same.
+    if message.role != "user":
+        return hit
+    # Neither an outdated fact nor one that still awaits the user's consent may come back through its message.
+    withheld = [span for _, span, fact in store.facts.spans_in([hit.id]) if fact.status != "current"]
+    text, (begin, end) = message.text, hit.spans[0]
+    asks_for_words = query.speaker == "user"
+    # Of a long message only the opening counts as the user's own, yet all of it must be findable.
+    own = own_sentences(text) if len(text) < LONG_MESSAGE and not asks_for_words else None
+    spans: list[Span] = []
+    for start, stop in ((begin + start, begin + stop) for start, stop in sentences(text[begin:end])):
+        if own is not None and not any(a <= start < b for a, b in own):
+            continue
+        sentence = text[start:stop]
+        states = (
+            asks_for_words or not is_question(sentence) or _lets_slip(sentence, query) or bool(statements(sentence))
+        )
+        if states and not any(a < stop and start < b for a, b in withheld) and content_words(sentence):
+            spans.append((start, stop))
+    spans = _to_the_point(text, spans, query)
+    return replace(hit, spans=tuple(spans), text=quote(text, tuple(spans)), outdated=False) if spans else None
+
+
+def _lets_slip(question: str, query: Query) -> bool:
+    """ "Which shade suits the Anglepoise lamp on my desk?" tells what lamp the user has."""
+    details = terms(" ".join(names(question) + numbers(question))) - terms(query.text)
+    on_topic = len(terms(question) & terms(query.text)) >= 2
+    return bool(details and on_topic and FIRST_PERSON.search(question) and asks_for_a_detail(query.text))
+
+
+def _to_the_point(text: str, spans: list[Span], query: Query) -> list[Span]:
+    """The sentences that earn their tokens: those nearest the question, and a detail that follows the best."""
+    shared = [len(terms(text[slice(*span)]) & terms(query.text)) for span in spans]
+    if not any(shared):
+        return spans
+    best = shared.index(max(shared))
+    return [
+        span
+        for position, (span, count) in enumerate(zip(spans, shared, strict=True))
+        if 2 * count >= max(shared) or position == best + 1 or (count and numbers(text[slice(*span)]))
+    ]
+
+
+def _echoes_the_past(store: Store, reply_id: int) -> bool:
+    """Whether a reply drew on, or answered, something that has since changed."""
+    reply = store.log.message(reply_id)
+    prompt = store.log.previous(reply, "user") if reply else None
+    used = store.facts.select("id IN (SELECT fact_id FROM uses WHERE reply_id = ?)", reply_id)
+    related = used + store.facts.taught_by([prompt.id] if prompt else [])
+    return any(fact.ended and reply and terms(fact.text) & terms(reply.text) for fact in related)
+
+
+def without_repeats(store: Store, hits: list[Hit]) -> list[Hit]:
+    """A fact and the message that taught it are one memory, unless the message says more."""
+    facts = {hit.id for hit in hits if hit.kind == "fact"}
+    taught = store.facts.spans_in(hit.id for hit in hits if hit.kind != "fact")
+    kept: list[Hit] = []
+    for hit in hits:
+        covered = [span for message_id, span, fact in taught if message_id == hit.id and fact.id in facts]
+        message = store.log.message(hit.id) if covered and hit.kind != "fact" else None
+        if message:
+            rest = blanked(message.text, covered)
+            spans = tuple((start, stop) for start, stop in hit.spans if _says_more(rest[start:stop]))
+            hit = replace(hit, spans=spans, text=quote(message.text, spans))
+        if hit.text and all(hit.text != other.text for other in kept):
+            kept.append(hit)
+    return kept
+
+
+def _says_more(rest: str) -> bool:
+    """Whether a sentence is worth quoting, with the part that became a fact blanked out."""
+    return len(content_words(rest)) >= (6 if BLANK in rest else 3) or bool(names(rest) or numbers(rest))
