@@ -41,8 +41,8 @@ _RELATIONS = [
     )
 ]
 _NO_THING = re.compile(
-    rf"name|called|old|(?:{'|'.join([*CALENDAR_WORDS, *NUMBER_WORDS])}|morning|afternoon|evening|night|weekend|week|month"
-    r"|year)s?|(?:thir|for|fif|six|seven|eigh|nine)ty"
+    rf"name|called|old|(?:{'|'.join([*CALENDAR_WORDS, *NUMBER_WORDS])}|morning|afternoon|evening|night)s?"
+    r"|(?:weekend|week|month|year)s?|(?:thir|for|fif|six|seven|eigh|nine)ty"
 )
 _PLACES = ("lives in", "comes from", "visited")
 

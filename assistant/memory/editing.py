@@ -95,10 +95,8 @@ class Editor:
             if decision == "reject":
                 self._facts.unlearn(fact_id)
                 return
-            if fact.ended:
-                raise InputError(
-                    f"Fact {fact_id} is no longer true, so there is nothing to accept; add it again if it is."
-                )
+            if fact.ended:  # It is history, and must not end its rival or lose its status.
+                return
             if decision == "accept" and fact.conflicts_with:
                 self._facts.end(fact.conflicts_with, fact_id, fact.said_at)
             self._db.update("facts", fact_id, status="current", conflicts_with=None)
