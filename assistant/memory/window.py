@@ -12,7 +12,7 @@ from assistant.memory.log import Log
 from assistant.memory.records import Hit, Message
 from assistant.memory.store import Store
 from assistant.text.dates import day_of
-from assistant.text.words import Span, readable
+from assistant.text.words import Span, overlaps, readable
 from models.protocols import ChatModel, PromptMessage
 
 _MOST_MESSAGES = 600
@@ -133,8 +133,8 @@ class Window:
         quoted: dict[int, list[Span]] = {}
         for hit in (hit for hit in hits if hit.kind != "fact"):
             quoted.setdefault(hit.id, []).extend(hit.spans)
-        for message_id, (start, stop), fact in facts.spans_in(quoted):
-            if fact.ended and any(a < stop and start < b for a, b in quoted[message_id]):
+        for message_id, span, fact in facts.spans_in(quoted):
+            if fact.ended and overlaps(span, quoted[message_id]):
                 ended["message", message_id] = fact
         changed_here = {fact.id for fact in facts.taught_by(in_window)} if ended and self._log.db.path else set()
         return {key: (fact.valid_until or 0) * (fact.replaced_by in changed_here) for key, fact in ended.items()}

@@ -50,6 +50,10 @@ def readable(text: str) -> str:
     return re.sub(f"{BLANK}+(?:\\W{{1,2}}{BLANK}+)*", "[forgotten]", text) if BLANK in text else text
 
 
+def overlaps(span: Span, others: Iterable[Span]) -> bool:
+    return any(start < span[1] and span[0] < stop for start, stop in others)
+
+
 def blanked(text: str, spans: Iterable[Span]) -> str:
     for start, stop in spans:
         text = text[:start] + BLANK * len(text[start:stop]) + text[stop:]

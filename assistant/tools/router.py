@@ -94,8 +94,8 @@ def _reckoning(message: str, now: datetime, encoders: Encoders) -> Call | None:
         return Call("date", message)
     expression = expression_in(message, is_a_sum=True)
     if (expression or expressions(message)) and _odds(message, encoders)["calculate"] >= _LIKELY_RECKONING:
-        vector = encoders.embed([message], "query")[0]
-        expression = expression or EITHER.join(readings(message, vector, encoders.embedder))
+        if not expression:
+            expression = EITHER.join(readings(message, encoders.embed([message], "query")[0], encoders.embedder))
         return Call("calculate", expression) if expression else None
     return None
 

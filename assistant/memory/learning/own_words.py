@@ -4,7 +4,7 @@ import re
 
 from assistant.text.secrets import MASK
 from assistant.text.sentences import sentences
-from assistant.text.words import BLANK, Span, pattern
+from assistant.text.words import BLANK, Span, overlaps, pattern
 
 LONG_MESSAGE = 3000  # Hardly anyone types this much; past it, only the opening paragraph counts.
 _OPENING = 700
@@ -73,7 +73,7 @@ def own_sentences(text: str) -> list[Span]:
             return []
         if _PRETENDS.search(sentence) or (_INTRODUCES_TEXT.search(sentence) and not _ABOUT_ME.search(sentence)):
             break
-        if not any(begin < stop and start < end for begin, end in foreign) and not _SUPPOSES.search(sentence):
+        if not overlaps((start, stop), foreign) and not _SUPPOSES.search(sentence):
             own.append((start, stop))
         line = text[text.rfind("\n", 0, start) + 1 : stop]
         if text[stop:].lstrip(" ").startswith("\n") and _NAMES_MATERIAL.search(line) and not _OF_ME.search(line):

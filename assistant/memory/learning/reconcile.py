@@ -140,9 +140,9 @@ def _related(store: Store, candidate: Candidate, at: float, embedder: str) -> li
 
 def _may_bear_on(first: str, second: str) -> bool:
     """Brief statements can concern one thing in wholly different words. Long ones hardly ever do."""
-    shortest = min(len(content_words(first)), len(content_words(second)))
-    if shortest <= _BRIEF:
-        return are_tied(first, second) or max(len(content_words(first)), len(content_words(second))) <= 2 * _BRIEF
+    shorter, longer = sorted(len(content_words(text)) for text in (first, second))
+    if shorter <= _BRIEF:
+        return are_tied(first, second) or longer <= 2 * _BRIEF
     return are_tied(first, second) and len(terms(first) & terms(second)) >= 2
 
 

@@ -9,7 +9,7 @@ from assistant.memory.recall.query import Query, asks_for_a_detail
 from assistant.memory.records import Hit
 from assistant.memory.store import Store
 from assistant.text.sentences import is_question, sentences
-from assistant.text.words import BLANK, Span, blanked, content_words, names, numbers, readable, terms
+from assistant.text.words import BLANK, Span, blanked, content_words, names, numbers, overlaps, readable, terms
 
 
 def quote(text: str, spans: tuple[Span, ...]) -> str:
@@ -41,7 +41,7 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
         states = (
             asks_for_words or not is_question(sentence) or _lets_slip(sentence, query) or bool(statements(sentence))
         )
-        if states and not any(a < stop and start < b for a, b in withheld) and content_words(sentence):
+        if states and not overlaps((start, stop), withheld) and content_words(sentence):
             spans.append((start, stop))
     spans = _to_the_point(text, spans, query)
     return replace(hit, spans=tuple(spans), text=quote(text, tuple(spans)), outdated=False) if spans else None

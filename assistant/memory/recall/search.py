@@ -14,7 +14,7 @@ from assistant.memory.records import DAY, Fact, Hit
 from assistant.memory.store import Store
 from assistant.text.dates import Period, day_of, start_of
 from assistant.text.sentences import PASSAGE_CHARACTERS, passages
-from assistant.text.words import Span, readable, terms
+from assistant.text.words import Span, overlaps, readable, terms
 from models.protocols import Encoders, Vectors
 
 # Scores are in standard deviations of the query's similarity to the store. Tuned as docs/benchmarks.md describes.
@@ -210,7 +210,7 @@ class Search:
         for message in self._store.log.by_id(ids).values():
             similarity, *passage = best.get(message.id, (0.0, 0, 0))
             start, stop = self._passage(message.text, (passage[0], passage[1]))
-            outdated = any(begin < stop and start < end for begin, end in stale[message.id])
+            outdated = overlaps((start, stop), stale[message.id])
             hits.append(
                 Hit(
                     kind="summary" if message.role == "summary" else "message",

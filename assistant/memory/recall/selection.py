@@ -14,7 +14,7 @@ from assistant.memory.recall.relevance import relevance
 from assistant.memory.recall.search import Search, fact_hit
 from assistant.memory.records import Fact, Hit
 from assistant.memory.store import Store
-from assistant.text.words import match_query, terms
+from assistant.text.words import match_query, overlaps, terms
 from models.protocols import Encoders
 
 RELEVANT = 0.45
@@ -87,8 +87,8 @@ def _without_rivalled(store: Store, hits: list[Hit]) -> list[Hit]:
         message_id
         for hit in hits
         if hit.kind != "fact"
-        for message_id, (start, stop), fact in store.facts.spans_in([hit.id])
-        if fact.id in rivalled and any(a < stop and start < b for a, b in hit.spans)
+        for message_id, span, fact in store.facts.spans_in([hit.id])
+        if fact.id in rivalled and overlaps(span, hit.spans)
     }
     return [hit for hit in hits if hit.id not in (rivalled if hit.kind == "fact" else quoting)]
 

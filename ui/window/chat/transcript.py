@@ -9,7 +9,6 @@ from ui.window.chat.text_views import MarkdownView
 from ui.window.session import Session
 from ui.window.widgets import button, column, discard, label, row, scrolling
 
-_BUILT_A_TICK = 1
 _REDRAW_MS = 60
 
 
@@ -100,18 +99,18 @@ class Transcript(QWidget):
     def _build(self) -> None:
         """One view at a time, newest first, so that the window never stalls."""
         stale = [key for key in reversed(self._wanted) if self._views.get(key[0].message.id, (None,))[0] != key]
-        for entry, is_last in stale[:_BUILT_A_TICK]:
-            message_id = entry.message.id
-            view = message_view(self._session, entry, self._handlers, is_last=is_last)
-            if message_id in self._views:
-                for old, new in zip(
-                    self._views[message_id][1].findChildren(Fold), view.findChildren(Fold), strict=False
-                ):
-                    new.set_open(old.is_open)
-                self._remove(message_id)
-            self._messages.insertWidget(sum(other < message_id for other in self._views), view)
-            self._views[message_id] = ((entry, is_last), view)
-        if stale[_BUILT_A_TICK:]:
+        if not stale:
+            return
+        entry, is_last = stale[0]
+        message_id = entry.message.id
+        view = message_view(self._session, entry, self._handlers, is_last=is_last)
+        if message_id in self._views:
+            for old, new in zip(self._views[message_id][1].findChildren(Fold), view.findChildren(Fold), strict=False):
+                new.set_open(old.is_open)
+            self._remove(message_id)
+        self._messages.insertWidget(sum(other < message_id for other in self._views), view)
+        self._views[message_id] = ((entry, is_last), view)
+        if len(stale) > 1:
             self._builder.start()
 
     def _remove(self, message_id: int) -> None:

@@ -168,9 +168,8 @@ class MapView(QWidget):
         scene.addLine(line, QPen(QColor(colours.border), 1 + min(3, link.weight)))
         arrow = "" if link.target == name else "← " if point.x() >= origin.x() else "→ "
         caption = _text("" if link.relation == concepts.UNKNOWN else arrow + link.relation, 12, colours.muted)
-        caption.setPos(
-            caption.pos() + line.pointAt(0.56 if ring == 0 else (0.42, 0.66)[nth])
-        )  # Siblings would collide.
+        along = 0.56 if ring == 0 else (0.42, 0.66)[nth]  # Staggered, or two siblings' captions would collide.
+        caption.setPos(caption.pos() + line.pointAt(along))
         caption.setZValue(1)
         scene.addRect(caption.sceneBoundingRect(), QPen(Qt.PenStyle.NoPen), QColor(colours.background)).setZValue(0.5)
         scene.addItem(caption)
