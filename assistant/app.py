@@ -23,6 +23,7 @@ from assistant.operations import (
     reminders,
     session,
     settings,
+    sharing_models,
     spaces,
     talking,
     transfer,
@@ -89,6 +90,8 @@ class Assistant(Core):
     read_ahead = talking.read_ahead
     recall_for_reply = talking.recall_for_reply
     warm_up = talking.warm_up
+    lend_models = sharing_models.lend_models
+    borrow_models = sharing_models.borrow_models
 
     list_chats = chats.list_chats
     get_chat = chats.get_chat

@@ -1,9 +1,11 @@
 """The model folder: what it holds, and getting models into it.
 
 ID.gguf                             a chat model from the catalogue
-ID/                                 a memory model
+ID/                                 a memory model, as published
+ID/int8-1/                          the same, made ready to run
 hub/OWNER--REPOSITORY--HASH/*.gguf  a chat model from an address, in one part or many
 ID.download/                        an unfinished download
+tuning/                             how each chat model runs best on this computer
 """
 
 import os
@@ -20,8 +22,10 @@ from models import catalogue, parts
 from models.backends.worker import Worker
 from models.catalogue import Entry, RemoteFile
 from models.disk import naming_full_disk
+from models.encoders import files as encoder_files
 from models.errors import Cancelled, DownloadError, ModelError
 from models.protocols import Progress
+from models.tuning import Tunings
 
 
 class ModelFolder:
@@ -29,6 +33,7 @@ class ModelFolder:
         default = os.environ.get("TUCKAWAY_MODELS") or platformdirs.user_data_path("tuckaway-models", False)
         self.root = Path(root or default).expanduser().absolute()
         self._hub = self.root / "hub"
+        self.tunings = Tunings(self.root / "tuning")
 
     def path(self, entry: Entry) -> Path:
         if entry.from_address:
@@ -39,6 +44,9 @@ class ModelFolder:
         if _is_encoder(entry):
             return all((self.path(entry) / file.name).is_file() for file in entry.files)
         return all(part.is_file() for part in parts.paths(self.path(entry)))
+
+    def runnable(self, encoder: Entry) -> Path:
+        return self.path(encoder) / encoder_files.FOLDER
 
     def locate(self, id_or_path: str) -> Path:
         """The file to load: for a split model, its first part."""
@@ -88,6 +96,35 @@ class ModelFolder:
                     done += entry.size
                 # Even if it was installed already: a kill just after that leaves the source weights behind.
                 shutil.rmtree(self._staging(entry), ignore_errors=True)
+        self.prepare([entry for entry in entries if _is_encoder(entry)], progress, cancel)
+
+    def prepare(self, encoders: Sequence[Entry], progress: Progress, cancel: Event) -> None:
+        """Makes downloaded memory models ready to run. It needs no network, and is done once."""
+        if all(self.runnable(entry).is_dir() for entry in encoders):
+            return
+        with (
+            FileLock(self.root / ".prepare.lock"),
+            closing(Worker("model converter", "models.encoders.exporting:Exporter")) as exporter,
+        ):
+            for done, entry in enumerate(encoders):
+                if self.runnable(entry).is_dir():
+                    continue
+                progress("Preparing the memory models", done, len(encoders))
+                partial = self.runnable(entry).with_suffix(".part")
+                shutil.rmtree(partial, ignore_errors=True)
+                partial.mkdir()
+                exporter.call("export", self.path(entry), partial, _role_of(entry), cancel=cancel)
+                partial.replace(self.runnable(entry))
+
+    def tune(self, model: Path, progress: Progress, cancel: Event) -> None:
+        """Measures a chat model on this computer, once."""
+        if self.tunings.of(model):
+            return
+        with closing(Worker("chat model", "models.backends.llama.tuner:Tuner", model)) as tuner:
+            for done, total, best in tuner.stream("tune", cancel=cancel):
+                progress("Finding the quickest way to run it", done, total)
+                if done == total:
+                    self.tunings.save(model, best)
 
     def _staging(self, entry: Entry) -> Path:
         return self.root / f"{entry.id}.download"
@@ -149,6 +186,12 @@ def check_gguf(path: Path) -> None:
 
 def _local_name(entry: Entry, file: RemoteFile) -> str:
     return PurePosixPath(file.name).name if entry.from_address else file.name
+
+
+def _role_of(encoder: Entry) -> encoder_files.Role:
+    if encoder == catalogue.NLI:
+        return "entailment"
+    return "reranker" if encoder == catalogue.RERANKER else "embedder"
 
 
 def _is_encoder(entry: Entry) -> bool:

@@ -6,8 +6,11 @@ import psutil
 
 
 def physical_cores() -> int:
-    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
-    return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores
+    return min(psutil.cpu_count(logical=False) or logical_cores(), logical_cores())
+
+
+def logical_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def total_ram() -> int:

@@ -1,8 +1,9 @@
 """What the core needs from models."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from threading import Event
 from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
@@ -40,12 +41,24 @@ class PromptMessage(TypedDict):
 
 
 @dataclass(frozen=True)
+class Saving:
+    """Leave to save, encrypted, what the model has read of a prompt, and to use what was saved before."""
+
+    folder: Path
+    key: bytes = field(repr=False)
+    most_bytes: int
+    messages: int = 0  # How many of the prompt's first messages. All of them take the reply with them.
+
+
+@dataclass(frozen=True)
 class Prompt:
     messages: Sequence[PromptMessage]
     tools: Sequence[ToolSchema] = ()
     think: bool = False
     today: date | None = None  # For templates that write the date. Fixing it keeps the cache good past midnight.
     aside: bool = False  # A choice among tools that change from turn to turn. It must evict no other prompt.
+    saving: Saving | None = None
+    is_finished: bool = False  # Its last message is unlikely to grow, so a read ahead goes on to the reply's start.
 
 
 @dataclass(frozen=True)
@@ -141,6 +154,9 @@ class ChatModel(Protocol):
         """A grammar-constrained side question, with no thinking. It leaves the chat's cache alone."""
 
     def drop_cache(self) -> None: ...
+
+    def unload(self) -> None:
+        """Frees its memory until the next call, after saving what it may."""
 
     def close(self) -> None: ...
 

@@ -108,6 +108,8 @@ class ScriptedRuntime:
     def close(self):
         pass
 
+    load_chat_meanwhile = unload = wait_until_closed = close
+
 
 class Memoised:
     """Real encoders that work each text out once, for tests that repeat a few texts very often."""

@@ -36,7 +36,7 @@ class SharedRuntime:
 
     @cached_property
     def _chat(self):
-        return LlamaChat(self._folder.path(self.model), self._context)
+        return LlamaChat(path := self._folder.path(self.model), self._context, self._folder.tunings.of(path))
 
     @cached_property
     def _encoders(self):
@@ -56,6 +56,8 @@ class SharedRuntime:
 
     def close(self):
         pass
+
+    load_chat_meanwhile = unload = wait_until_closed = close
 
     def stop(self):
         self._chat.close()

@@ -73,7 +73,14 @@ class Agent:
 
     def answer(self, text: str) -> Iterator[Event]:
         """`text` is the message with its secrets, which only the model sees."""
-        draft = Draft(self._chat.id, text, bool(self._chat.thinks), stored_as=self._message.id)
+        draft = Draft(
+            self._chat.id,
+            text,
+            bool(self._chat.thinks),
+            stored_as=self._message.id,
+            saving=self._store.leave_to_save_reading(),
+            has_secrets=bool(self._secrets),
+        )
         yield from self._run(REMINDERS.call())
         if not self._steps:
             yield from self._answer_with_the_model(draft)
@@ -169,6 +176,8 @@ class Agent:
 
     def _choose(self, draft: Draft, reply: Prompt) -> Generator[Event, None, list[ToolCall]]:
         """Most messages need no tool, so memories are read only once the model wants one: it may need their figures."""
+        if not self._planner.may_need_a_tool(draft):
+            return []
         calls = yield from self._ask_for_calls(draft, [], reply)
         if any(not TOOLS[call.name].uses_memory for call in calls) and (facts := self._planner.figures_for(draft)):
             calls = yield from self._ask_for_calls(draft, facts)

@@ -19,14 +19,15 @@ from assistant.memory.recall import quoting, selection
 from assistant.runtime.running import Runtime
 from assistant.store.records import Change, Hit, Message, fact_hit
 from assistant.store.store import Store
-from assistant.tools import choice, steps
+from assistant.tools import choice, router, steps
 from assistant.tools.registry import TOOLS
 from assistant.tools.tool import Result
-from models.protocols import ChatModel, Prompt, PromptMessage, Reading, ToolCall
+from models.protocols import ChatModel, Prompt, PromptMessage, Reading, Saving, ToolCall
 
 TOO_LONG = "That message is too long for the model; shorten it, or raise the context length in Settings."
 _MOST_CHARACTERS_A_TOKEN = 16
 _TRIM_WHILE_IDLE_AT = 0.85
+_LAST_MARKS = tuple("?!.？！。؟")
 _MOST_FIGURES = 3
 _LONGEST_FIGURE = 300  # characters
 
@@ -45,6 +46,13 @@ class Draft:
     stored_as: int | None = None
     digest: tuple[Hit, ...] = ()  # Whole documents, or notes on them, in place of a search of their passages.
     tools_unused: bool = False  # Outside tools seemed to fit it, and none was called.
+    saving: Saving | None = None
+    has_secrets: bool = False
+
+    @property
+    def is_finished(self) -> bool:
+        """Sent, or likely to be sent next."""
+        return bool(self.stored_as) or self.text.endswith(_LAST_MARKS)
 
 
 @dataclass(frozen=True)
@@ -116,8 +124,11 @@ class Planner:
         return replace(plan, knows_nothing=knows_nothing, consulted=consulted)
 
     def choice_prompt(self, draft: Draft, facts: Sequence[str] = ()) -> Prompt:
-        previous = steps.last_choice(self._chats.log(draft.chat_id), draft.chat_id, draft.stored_as)
-        return choice.prompt(draft.text, self._today, previous, facts)
+        return choice.prompt(draft.text, self._today, self._last_choice(draft), facts, draft.saving)
+
+    def may_need_a_tool(self, draft: Draft) -> bool:
+        """Having the model choose costs as much as the rest of the wait, and most messages plainly need nothing."""
+        return bool(self._last_choice(draft)) or not router.plainly_needs_no_tool(draft.text, self._runtime.encoders())
 
     def figures_for(self, draft: Draft) -> list[str]:
         """What the user said before that a sum or a date may need, if the message leaves its figures out."""
@@ -129,7 +140,7 @@ class Planner:
 
     def read_ahead(self, draft: Draft, cancel: Event) -> Iterator[Reading]:
         """Recalls for a draft and fills the model's caches. With no text, trims first if a trim is near."""
-        model = self._runtime.chat()
+        model, draft = self._runtime.chat(), replace(draft, saving=self._store.leave_to_save_reading())
         if not draft.text:
             window = self._window(draft)
             history = window.view().prompt("")
@@ -138,7 +149,7 @@ class Planner:
                 window.trim(model, self._budget(model), "")
         # Recall comes first: if the user is about to send, it is the one step that the turn cannot do as cheaply.
         plan = self.plan(draft)
-        if model.info().uses_tools and len(draft.text) <= choice.LONGEST_READ_WHOLE:
+        if model.info().uses_tools and len(draft.text) <= choice.LONGEST_READ_WHOLE and self.may_need_a_tool(draft):
             yield from model.prefill(self.choice_prompt(draft), cancel)
         yield from model.prefill(plan.prompt, cancel)
 
@@ -164,6 +175,17 @@ class Planner:
         return Window(
             self._store, self._chats.log(draft.chat_id), self._wording, screen, draft.chat_id, draft.stored_as
         )
+
+    def _last_choice(self, draft: Draft) -> choice.Choice | None:
+        return steps.last_choice(self._chats.log(draft.chat_id), draft.chat_id, draft.stored_as)
+
+    def _saving(self, draft: Draft, view: View, messages: int) -> Saving | None:
+        """Only what the store holds too may be saved. A draft joins an unanswered message before it."""
+        if self._chats.log(draft.chat_id).is_temporary:
+            messages = 0
+        elif not draft.stored_as or draft.has_secrets:
+            messages = len(view.prompt("").messages) - 1
+        return draft.saving and replace(draft.saving, messages=messages)
 
     def _memory_on(self, draft: Draft) -> bool:
         return draft.chat_id is None or bool(self._chats.log(draft.chat_id).chat(draft.chat_id).memory_on)
@@ -228,7 +250,7 @@ class Planner:
         notes = [use.hit for use in uses.values() if use.sent or use.hit in draft.digest]
         new_day = self._today if self._today != view.day else None
         content = self._wording.user_content(draft.text, notes, new_day)
-        is_final = draft.stored_as and not tool_steps and not draft.digest
+        is_final = draft.is_finished and not tool_steps and not draft.digest
         asks_the_documents = consulted.passages or consulted.were_asked or (not hits and rules.is_question(draft.text))
         if is_final and asks_the_documents and (caution := self._wording.about_documents(consulted)):
             content += caution
@@ -237,7 +259,9 @@ class Planner:
         if is_final and draft.tools_unused:
             content += prompt.NOTHING_WAS_DONE
         asked = view.prompt(content)
-        whole = replace(asked, messages=[*asked.messages, *_tool_turns(draft.text, tool_steps)], think=draft.think)
+        messages = [*asked.messages, *_tool_turns(draft.text, tool_steps)]
+        saving = self._saving(draft, view, len(messages))
+        whole = replace(asked, messages=messages, think=draft.think, saving=saving, is_finished=draft.is_finished)
         for step in tool_steps:
             for hit in step.result.used:
                 uses.setdefault(hit.key, Use(hit, False))

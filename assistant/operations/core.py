@@ -15,6 +15,7 @@ from assistant.runtime.running import Runtime
 from assistant.store.store import Store
 from assistant.store.vault import Vault
 from assistant.upkeep.tasks import Upkeep
+from models.backends.lending import Lender
 
 
 class Core:
@@ -32,4 +33,5 @@ class Core:
     retention: Retention
     services: Services
     upkeep: Upkeep
+    lender: Lender | None = None
     wire_for_space: Callable[[int], None]

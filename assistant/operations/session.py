@@ -13,7 +13,7 @@ def on_change(core: Core, listener: Callable[[Change], None]) -> None:
 
 
 def start_upkeep(core: Core) -> None:
-    core.upkeep.background.start()
+    core.upkeep.start()
 
 
 def stop_upkeep(core: Core, *, keep_models: bool = False) -> None:
@@ -22,6 +22,9 @@ def stop_upkeep(core: Core, *, keep_models: bool = False) -> None:
     core.services.peers.close()
     if not keep_models:
         core.runtime.close()
+        if core.lender:
+            core.lender.close()
+            core.lender = None
 
 
 def retry_upkeep(core: Core) -> None:
@@ -49,4 +52,5 @@ def erase_everything(core: Core) -> None:
 def close(core: Core) -> None:
     stop_upkeep(core)
     core.upkeep.close()
+    core.runtime.wait_until_closed()
     core.store.close()

@@ -1,19 +1,19 @@
 """Sending a message."""
 
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from threading import Event as Flag
 
 from assistant.chat.events import Event
 from assistant.chat.planner import Draft
 from assistant.chat.turn import Turn
-from assistant.errors import Cancelled
+from assistant.errors import Cancelled, TuckawayError
 from assistant.language.text import storable
 from assistant.operations.core import Core
 from assistant.operations.remembering import recall
 from assistant.store.records import Hit
 from models.cancelling import cancelled_by
+from models.protocols import Progress
 
 
 def ask(
@@ -32,7 +32,7 @@ def ask(
             chat_id, text, temporary=temporary, replacing=replacing, think=think, keep_secrets=keep_secrets
         )
 
-    return _take(core, send, cancel)
+    return _take(core, send, cancel, text)
 
 
 def retry(core: Core, chat_id: int, cancel: Flag | None = None) -> Iterator[Event]:
@@ -49,18 +49,20 @@ def recall_for_reply(core: Core, text: str) -> list[Hit]:
     return [use.hit for use in core.services.planner.plan(Draft(None, storable(text).strip())).uses]
 
 
-def warm_up(core: Core) -> None:
+def warm_up(core: Core, progress: Progress = lambda *_: None) -> None:
     """Loads the models side by side. A fault is left for the turn to report, after the message is saved."""
-    pool = ThreadPoolExecutor()  # Not in a `with`, which would make Ctrl+C wait for a model that hangs.
-    encoders, chat = pool.submit(recall, core, "Ready?", 1), pool.submit(lambda: core.runtime.chat().info())
-    encoders.exception()
-    chat.exception()
-    pool.shutdown()
+    core.runtime.load_chat_meanwhile()
+    with suppress(TuckawayError):
+        core.models.prepare(progress, Flag())
+        recall(core, "Ready?", 1)
+        core.runtime.chat().info()
 
 
-def _take(core: Core, act: Callable[[Turn], Generator[Event, None, None]], cancel: Flag | None) -> Iterator[Event]:
+def _take(
+    core: Core, act: Callable[[Turn], Generator[Event, None, None]], cancel: Flag | None, text: str = ""
+) -> Iterator[Event]:
     cancel = cancel or Flag()
-    with core.upkeep.background.paused():
+    with core.upkeep.paused_for(text):
         # Sending ends the chance to undo: what the user chose to forget must not reach the model.
         if core.eraser.finish():
             with suppress(Cancelled), cancelled_by(cancel):

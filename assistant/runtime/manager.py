@@ -1,10 +1,11 @@
 """Choosing, downloading and removing models."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from assistant.errors import InputError
+from assistant.errors import InputError, ModelError
 from assistant.store.settings import Settings
 from models import address, catalogue, discovery, parts
 from models.backends.clients import LlamaChat, encoder_entries
@@ -83,8 +84,15 @@ class ModelManager:
         finally:
             trial.close()
         self._folder.install(encoder_entries(self._settings["model.embedder"]), progress, cancel)
+        with suppress(ModelError, OSError):  # It runs without, only perhaps slower.
+            self._folder.tune(self._folder.locate(model), progress, cancel)
         self._settings.set("model.chat", model)
         return display_name(model)
+
+    def prepare(self, progress: Progress, cancel: Event) -> None:
+        """Makes ready the memory models that an earlier version downloaded."""
+        if not self.missing_encoder_bytes():
+            self._folder.prepare(encoder_entries(self._settings["model.embedder"]), progress, cancel)
 
     def use_embedder(self, embedder: str, progress: Progress, cancel: Event) -> None:
         self._folder.install(encoder_entries(embedder), progress, cancel)

@@ -1,12 +1,16 @@
 """Keeps the running models in step with the settings."""
 
 import threading
+from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from assistant.errors import Cancelled, ModelError
+from assistant.errors import Cancelled, ModelError, TuckawayError
 from assistant.runtime.manager import ModelManager
 from assistant.store.settings import Settings
-from models.backends.clients import LlamaChat, SentenceEncoders
+from models.backends.clients import CHAT_MODEL, LlamaChat, SentenceEncoders
+from models.backends.lending import Borrower
 from models.backends.server import ModelServer, ServerChat
 from models.folder import ModelFolder
 from models.parts import total_size
@@ -27,6 +31,8 @@ class Runtime:
         self._chat_options: tuple[Path | ModelServer, int] | None = None
         self._encoders: SentenceEncoders | None = None
         self._closed = False
+        self._closing: threading.Thread | None = None
+        self.borrower: Borrower | None = None  # Set it before the first use of a model.
 
     def chat(self) -> ChatModel:
         name, server = self._manager.active(), self._settings.model_server()
@@ -37,11 +43,21 @@ class Runtime:
             if self._closed:
                 raise Cancelled
             if not self._chat or options != self._chat_options:
-                chat = LlamaChat(source, context) if isinstance(source, Path) else ServerChat(source, context)
+                chat = self._local_chat(source, context) if isinstance(source, Path) else ServerChat(source, context)
                 previous, self._chat, self._chat_options = self._chat, chat, options
                 if previous:
                     previous.close()
             return self._chat
+
+    def load_chat_meanwhile(self) -> None:
+        """Returns at once. A fault is left for the next turn to report."""
+
+        def load() -> None:
+            with suppress(TuckawayError, OSError):
+                if isinstance(chat := self.chat(), LlamaChat):
+                    chat.worker.call("info")
+
+        threading.Thread(target=load, daemon=True).start()
 
     def capable_model(self) -> ChatModel | None:
         """The chat model, if it is large enough to help with more than replies. A server's model never does."""
@@ -62,9 +78,22 @@ class Runtime:
                 raise Cancelled
             if not self._encoders or self._encoders.embedder != embedder:
                 previous, self._encoders = self._encoders, SentenceEncoders(self._folder, embedder)
+                self._encoders.worker.borrower = self.borrower
                 if previous:
                     previous.close()
             return self._encoders
+
+    def serve(self, label: str, method: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
+        """A call that another process makes on these models. It has the same settings, and so wants the same ones."""
+        model = self.chat() if label == CHAT_MODEL else self.encoders()
+        if not isinstance(model, LlamaChat | SentenceEncoders):
+            raise ModelError("The chat model was changed meanwhile; try again.")
+        return model.worker.stream(method, *arguments)
+
+    def unload(self) -> None:
+        for model in (self._chat, self._encoders):
+            if model:
+                model.unload()
 
     def drop_cache(self) -> None:
         if self._chat:
@@ -73,9 +102,21 @@ class Runtime:
             self._encoders.drop_cache()
 
     def close(self) -> None:
+        """Returns at once, though the chat model may take a moment to save what it has read."""
         with self._lock:
             self._closed = True
-            if self._chat:
-                self._chat.close()
+            if self._chat and not self._closing:
+                self._closing = threading.Thread(target=self._chat.close)
+                self._closing.start()
+                self._chat = None
             if self._encoders:
                 self._encoders.close()
+
+    def wait_until_closed(self) -> None:
+        if self._closing:
+            self._closing.join()
+
+    def _local_chat(self, path: Path, context: int) -> LlamaChat:
+        chat = LlamaChat(path, context, self._folder.tunings.of(path))
+        chat.worker.borrower = self.borrower
+        return chat

@@ -4,7 +4,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -138,6 +138,7 @@ class Database:
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
             changed = self._changes
+        self._ring()
         self.announce(*changed)
 
     @contextmanager
@@ -184,6 +185,16 @@ class Database:
         """The first number moves when another process writes; the second, when any process has scrubbed."""
         with self.exclusive() as connection:
             return connection.pragma("data_version"), connection.pragma("schema_version")
+
+    @property
+    def bell(self) -> Path:
+        """A file of one byte, written after each commit. The window makes it, and listens for it."""
+        return Path(f"{self.path}-bell")
+
+    def _ring(self) -> None:
+        if self.path:
+            with suppress(OSError), self.bell.open("r+b") as bell:
+                bell.write(b".")
 
     def drop_page_caches(self) -> None:
         while self._readers:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from assistant.settings import SETTINGS, declared
+from assistant.store import saved_reading
 from assistant.store.database import Database
 from assistant.store.veils import Veils
 from models.backends.server import ModelServer
@@ -34,6 +35,8 @@ class Settings:
             if key in _BARS and json.loads(parsed) != self[key]:
                 Veils(self._db).lift_bars()
             self._db.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, parsed)
+            if key == "model.saved_reading_mb":
+                saved_reading.destroy(self._db)
             if key == "model.chat":
                 self.set_model_server(None)
             if key == "model.temperature":

@@ -1,5 +1,6 @@
 """One open store: the database, and the parts that read and write it."""
 
+from assistant.store import saved_reading
 from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
 from assistant.store.dump import Dump
@@ -17,6 +18,7 @@ from assistant.store.undoing import Undoing
 from assistant.store.vectors import FactIndex, PassageIndex
 from assistant.store.veils import Veils
 from assistant.store.visibility import EVERYTHING, Scope
+from models.protocols import Saving
 
 
 class Store:
@@ -58,6 +60,9 @@ class Store:
     def whole(self) -> "Store":
         """All spaces at once: for erasing, indexing, export and ringing, and never for a prompt."""
         return self.within(EVERYTHING)
+
+    def leave_to_save_reading(self) -> Saving | None:
+        return saved_reading.leave_to_save(self.db, self.settings["model.saved_reading_mb"])
 
     def drop_listeners(self) -> None:
         self.db.listeners.clear()

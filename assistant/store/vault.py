@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from assistant.errors import StoreError
 from assistant.security.files import default_home, make_private_folder
 from assistant.security.keys import KeyFile
+from assistant.store import saved_reading
 from assistant.store.database import Database
 from assistant.store.records import Clock
 from assistant.store.store import Store
@@ -30,6 +31,7 @@ class Vault:
         self.home = home or default_home()
         self.store_path = self.home / "memory.db"
         self.log_path = self.home / "failures.log"
+        self.models_address_path = self.home / "models.address"
         self.keys = KeyFile(self.home / "keys.json")
 
     @property
@@ -108,6 +110,7 @@ class Vault:
                 for path in sorted(self.home.glob(f"{name}*"), reverse=True):
                     path.unlink(missing_ok=True)
             self.keys.destroy()
+            saved_reading.remove_files(self.home)
             for folder in [*self.home.glob("replaced-*"), *self.home.glob("restoring")]:  # What a restore left.
                 shutil.rmtree(folder)
 

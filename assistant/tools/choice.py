@@ -15,7 +15,7 @@ from assistant.tools.forget import FORGET
 from assistant.tools.registry import OFFERED
 from assistant.tools.search import SEARCH
 from assistant.tools.tool import Tool, schema
-from models.protocols import Prompt, PromptMessage, ToolCall, ToolSchema
+from models.protocols import Prompt, PromptMessage, Saving, ToolCall, ToolSchema
 
 LONGEST_READ_WHOLE = 1000  # characters
 # Small models always call something, so "no tool" has to be a tool.
@@ -56,15 +56,18 @@ _EXAMPLES = (
 )
 
 
-def prompt(text: str, today: date, previous: Choice | None, facts: Sequence[str] = ()) -> Prompt:
+def prompt(
+    text: str, today: date, previous: Choice | None, facts: Sequence[str] = (), saving: Saving | None = None
+) -> Prompt:
     """`previous` is the last turn's choice, on which a follow-up leans. `facts` may hold figures that a call needs."""
     messages = [PromptMessage(role="system", content=_SYSTEM)]
     for choice in [*_EXAMPLES, *filter(None, [previous])]:
         messages.append(PromptMessage(role="user", content=_excerpt(choice.message)))
         messages.append(PromptMessage(role="assistant", content="", calls=list(choice.calls)))
     messages.append(PromptMessage(role="user", content=" ".join([*facts, _excerpt(text)])))
+    saving = saving and replace(saving, messages=1 + 2 * len(_EXAMPLES))  # None of the user's words.
     # The calendar knows the day. The model needs only the year, and so this prompt's cache lasts all year.
-    return Prompt(messages, [NO_TOOL, *map(_offered, OFFERED.values())], today=date(today.year, 1, 1))
+    return Prompt(messages, [NO_TOOL, *map(_offered, OFFERED.values())], today=date(today.year, 1, 1), saving=saving)
 
 
 def _offered(tool: Tool) -> ToolSchema:

@@ -25,6 +25,7 @@ _LONGEST_REQUEST = 400
 _LIKELY_WITH_CUE = 0.33
 _LIKELY_WITHOUT_CUE = 0.5
 _PERHAPS = 0.04
+_PLAINLY_NONE = 0.9
 _LIKELY_SUM_OR_DATE = 0.4
 
 
@@ -52,6 +53,15 @@ def explicit_change(message: str, encoders: Encoders) -> ToolCall | None:
     if not explicit and own and language_of(own) != "en" and request_kinds.odds(own, encoders)["remember"] >= _PERHAPS:
         return REMEMBER.call()  # The tool has the model read it first.
     return explicit
+
+
+def plainly_needs_no_tool(message: str, encoders: Encoders) -> bool:
+    """The classifier is trusted only where it is at home: on one short English request with no figures."""
+    if not content_words(message) or len(message) > _LONGEST_REQUEST or language_of(message) != "en":
+        return False
+    if rules.amounts(message) or len(rules.questions_in(message)) > 1:
+        return False
+    return request_kinds.odds(message, encoders)["none"] >= _PLAINLY_NONE
 
 
 def overview_of_a_period(message: str, today: date, encoders: Encoders) -> ToolCall | None:

@@ -15,6 +15,7 @@ from assistant.errors import InputError, StoreError
 from assistant.memory.forgetting import returning
 from assistant.security.files import replacing
 from assistant.security.keys import unwrap_recovery
+from assistant.store import saved_reading
 from assistant.store.dump import is_readable
 from assistant.store.store import Store
 from assistant.store.vault import Unlocked, Vault
@@ -69,6 +70,7 @@ def restore(vault: Vault, path: Path, code: str, passphrase: str | None, *, brin
                 aside = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y%m%d-%H%M%S-"), dir=vault.home))
                 for file in [*vault.home.glob("memory.db*"), *vault.home.glob("keys.json")]:
                     file.replace(aside / file.name)
+            saved_reading.remove_files(vault.home)
             staged.keys.path.replace(vault.keys.path)
             staged.store_path.replace(vault.store_path)
         finally:

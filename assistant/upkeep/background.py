@@ -1,5 +1,9 @@
-"""Work that happens between turns, in small steps, the most urgent first."""
+"""Work that happens between turns, in small steps, the most urgent first.
 
+With nothing to do, the thread sleeps until it is woken or until the first time that a task is waiting for.
+"""
+
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,7 +16,7 @@ from assistant.upkeep import failure_log
 
 Step = Callable[[threading.Event], object]  # Returns something true if it did any work.
 
-_IDLE_S = 1.0
+_RETRY_QUIETLY_S = 1.0
 _RETRY_S = 20.0
 
 
@@ -34,6 +38,8 @@ class Background:
         self._lock = threading.Lock()
         self.resting = False
         self._turns = 0
+        self._alarm = math.inf
+        self.worked_at = time.monotonic()
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="background", daemon=True)
 
@@ -53,6 +59,13 @@ class Background:
             self._interrupt.set()
         self._wake.set()
 
+    def is_due(self, moment: float) -> bool:
+        """For a task's step. If that moment of `time.monotonic` is still to come, the tasks are tried again then."""
+        if time.monotonic() < moment:
+            self._alarm = min(self._alarm, moment)
+            return False
+        return True
+
     def retry_now(self) -> None:
         for task in self.tasks:
             task.resting_until = 0
@@ -63,33 +76,36 @@ class Background:
         return self._turns > 0
 
     @contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self, *, interrupt: bool = True) -> Iterator[None]:
         with self._lock:
             self._turns += 1
-            self._interrupt.set()
+            if interrupt:
+                self._interrupt.set()
         try:
             yield
         finally:
             with self._lock:
                 self._turns -= 1
+            self.worked_at = time.monotonic()
             self.wake()
 
     def _run(self) -> None:
         while not self._stopping:
             self._wake.clear()
+            self._alarm = math.inf
             with self._lock:
                 free = not self._turns
                 if free:
                     self._interrupt.clear()
             if not free or not any(self._attempt(task) for task in self.tasks):
                 self.resting = True
-                self._wake.wait(_IDLE_S)
+                self._wake.wait(None if self._alarm == math.inf else self._alarm - time.monotonic())
                 self.resting = False
 
     def _attempt(self, task: Task) -> bool:
-        if self._interrupt.is_set() or self._stopping:
+        if self._interrupt.is_set() or self._stopping or self._turns:
             return True
-        if time.monotonic() < task.resting_until:
+        if not self.is_due(task.resting_until):
             return False
         failure, worked = "", False
         try:
@@ -100,8 +116,11 @@ class Background:
             failure = explain(error)
             if failure != task.failure:
                 failure_log.record(self._log_path, task.name, error)
-            task.resting_until = time.monotonic() + (_IDLE_S if task.quiet else _RETRY_S)
+            task.resting_until = time.monotonic() + (_RETRY_QUIETLY_S if task.quiet else _RETRY_S)
+            self.is_due(task.resting_until)
         if failure != task.failure:
             task.failure = failure
             self._on_status()
+        if worked:
+            self.worked_at = time.monotonic()
         return worked

@@ -23,24 +23,23 @@ class DocumentWork:
         self._log = store.whole.log
         self._reader = Reader()
         self._watcher = Watcher(own_data, self.look_soon)
-        self._next_look = 0.0
+        self.next_look = 0.0
+        self.on_sooner: Callable[[], None] = lambda: None
 
     def look_soon(self) -> None:
-        self._next_look = min(self._next_look, time.monotonic() + _SETTLE_S)
+        self.next_look = min(self.next_look, time.monotonic() + _SETTLE_S)
+        self.on_sooner()
 
-    def follow(self, cancel: Event) -> bool:
-        if time.monotonic() < self._next_look:
-            return False
-        self._next_look = time.monotonic() + _LOOK_EVERY_S
+    def follow(self, cancel: Event) -> None:
+        self.next_look = time.monotonic() + _LOOK_EVERY_S
         try:
             self._watch()  # First, so that nothing can change unheard between the look and the watch.
             for space in self._store.each_space():
                 Library(space.log, self._own_data).sync(cancel)
             self._watch()
         except BaseException:
-            self._next_look = 0
+            self.next_look = 0
             raise
-        return False
 
     def read_next(self, cancel: Event) -> bool:
         for log in self._logs():
@@ -63,4 +62,5 @@ class DocumentWork:
     def _watch(self) -> None:
         documents = self._log.documents
         folders = {folder.path: folder.identity for folder in documents.folders() if folder.reachable}
-        self._watcher.watch(folders, {document.path for document in documents.single()})
+        files = {document.path for document in documents.single()}
+        self._watcher.watch(folders, files)

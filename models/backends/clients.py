@@ -1,7 +1,6 @@
 """The chat model and the encoders, each behind its own process."""
 
 from collections.abc import Generator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from threading import Event
 from typing import Literal
@@ -10,17 +9,20 @@ import numpy as np
 
 from models import catalogue, parts
 from models.backends.worker import Worker
+from models.cancelling import current_flag
 from models.errors import ModelError
 from models.folder import ModelFolder, check_gguf
 from models.machine import total_ram
 from models.protocols import ChatModelInfo, Options, Piece, Prompt, PromptMessage, Reading, ToolCall, Vectors
+from models.tuning import Tuning
 
+CHAT_MODEL, MEMORY_MODEL = "chat model", "memory model"
 _BATCH = 1000
-_QUERIES_KEPT = 4  # A turn is routed and recalled by the same words.
+_VECTORS_KEPT = 64  # A turn is routed and recalled by the same words, and a message is often its own one fact.
 
 
 class LlamaChat:
-    def __init__(self, path: Path, context: int) -> None:
+    def __init__(self, path: Path, context: int, tuning: Tuning | None = None) -> None:
         files = parts.paths(path)
         if path != files[0]:  # llama.cpp is given the first, and finds the others.
             raise ModelError(f"{path.name} is a later part of a model; choose {files[0].name} instead.")
@@ -28,7 +30,7 @@ class LlamaChat:
             check_gguf(file)
         if parts.total_size(path) > total_ram():
             raise ModelError(f"{path.name} is larger than this computer's memory; choose a smaller model.")
-        self.worker = Worker("chat model", "models.backends.llama.engine:LlamaEngine", path, context)
+        self.worker = Worker(CHAT_MODEL, "models.backends.llama.engine:LlamaEngine", path, context, tuning or Tuning())
         self._info: ChatModelInfo | None = None
 
     def info(self) -> ChatModelInfo:
@@ -59,36 +61,53 @@ class LlamaChat:
         if self.worker.pid:
             self.worker.call("drop_cache")
 
+    def unload(self) -> None:
+        self.worker.unload("save")
+
     def close(self) -> None:
-        self.worker.close()
+        self.worker.close("save")
 
 
 class SentenceEncoders:
     def __init__(self, folder: ModelFolder, embedder: str) -> None:
         self.embedder = embedder
-        self._embed_one = lru_cache(maxsize=_QUERIES_KEPT)(lambda text, kind: self.worker.call("embed", [text], kind))
+        self._folder = folder
+        self._recent: dict[tuple[str, str], Vectors] = {}
         if not all(map(folder.has, encoder_entries(embedder))):
             raise ModelError("The memory models are not downloaded yet; get them in Settings or run `tuckaway setup`.")
-        embedders = [(entry, folder.path(entry), share) for entry, share in catalogue.EMBEDDERS[embedder].items()]
-        others = folder.path(catalogue.RERANKER), folder.path(catalogue.NLI)
-        self.worker = Worker("memory model", "models.backends.encoder_engine:EncoderEngine", embedders, *others)
+        embedders = [(entry, folder.runnable(entry), share) for entry, share in catalogue.EMBEDDERS[embedder].items()]
+        others = folder.runnable(catalogue.RERANKER), folder.runnable(catalogue.NLI)
+        self.worker = Worker(MEMORY_MODEL, "models.encoders.engine:EncoderEngine", embedders, *others)
 
     def embed(self, texts: Sequence[str], kind: Literal["query", "passage"]) -> Vectors:
-        return self._embed_one(texts[0], kind) if len(texts) == 1 else self._in_batches("embed", texts, kind)
+        known = dict(self._recent)  # A copy, as other threads embed too.
+        if new := [text for text in dict.fromkeys(texts) if (text, kind) not in known]:
+            known |= {(text, kind): row for text, row in zip(new, self._in_batches("embed", new, kind), strict=True)}
+            self._recent = dict(list(known.items())[-_VECTORS_KEPT:])
+        return np.array([known[text, kind] for text in texts])
 
     def rerank(self, query: str, passages: Sequence[str]) -> Vectors:
+        self.prepare()
         return self.worker.call("rerank", query, passages)
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
         return self._in_batches("entail", pairs)
 
+    def prepare(self) -> None:
+        """Models that an earlier version downloaded have yet to be made ready."""
+        self._folder.prepare(encoder_entries(self.embedder), lambda *_: None, current_flag())
+
     def _in_batches(self, method: str, items: Sequence[object], *arguments: object) -> Vectors:
         """A child that is silent for minutes is taken to hang."""
+        self.prepare()
         batches = (list(items[start : start + _BATCH]) for start in range(0, len(items), _BATCH))
         return np.vstack([self.worker.call(method, batch, *arguments) for batch in batches])
 
     def drop_cache(self) -> None:
-        self._embed_one.cache_clear()
+        self._recent = {}
+
+    def unload(self) -> None:
+        self.worker.unload()
 
     def close(self) -> None:
         self.worker.close()

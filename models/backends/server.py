@@ -90,6 +90,9 @@ class ServerChat:
     def drop_cache(self) -> None:
         """The protocol cannot reach the server's cache."""
 
+    def unload(self) -> None:
+        self._worker.unload()
+
     def close(self) -> None:
         self._closed = True
         self._worker.close()

@@ -6,19 +6,27 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Generator
 from contextlib import suppress
 from typing import IO, Any
 
 from models.backends.family import kill_descendants
+from models.backends.lending import Borrower, stream_over
 from models.cancelling import current_flag
 from models.errors import Cancelled, ModelError
 
 WORKER_FLAG = "--model-process"
 _POLL_S = 0.01
 _CANCEL_GRACE_S = 10
+_LAST_CALL_S = 1.5
 _SILENCE_S = 300  # A child that has said nothing for this long is taken to hang.
-_OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "TOKENIZERS_PARALLELISM": "false"}
+_OFFLINE = {
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
 
 Reply = tuple[str, Any]
 
@@ -27,6 +35,7 @@ class Worker:
     """Runs `engine(*arguments)` ("module:Class") in a child and calls its methods, one call at a time."""
 
     def __init__(self, label: str, engine: str, *arguments: object) -> None:
+        self.borrower: Borrower | None = None  # If it finds a window, calls go to the window's child instead.
         self._label = label
         self._start_request = (engine, arguments)
         self._lock = threading.Lock()
@@ -46,6 +55,9 @@ class Worker:
     def stream(
         self, method: str, *arguments: object, cancel: threading.Event | None = None
     ) -> Generator[Any, None, None]:
+        if self.borrower and not self._closed and (connection := self.borrower.connect()):
+            yield from stream_over(connection, (self._label, method, arguments), cancel)
+            return
         cancel = cancel or current_flag()
         while not self._lock.acquire(timeout=_POLL_S):
             if cancel.is_set() or self._closed:
@@ -74,8 +86,26 @@ class Worker:
             else:
                 self._lock.release()
 
-    def close(self) -> None:
+    def unload(self, last_call: str | None = None) -> None:
+        """Ends the child, unless it stays busy. The next call starts another."""
+        deadline = time.monotonic() + _LAST_CALL_S
+        if not self.pid or not self._lock.acquire(timeout=_LAST_CALL_S):
+            return
+        try:
+            if last_call:
+                self._send((last_call, ()))
+                with suppress(queue.Empty):
+                    self._replies.get(timeout=max(0, deadline - time.monotonic()))
+            self._stop()
+        finally:
+            self._lock.release()
+
+    def close(self, last_call: str | None = None) -> None:
+        """Running calls end at once. `last_call` is made only if the child is free for it."""
+        is_free = not self._lock.locked()
         self._closed = True
+        if last_call and is_free:
+            self.unload(last_call)
         self._stop()
 
     def _ensure_started(self) -> None:
@@ -129,7 +159,7 @@ class Worker:
         if process:
             if process.poll() is None:
                 kill_descendants(process.pid)
-            process.kill()  # The child holds nothing that needs saving.
+            process.kill()
             process.wait()
             self._requests.put(b"")
 

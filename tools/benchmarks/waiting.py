@@ -78,7 +78,7 @@ def measure(app, peer, messages):
     times, chat = defaultdict(list), app.chats.new()
     for text in messages[:UNTIMED]:
         send(app, text, chat)
-    app.upkeep.background.start()
+    app.start_upkeep()
     settle(app, chat)
     for number, text in enumerate(messages[UNTIMED:]):
         way = "sent at once" if number % 3 == 2 else "typed"

@@ -12,15 +12,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # llama.cpp and torch get the cores. NumPy's own threads would only spin against them.
+    # The models get the cores. NumPy's own threads would only spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         # Each front end imports only what it needs, which keeps both quick to start.
-        if list(arguments) in ([], ["--tray"]):
+        if list(arguments) in ([], ["--tray"], ["--quick"]):
             from ui.window.launch import launch
 
-            return launch(in_tray=bool(arguments))
+            return launch(*arguments)
         from ui.cli.parser import run
 
         return run(arguments)

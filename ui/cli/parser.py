@@ -49,7 +49,10 @@ def build() -> argparse.ArgumentParser:
         prog="tuckaway", description="A private assistant that remembers you. With no command, opens its window."
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('tuckaway')}")
-    parser.epilog = "`tuckaway --tray` starts it with its window closed, to ring reminders."
+    parser.epilog = (
+        "`tuckaway --tray` starts it with its window closed, to ring reminders. "
+        "`tuckaway --quick` raises a small box to ask in."
+    )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     _add_talk(commands)
     _add_facts(commands)

@@ -20,6 +20,7 @@ def setup(app: Assistant, options: Namespace) -> None:
 
 def ask(app: Assistant, options: Namespace) -> None:
     text = sys.stdin.read() if options.text == "-" else options.text
+    app.borrow_models()
     if options.chat is not None:
         app.get_chat(options.chat)
     if options.chat is not None and options.temporary:
@@ -30,7 +31,7 @@ def ask(app: Assistant, options: Namespace) -> None:
     if (server := app.list_connections().model_server) and server.elsewhere:
         output.notice(f"This chat goes to another computer: {server.elsewhere}")
     if text.strip():
-        app.warm_up()
+        app.warm_up(output.Progress())
     steps, instruction, begun, progress = [], "", False, output.Progress()
     for event in app.ask(
         text, chat_id, temporary=options.temporary, think=options.think, keep_secrets=options.keep_secrets

@@ -57,6 +57,7 @@ def recovery_code_view(code: str) -> QFrame:
 
 class Gate(QFrame):
     unlocked = Signal(object)
+    asked = Signal()  # It cannot go on without the user.
 
     def __init__(self, vault: Vault, queue: Queue) -> None:
         super().__init__()
@@ -67,6 +68,7 @@ class Gate(QFrame):
         logo.setPixmap(app_icon().pixmap(56, 56))
         self.setLayout(column(scrolling(column(None, logo, GAP, self._body, self._error, None, None), 500)))
         self._show("Tuckaway", label(tr("One moment…"), "muted"))
+        self.needs_the_user = False
 
     def start(self, passphrase: str | None) -> None:
         if self._vault.exists or passphrase:
@@ -206,6 +208,8 @@ class Gate(QFrame):
         entry.setFocus()
 
     def _show(self, title: str, *parts: Part) -> None:
+        self.needs_the_user = True
+        self.asked.emit()
         refill(self._body, label(title, "title"), *parts)
         self._show_error("")
 

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from importlib.metadata import version
+from pathlib import Path
 
 from filelock import Timeout
 from PySide6.QtCore import QFileSystemWatcher
@@ -16,8 +17,10 @@ from ui.window.shell import Shell
 from ui.window.theme import app_icon
 from ui.window.translation import tr
 
+TRAY, QUICK = "--tray", "--quick"
 
-def launch(*, in_tray: bool = False) -> int:
+
+def launch(flag: str = "") -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise TuckawayError(
             tr("There is no display for the window; use a desktop, or see `tuckaway --help` for commands.")
@@ -35,18 +38,28 @@ def launch(*, in_tray: bool = False) -> int:
         lock.acquire(timeout=0)
         bell.touch(mode=0o600)
     except Timeout:
-        if not in_tray:
-            bell.write_text(str(time.time()))
+        if flag != TRAY:
+            bell.write_text(f"{time.time()} {flag}\n")
         return 0
     except OSError:
         pass  # The window opens all the same, and says what is wrong with the folder.
     shell = Shell(vault, os.environ.get("TUCKAWAY_PASSPHRASE") or None)
-    QFileSystemWatcher([str(bell)], shell).fileChanged.connect(shell.come_forward)
+    QFileSystemWatcher([str(bell)], shell).fileChanged.connect(lambda: _answer(bell, shell))
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application.setQuitOnLastWindowClosed(False)  # It may be waiting in the tray.
     shell.ended.connect(application.exit)
-    if in_tray:
+    if flag == TRAY:
         shell.start_out_of_sight()
+    elif flag == QUICK:
+        shell.ask_quickly()
     else:
         shell.show()
     return application.exec()
+
+
+def _answer(bell: Path, shell: Shell) -> None:
+    wish = bell.read_text() if bell.exists() else ""
+    if QUICK in wish:
+        shell.ask_quickly()
+    elif wish:  # The file is empty for a moment while it is written.
+        shell.come_forward()

@@ -37,6 +37,7 @@ class Shell(QMainWindow):
         self.workspace: Workspace | None = None
         self._app: Assistant | None = None  # Only while it passes from one space's workspace to the next.
         self._quitting = False
+        self._wants_quick_box = False
         self._tray = tray_icon(self, self.come_forward, self.ask_to_quit)
         # Outside the store, because they are needed before it is unlocked.
         self._looks = QSettings(str(Path(vault.home, "window.ini")), QSettings.Format.IniFormat, self)
@@ -63,6 +64,14 @@ class Shell(QMainWindow):
             self.showNormal()
         self.raise_()
         self.activateWindow()
+
+    def ask_quickly(self) -> None:
+        if self.workspace:
+            self.workspace.quick_box.raise_box()
+        else:  # The box follows once the store is open, which may need the user.
+            self._wants_quick_box = True
+            if self.gate.needs_the_user:
+                self.come_forward()
 
     def ask_to_quit(self) -> None:
         if not self._is_expecting():
@@ -100,6 +109,15 @@ class Shell(QMainWindow):
         super().closeEvent(event)
         self.ended.emit()
 
+    def _after_the_quick_box(self) -> None:
+        """With only the box on screen, Tuckaway stays ready in the tray, or else ends with it."""
+        if self.isVisible():
+            return
+        if has_tray():
+            self._tray.show()
+        else:
+            self.ask_to_quit()
+
     def _is_expecting(self) -> bool:
         return bool(self.workspace and self.workspace.ringer.is_expecting)
 
@@ -112,6 +130,7 @@ class Shell(QMainWindow):
     def _show_gate(self) -> Gate:
         self.gate = Gate(self._vault, self._queue)
         self.gate.unlocked.connect(self._open_store)
+        self.gate.asked.connect(lambda: self.come_forward() if self._wants_quick_box else None)
         self.setCentralWidget(self.gate)
         self.setWindowTitle("Tuckaway")
         self.menuBar().clear()
@@ -165,10 +184,15 @@ class Shell(QMainWindow):
         self.workspace.ringer.undelivered.connect(self._notify_by_tray)
         self.workspace.session.end.connect(self._lock)
         self.workspace.looks_changed.connect(self._set_looks)
+        self.workspace.wants_to_be_seen.connect(self.come_forward)
+        self.workspace.quick_box_closed.connect(self._after_the_quick_box)
         self.setCentralWidget(self.workspace)
         menus.fill(self.menuBar(), self.workspace, self.ask_to_quit)
         self.menuBar().show()
         self.workspace.chat.composer.setFocus()
+        if self._wants_quick_box:
+            self._wants_quick_box = False
+            self.ask_quickly()
 
     def _set_looks(self, choice: str, size: int) -> None:
         theme().choose(choice, size)

@@ -1,7 +1,7 @@
 """The unlocked window: the sidebar, the current page, and notices."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 from assistant.types import UNDO_S, Connections, Status
 from ui.window import dialogs, transfer
 from ui.window.chat.page import ChatPage
+from ui.window.chat.quick import QuickBox
 from ui.window.chat.turns import Conversation
 from ui.window.connections.page import ConnectionsPage
 from ui.window.documents import adding
@@ -35,6 +36,8 @@ _ROOM_FOR_SIDEBAR = 940  # In a narrower window, the sidebar folds away.
 
 class Workspace(QFrame):
     looks_changed = Signal(str, int)
+    wants_to_be_seen = Signal()
+    quick_box_closed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -89,6 +92,7 @@ class Workspace(QFrame):
             self, session.app.check_models, lambda ready: None if ready else self.show_page("first model")
         )
         session.app.start_upkeep()
+        session.do(session.app.lend_models)
 
     def show_page(self, name: str) -> None:
         if name not in self._pages:
@@ -110,6 +114,14 @@ class Workspace(QFrame):
     def open_conversation(self, conversation: Conversation) -> None:
         self.show_page("chat")
         self.chat.open_conversation(conversation)
+
+    @cached_property
+    def quick_box(self) -> QuickBox:
+        box = QuickBox(self, self.session, self.chat.turns)
+        box.wants_window.connect(self.open_conversation)
+        box.wants_window.connect(self.wants_to_be_seen)
+        box.closed.connect(self.quick_box_closed)
+        return box
 
     def toggle_sidebar(self) -> None:
         self._fold(not self._folded)

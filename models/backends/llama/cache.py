@@ -1,5 +1,6 @@
 """One llama.cpp context. It can hold several prompts, and read from all of them in one pass over the weights."""
 
+import ctypes
 from collections.abc import Mapping
 from threading import Event
 
@@ -8,29 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.errors import Cancelled, ModelError
-from models.machine import physical_cores
+from models.tuning import Tuning
 
-# Progress is reported after each batch, and a stopped read keeps whole batches, so on a CPU they are small.
-_CPU_BATCH = 128
 _GPU_BATCH = 256
-_FLASH_ON_CPU = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED  # Chosen by measurement: see docs/benchmarks.md.
+_MOST_LOGITS = 32  # Rows in one pass. Each is as long as the vocabulary.
 _TOO_LARGE = "There is not enough memory for this model; choose a smaller one, or a shorter context in Settings."
 
 
 class Cache:
     """Each prompt has a slot, numbered from 0. `size` is the room in all of them together."""
 
-    def __init__(self, model: llama.llama_model_p, size: int, cancel: Event, *, gpu: bool, slots: int = 1) -> None:
-        self.batch_size = _GPU_BATCH if gpu else _CPU_BATCH
+    def __init__(
+        self, model: llama.llama_model_p, size: int, cancel: Event, tuning: Tuning, *, gpu: bool, slots: int = 1
+    ) -> None:
+        self.batch_size = _GPU_BATCH if gpu else tuning.batch
         parameters = llama.llama_context_default_params()
         parameters.n_ctx = size
         parameters.n_seq_max = slots
         parameters.kv_unified = True  # Otherwise, slots with unequal numbers of tokens are read in separate passes.
         parameters.n_batch = parameters.n_ubatch = self.batch_size
-        parameters.n_threads = parameters.n_threads_batch = physical_cores()
+        parameters.n_outputs_max = _MOST_LOGITS
+        parameters.n_threads, parameters.n_threads_batch = tuning.writing_threads, tuning.reading_threads
         parameters.offload_kqv = parameters.op_offload = gpu
         if not gpu:
-            parameters.flash_attn_type = _FLASH_ON_CPU
+            parameters.flash_attn_type = int(tuning.flash_attention)
+            if tuning.small_cache:
+                parameters.type_k = parameters.type_v = llama.GGML_TYPE_Q8_0
         handle = llama.llama_init_from_model(model, parameters)
         if not handle:
             raise ModelError(_TOO_LARGE)
@@ -44,12 +48,12 @@ class Cache:
         self._cancel = cancel
         self._abort = llama.ggml_abort_callback(lambda _: cancel.is_set())
 
-    def append(self, additions: Mapping[int, list[int]]) -> None:
-        """One pass, of at most `batch_size` tokens in all."""
+    def append(self, additions: Mapping[int, list[int]], guessed: int = 0) -> None:
+        """One pass, of at most `batch_size` tokens in all. The logits are those before the last `guessed` tokens."""
         if self._cancel.is_set():
             raise Cancelled
         self.logits_row = {}
-        last_rows = self._fill_batch(additions)
+        last_rows = self._fill_batch(additions, guessed)
         if llama.llama_decode(self.handle, self._batch):
             for slot in additions:  # A state that cannot be rewound may be half written.
                 self.cut(slot, len(self.tokens[slot]) if self.can_rewind else 0)
@@ -87,8 +91,25 @@ class Cache:
         for tokens in self.tokens:
             tokens.clear()
 
-    def _fill_batch(self, additions: Mapping[int, list[int]]) -> dict[int, int]:
-        """Returns the row of each slot's last token."""
+    def state_of(self, slot: int) -> bytearray:
+        state = bytearray(llama.llama_state_seq_get_size(self.handle, slot))
+        llama.llama_state_seq_get_data(self.handle, _as_array(state), len(state), slot)
+        return state
+
+    def restore(self, slot: int, state: bytearray, tokens: list[int]) -> bool:
+        """Into an empty slot, which stays empty if the state does not fit."""
+        if not llama.llama_state_seq_set_data(self.handle, _as_array(state), len(state), slot):
+            self.cut(slot, 0)
+            return False
+        self.tokens[slot] += tokens
+        return True
+
+    def close(self) -> None:
+        llama.llama_batch_free(self._batch)
+        llama.llama_free(self.handle)
+
+    def _fill_batch(self, additions: Mapping[int, list[int]], guessed: int) -> dict[int, int]:
+        """Returns the row of each slot's last token that is no guess."""
         batch, row, last_rows = self._batch, 0, {}
         if sum(map(len, additions.values())) > self.batch_size:
             raise ValueError("more tokens than the batch has room for")
@@ -97,6 +118,12 @@ class Cache:
                 batch.token[row], batch.pos[row], batch.logits[row] = token, position, False
                 batch.n_seq_id[row], batch.seq_id[row][0] = 1, slot
                 row += 1
-            batch.logits[row - 1], last_rows[slot] = True, row - 1
+            last_rows[slot] = row - 1 - guessed
+            for wanted in range(last_rows[slot], row):
+                batch.logits[wanted] = True
         batch.n_tokens = row
         return last_rows
+
+
+def _as_array(state: bytearray) -> ctypes.Array[ctypes.c_uint8]:
+    return (ctypes.c_uint8 * len(state)).from_buffer(state)

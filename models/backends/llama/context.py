@@ -59,7 +59,9 @@ class Context:
 
     def rewind_for(self, prompt: list[int]) -> None:
         """Keeps as much of the prompt as it can, but for the last token: only reading that gives the logits."""
-        count = len(os.path.commonprefix([self.tokens, prompt[:-1]]))
+        self.keep_at_most(len(os.path.commonprefix([self.tokens, prompt[:-1]])))
+
+    def keep_at_most(self, count: int) -> None:
         if not self.cache.can_rewind and count < len(self.tokens):
             count = self._restore_checkpoint(count)
         self.cache.cut(self.slot, count)

@@ -1,8 +1,8 @@
 """llama.cpp, as it runs inside the chat model's process."""
 
 import ctypes
+import hashlib
 import os
-import platform
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -11,11 +11,12 @@ from threading import Event
 
 import llama_cpp as llama
 
+from models.backends.llama import loading
 from models.backends.llama.cache import Cache
 from models.backends.llama.choosing import Chooser
 from models.backends.llama.context import Context, read_together
 from models.backends.llama.generation import Generation
-from models.backends.llama.model_file import refuse_other_kinds
+from models.backends.llama.keeper import Keeper
 from models.backends.llama.sampling import Sampler, choose_sampling
 from models.backends.llama.side import SideContexts
 from models.backends.llama.vocabulary import Vocabulary
@@ -23,17 +24,16 @@ from models.backends.templates.replies import ReplyReader
 from models.backends.templates.template import ChatTemplate
 from models.errors import ModelError
 from models.protocols import ChatModelInfo, Options, Piece, Prompt, PromptMessage, Reading, ToolCall
+from models.tuning import Tuning
 
+_BLANK = PromptMessage(role="user", content="")
 _CHOICES_CONTEXT = 2048
 _MOST_TOKENS_TO_CHOOSE, _MOST_TOKENS_ASIDE = 160, 500  # An outside tool may be given a file's text.
 
 
 class LlamaEngine:
-    def __init__(self, cancel: Event, path: Path, context: int) -> None:
-        self._cancel = cancel
-        refuse_other_kinds(path)
-        llama.llama_backend_init()
-        self._gpu = llama.llama_supports_gpu_offload()
+    def __init__(self, cancel: Event, path: Path, context: int, tuning: Tuning) -> None:
+        self._cancel, self._tuning, self._gpu = cancel, tuning, loading.start()
         try:
             self._load(path, context)
         except ModelError:
@@ -42,18 +42,13 @@ class LlamaEngine:
             self._gpu = False  # The card may be too small, or in use.
             self._load(path, context)
         self._side: SideContexts | None = None
+        file, layout = path.stat(), (self._gpu, tuning.flash_attention, tuning.small_cache, llama.__version__)
+        kind = hashlib.sha256(repr((path, file.st_size, file.st_mtime_ns, layout)).encode()).hexdigest()[:16]
+        self._keepers = {context: Keeper(context, kind) for context in (self._chat, self._choices)}
 
     def _load(self, path: Path, context: int) -> None:
-        parameters = llama.llama_model_default_params()
-        parameters.n_gpu_layers = -1 if self._gpu else 0
-        # Repacked weights are a second copy in memory, and on x86 they are read no faster. See docs/benchmarks.md.
-        parameters.use_extra_bufts = platform.machine().lower() not in ("x86_64", "amd64")
-        model = llama.llama_model_load_from_file(os.fsencode(path), parameters)
-        handle = model and llama.llama_model_get_vocab(model)
-        if not model or not handle:
-            raise ModelError(f"{path.name} is damaged or of an unknown kind; download it again or choose another.")
-        self._model = model
-        self._vocabulary = vocabulary = Vocabulary(handle)
+        self._model = model = loading.load(path, self._tuning, gpu=self._gpu)
+        self._vocabulary = vocabulary = Vocabulary(model)
         try:
             source = llama.llama_model_chat_template(model, None)
             if not source:
@@ -69,7 +64,8 @@ class LlamaEngine:
     def _open_contexts(self, size: int) -> None:
         """The chat and the choice of tools share a cache, so that a message's end is read once for both."""
         room_to_choose = _CHOICES_CONTEXT if self._template.native_tools else 0
-        cache = Cache(self._model, size + room_to_choose, self._cancel, gpu=self._gpu, slots=2 if room_to_choose else 1)
+        slots = 2 if room_to_choose else 1
+        cache = Cache(self._model, size + room_to_choose, self._cancel, self._tuning, gpu=self._gpu, slots=slots)
         self._chat, self._choices = Context(cache, size), Context(cache, room_to_choose, slot=1)
 
     def info(self) -> ChatModelInfo:
@@ -85,10 +81,16 @@ class LlamaEngine:
         return len(self._vocabulary.prompt_tokens(self._template.pieces(prompt)))
 
     def prefill(self, prompt: Prompt) -> Iterator[Reading]:
-        tokens = self._settled_tokens(prompt, prompt.messages)
+        if prompt.is_finished:
+            tokens = self._vocabulary.prompt_tokens(self._reply_pieces(prompt))
+        else:
+            tokens = self._settled_tokens(prompt, prompt.messages)
         context = self._choices if prompt.tools else self._chat
         if len(tokens) < context.size:
-            yield from context.read(tokens, need_logits=False, checkpoints=self._checkpoints(prompt, tokens))
+            self._turn_to(context, prompt, tokens)
+            yield from context.read(
+                tokens, need_logits=prompt.is_finished, checkpoints=self._checkpoints(prompt, tokens)
+            )
 
     def sizes(self, texts: Sequence[str]) -> list[int]:
         return [
@@ -103,8 +105,11 @@ class LlamaEngine:
             self._side_contexts().for_question(prompt.messages[0]["content"], room) if prompt.aside else self._choices
         )
         if len(tokens) < context.size:  # Otherwise the reply goes ahead without tools.
+            self._turn_to(context, prompt, tokens)
             if reply:
-                read_together({context: tokens, self._chat: self._vocabulary.prompt_tokens(self._reply_pieces(reply))})
+                reply_tokens = self._vocabulary.prompt_tokens(self._reply_pieces(reply))
+                self._turn_to(self._chat, reply, reply_tokens)
+                read_together({context: tokens, self._chat: reply_tokens})
             yield from context.read(tokens, need_logits=True, checkpoints=self._checkpoints(prompt, tokens))
             yield from chooser.calls(context, no_tool, _MOST_TOKENS_ASIDE if prompt.aside else _MOST_TOKENS_TO_CHOOSE)
 
@@ -112,6 +117,7 @@ class LlamaEngine:
         dialect, pieces = self._template.dialect, self._reply_pieces(prompt)
         options = options if prompt.think else replace(options, thinking_tokens=0)
         tokens = self._vocabulary.prompt_tokens(pieces)
+        self._turn_to(self._chat, prompt, tokens)
         yield from self._chat.read(tokens, need_logits=True, checkpoints=self._checkpoints(prompt, tokens))
 
         if dialect.calls and dialect.calls.is_bare_json:
@@ -121,6 +127,8 @@ class LlamaEngine:
         sampling = choose_sampling(self._metadata, options.temperature, think=prompt.think)
         with closing(Sampler.following(sampling, self._vocabulary.size)) as sampler:
             yield from Generation(self._chat, self._vocabulary, sampler, dialect, reader, options).run()
+        if prompt.saving and prompt.saving.messages == len(prompt.messages):
+            self._keepers[self._chat].allow(prompt.saving, self._chat.tokens)
 
     def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int) -> str:
         tokens = self._vocabulary.prompt_tokens(self._reply_pieces(Prompt(messages)))
@@ -137,14 +145,32 @@ class LlamaEngine:
                 side.append([token])
         return answer.decode(errors="replace")
 
+    def save(self) -> None:
+        for keeper in self._keepers.values():
+            keeper.save()
+
     def drop_cache(self) -> None:
+        for keeper in self._keepers.values():
+            keeper.allow(None, [])
         self._chat.wipe()
         self._choices.wipe()
         if self._side:
             self._side.wipe()
 
+    def _turn_to(self, context: Context, prompt: Prompt, tokens: list[int]) -> None:
+        keeper, saving = self._keepers.get(context), prompt.saving
+        if not keeper:
+            return
+        keeper.turn_to(tokens, saving)
+        if not saving or not saving.messages:
+            keeper.allow(None, [])
+        elif saving.messages == len(prompt.messages):
+            keeper.allow(saving, tokens)
+        else:
+            keeper.allow(saving, self._settled_tokens(prompt, [*prompt.messages[: saving.messages], _BLANK]))
+
     def _side_contexts(self) -> SideContexts:
-        self._side = self._side or SideContexts(self._model, self._cancel, gpu=self._gpu)
+        self._side = self._side or SideContexts(self._model, self._cancel, self._tuning, gpu=self._gpu)
         return self._side
 
     def _reply_pieces(self, prompt: Prompt) -> list[str]:
@@ -164,10 +190,9 @@ class LlamaEngine:
             return set()
         messages = list(prompt.messages)
         asked = [number for number, message in enumerate(messages) if message["role"] == "user"]
-        blank = PromptMessage(role="user", content="")
         beginnings = [
-            *([*messages[:number], blank] for number in asked[:1]),  # A new chat.
-            *([*messages[:number], blank] for number in asked[-2:]),  # A changed draft, or an edit of the turn before.
+            *([*messages[:number], _BLANK] for number in asked[:1]),  # A new chat.
+            *([*messages[:number], _BLANK] for number in asked[-2:]),  # A changed draft, or an edit of the turn before.
             *(messages[: number + 1] for number in asked[-1:]),  # A retry, or the next turn.
             messages,  # The next tool step.
         ]

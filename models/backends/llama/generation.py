@@ -2,10 +2,12 @@
 
 import codecs
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 
 from models.backends.llama.context import Context
+from models.backends.llama.guessing import Guesser
 from models.backends.llama.sampling import Sampler
 from models.backends.llama.vocabulary import Vocabulary
 from models.backends.templates.dialect import Dialect, Span
@@ -38,14 +40,15 @@ class Generation:
     def run(self) -> Iterator[Piece]:
         count, complete = 0, False
         tokens: list[int] = []
-        while count < self._limit and not complete:
-            if tokens:
-                self._context.append(tokens)
-            tokens = self._next_tokens()[: self._limit - count]
-            count += len(tokens)
-            for token in tokens:
-                yield from _without_calls(self._reader.feed(self._text(token)))
-            complete = not tokens or self._reader.stopped
+        with closing(Guesser(self._context)) as guesser:
+            while count < self._limit and not complete:
+                if tokens:
+                    guesser.append(tokens)
+                tokens = self._next_tokens()[: self._limit - count]
+                count += len(tokens)
+                for token in tokens:
+                    yield from _without_calls(self._reader.feed(self._text(token)))
+                complete = not tokens or self._reader.stopped
         yield from _without_calls(self._reader.finish())
         yield Ended(count, complete)
 

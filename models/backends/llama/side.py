@@ -6,14 +6,15 @@ import llama_cpp as llama
 
 from models.backends.llama.cache import Cache
 from models.backends.llama.context import Context
+from models.tuning import Tuning
 
 _SIZE = 2048  # tokens, for all kinds together
 _KINDS = 4
 
 
 class SideContexts:
-    def __init__(self, model: llama.llama_model_p, cancel: Event, *, gpu: bool) -> None:
-        cache = Cache(model, _SIZE, cancel, gpu=gpu, slots=_KINDS)
+    def __init__(self, model: llama.llama_model_p, cancel: Event, tuning: Tuning, *, gpu: bool) -> None:
+        cache = Cache(model, _SIZE, cancel, tuning, gpu=gpu, slots=_KINDS)
         # Each with the hash of the instruction that it last read. The one used longest ago comes first.
         self._contexts: dict[Context, int | None] = {Context(cache, _SIZE, slot): None for slot in range(_KINDS)}
 

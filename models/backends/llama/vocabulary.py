@@ -10,7 +10,9 @@ _SPECIAL = _CONTROL | llama.LLAMA_TOKEN_ATTR_USER_DEFINED
 
 
 class Vocabulary:
-    def __init__(self, handle: llama.llama_vocab_p) -> None:
+    def __init__(self, model: llama.llama_model_p) -> None:
+        handle = llama.llama_model_get_vocab(model)
+        assert handle, "a model with no vocabulary is refused when it is loaded"
         self.handle = handle
         self.size = llama.llama_vocab_n_tokens(handle)
         self.bos = llama.llama_vocab_bos(handle)

@@ -1,0 +1,35 @@
+"""The key and the folder for what the chat model has read of recent chats.
+
+The key is random and lives in the store. Every scrub destroys it, so a file that a model process writes too late to
+be deleted can never be opened.
+"""
+
+import secrets
+import shutil
+from pathlib import Path
+
+from assistant.store.database import Database
+from models.protocols import Saving
+
+FOLDER = "reading"
+_KEY = "reading_key"
+
+
+def leave_to_save(db: Database, megabytes: int) -> Saving | None:
+    """Ask before reading what goes into a prompt: a later key could outlive the erasure of that text."""
+    if not db.path or not megabytes:
+        return None
+    if not db.state(_KEY):
+        db.write("INSERT OR IGNORE INTO state VALUES (?, ?)", _KEY, secrets.token_bytes(32))
+    key = db.state(_KEY)
+    return Saving(db.path.with_name(FOLDER), key, megabytes * 10**6) if key else None
+
+
+def destroy(db: Database) -> None:
+    db.write("DELETE FROM state WHERE key = ?", _KEY)
+    if db.path:
+        remove_files(db.path.parent)
+
+
+def remove_files(home: Path) -> None:
+    shutil.rmtree(home / FOLDER, ignore_errors=True)

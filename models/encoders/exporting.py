@@ -1,0 +1,101 @@
+"""Turns a published memory model into the files that `engine.py` runs, as it runs inside a child process."""
+
+import base64
+import json
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import onnx
+import onnxruntime
+import torch
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from sentencepiece.sentencepiece_model_pb2 import ModelProto as SentencePieces
+
+from models.disk import naming_full_disk
+from models.encoders import files
+from models.encoders.quantising import quantise
+
+# The last layers keep only the three verdicts, which call any two hobbies a contradiction. This one keeps more.
+_ENTAILMENT_LAYER = 10
+_INPUTS = ["vectors", "types"]
+_OPSET = 17
+
+
+class Exporter:
+    def __init__(self, cancel: Event) -> None:
+        """Cancelling needs no help from here: the parent ends this process."""
+
+    def export(self, source: Path, target: Path, role: files.Role) -> None:
+        kind = SentenceTransformer if role == "embedder" else CrossEncoder
+        model = kind(str(source), device="cpu", local_files_only=True, model_kwargs={"attn_implementation": "eager"})
+        vocabulary = model[0].auto_model.get_input_embeddings().weight.detach()
+        opening, closing = model.tokenizer("")["input_ids"]
+        about = {"opening": opening, "closing": closing, "width": vocabulary.shape[1]}
+        with naming_full_disk("preparing the memory models"):
+            (target / files.ABOUT).write_text(json.dumps(about))
+            (target / files.VOCABULARY).write_bytes(vocabulary.half().numpy().data)
+            _save_tokeniser(model.tokenizer, target)
+            _save_graph(_OneText(model, role).eval(), vocabulary[None, 10:19], target / files.GRAPH)
+
+
+class _OneText(torch.nn.Module):
+    """A model as the engine calls it: with one text or pair, and so with no padding."""
+
+    def __init__(self, model: Any, role: files.Role) -> None:
+        super().__init__()
+        self.model, self.role = model, role
+
+    def forward(self, vectors: torch.Tensor, types: torch.Tensor) -> torch.Tensor:
+        output = self.model[0].auto_model(inputs_embeds=vectors, token_type_ids=types, output_hidden_states=True)
+        if self.role == "embedder":
+            pooled = self.model[1]({"token_embeddings": output.last_hidden_state})
+            return torch.nn.functional.normalize(pooled["sentence_embedding"])
+        if self.role == "reranker":
+            return output.logits
+        return torch.cat([output.logits, output.hidden_states[_ENTAILMENT_LAYER].mean(dim=1)], dim=1)
+
+
+def _save_graph(model: _OneText, example: torch.Tensor, path: Path) -> None:
+    traced, folded = path.with_name("traced.onnx"), path.with_name("folded.onnx")
+    torch.onnx.export(
+        model,
+        (example, torch.zeros(example.shape[:2], dtype=torch.int64)),
+        str(traced),
+        input_names=_INPUTS,
+        dynamic_axes={name: {1: "tokens"} for name in _INPUTS},
+        opset_version=_OPSET,
+        dynamo=False,
+    )
+    # Whatever depends on no input is worked out now, at full precision. This level suits any processor.
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(folded)
+    onnxruntime.InferenceSession(traced, options, disabled_optimizers=["MatMulAddFusion"])
+    graph = onnx.load(folded)
+    traced.unlink()
+    folded.unlink()
+    quantise(graph)
+    onnx.save(graph, path, save_as_external_data=True, location=files.WEIGHTS)
+
+
+def _save_tokeniser(tokeniser: Any, folder: Path) -> None:
+    description = json.loads(tokeniser.backend_tokenizer.to_str())
+    if description["model"]["type"] != "Unigram":
+        tokeniser.backend_tokenizer.save(str(folder / files.WORD_PIECES))
+        return
+    # The `tokenizers` library takes 280 MB and a second to load 250,000 pieces. SentencePiece needs far less.
+    published = json.loads(Path(tokeniser.name_or_path, "tokenizer.json").read_bytes())
+    (folder / files.SENTENCE_PIECES).write_bytes(_as_sentence_pieces(published).SerializeToString())
+
+
+def _as_sentence_pieces(description: dict[str, Any]) -> SentencePieces:
+    model, kinds = SentencePieces(), SentencePieces.SentencePiece
+    special = {token["id"]: kinds.CONTROL for token in description["added_tokens"]}  # No text can spell these.
+    special[description["model"]["unk_id"]] = kinds.UNKNOWN
+    for number, (piece, score) in enumerate(description["model"]["vocab"]):
+        model.pieces.add(piece=piece, score=score, type=special.get(number, kinds.NORMAL))
+    steps = description["normalizer"].get("normalizers", [description["normalizer"]])
+    characters = next(step["precompiled_charsmap"] for step in steps if step["type"] == "Precompiled")
+    model.normalizer_spec.precompiled_charsmap = base64.b64decode(characters)
+    return model
