@@ -32,11 +32,11 @@ class SharedRuntime:
 
     def __init__(self, embedder=SETTINGS["model.embedder"].default, context=4096, model=catalogue.STARTER):
         self._embedder, self._context, self._folder = embedder, context, ModelFolder()
-        self.model = model
+        self.model, self.path = model, self._folder.path(model)
 
     @cached_property
     def _chat(self):
-        return LlamaChat(path := self._folder.path(self.model), self._context, self._folder.tunings.of(path))
+        return LlamaChat(self.path, self._context, self._folder.tunings.of(self.path))
 
     @cached_property
     def _encoders(self):

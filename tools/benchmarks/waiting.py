@@ -1,9 +1,10 @@
-"""Time to the first token deep in a chat, beside the same engine with no memory and no tools.
+"""Time to the first token deep in a chat, beside llama-server with no memory and no tools.
 
-    python -m tools.benchmarks.waiting (smollm3-3b | smollm2-360m)
+    python -m tools.benchmarks.waiting (smollm3-3b | smollm2-360m) LLAMA_SERVER
 
 After 20 turns, messages are typed at 40 words a minute or sent at once, by turns. The peer gets the same chat, has
 read all of it but the new message, and is timed straight after each of Tuckaway's turns, so both see the same machine.
+Last come a few paragraphs, each pasted under a request and sent at once.
 """
 
 import sys
@@ -18,11 +19,10 @@ import numpy as np
 from assistant.app import Assistant
 from assistant.chat.events import Finished, Token
 from models import catalogue
-from models.backends.clients import LlamaChat
-from models.folder import ModelFolder
-from models.protocols import Options, Prompt
 from tests.support import SharedRuntime
 from tools.benchmarks.common import fresh_app, read_tsv, report, spread
+from tools.benchmarks.generation import TASKS
+from tools.benchmarks.peer import running
 
 UNTIMED, REPLY_TOKENS = 20, 20
 SECONDS_A_KEY = 60 / (40 * 5)
@@ -67,11 +67,9 @@ def time_the_peer(peer, app, chat):
     """On the chat's latest message."""
     turns = [message for message in app.log.messages(chat) if message.role in ("user", "assistant")]
     *history, asked, _ = [SYSTEM, *({"role": turn.role, "content": turn.text} for turn in turns)]
-    list(peer.prefill(Prompt([*history, {"role": "user", "content": ""}]), Event()))
+    list(peer.stream([*history, {"role": "user", "content": ""}], 1))
     started = time.perf_counter()
-    with closing(peer.generate(Prompt([*history, asked]), Options(REPLY_TOKENS, 0), Event())) as pieces:
-        next(piece for piece in pieces if isinstance(piece, Token))
-    return time.perf_counter() - started
+    return [time.perf_counter() - started for _ in peer.stream([*history, asked], 2)][0]
 
 
 def measure(app, peer, messages):
@@ -80,15 +78,17 @@ def measure(app, peer, messages):
         send(app, text, chat)
     app.start_upkeep()
     settle(app, chat)
-    for number, text in enumerate(messages[UNTIMED:]):
-        way = "sent at once" if number % 3 == 2 else "typed"
+    timed = [("sent at once" if number % 3 == 2 else "typed", text) for number, text in enumerate(messages[UNTIMED:])]
+    for way, text in timed + [("a pasted paragraph", text) for text in TASKS["quoting or editing"]]:
         if way == "typed":
             type_out(app, text, chat)
         seconds = send(app, text, chat)
         settle(app, chat)
         if seconds:
             times[way].append((seconds, time_the_peer(peer, app, chat)))
-            print(f"  {way}: {seconds:.2f} s, peer {times[way][-1][1]:.2f} s: {text}", file=sys.stderr, flush=True)
+            print(
+                f"  {way}: {seconds:.2f} s, peer {times[way][-1][1]:.2f} s: {text[:60]!r}", file=sys.stderr, flush=True
+            )
     return times
 
 
@@ -104,7 +104,7 @@ def main():
         seed.settings.set("model.temperature", 0)
         with (
             closing(Assistant(seed.vault, seed.key)) as app,
-            closing(LlamaChat(ModelFolder().path(model), 4096)) as peer,
+            running(sys.argv[2], SharedRuntime(model=model).path) as peer,
         ):
             times = measure(app, peer, messages)
     for way, pairs in times.items():
