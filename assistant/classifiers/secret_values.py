@@ -12,7 +12,7 @@ import numpy as np
 
 from assistant.classifiers import secret_wording
 from assistant.classifiers.fitted import NO_EMBEDDER, Classifier
-from assistant.classifiers.secret_wording import AFTER, BEFORE, Word, value_at, words_in
+from assistant.classifiers.secret_wording import AFTER, BEFORE, QUESTION, Word, value_at, words_in
 from assistant.language.text import Span
 from models.catalogue import NLI
 from models.protocols import Encoders, Vectors
@@ -40,11 +40,12 @@ class Suspect:
 
 def suspects(text: str, asked: str) -> list[Suspect]:
     """The values that are not unlikely to be secrets. `asked` is the question that the text answers."""
-    words, question = words_in(text), words_in(asked[-160:])
+    words, question = words_in(text), words_in(asked[-QUESTION:])
     arrays, found = BY_WORDING.arrays(NO_EMBEDDER), []
-    for position in _worth_judging(words, question):
-        features = secret_wording.features(text, words, position, question)
-        logit = float(arrays["weights"][list(features)] @ np.array(list(features.values())) + arrays["bias"])
+    positions, bias = _worth_judging(words, question), float(arrays["bias"])
+    scores = secret_wording.scores(text, words, positions, question, arrays["weights"])
+    for position, score in zip(positions, scores, strict=True):
+        logit = score + bias
         looks_harmless = _TECHNICAL.fullmatch(words[position].text) or _MEASURED.match(text, words[position].span[0])
         if logit > (CERTAIN + 1 if looks_harmless else UNLIKELY):
             found.append(suspect_at(text, value_at(text, words, position), asked, logit))
@@ -54,7 +55,7 @@ def suspects(text: str, asked: str) -> list[Suspect]:
 def suspect_at(text: str, span: Span, asked: str, logit: float) -> Suspect:
     start, stop = span
     return Suspect(
-        text[start:stop], span, f"{asked[-160:]} {text[max(0, start - _READ) : stop + _READ]}".strip(), logit
+        text[start:stop], span, f"{asked[-QUESTION:]} {text[max(0, start - _READ) : stop + _READ]}".strip(), logit
     )
 
 

@@ -5,14 +5,24 @@ Those words count by their runs of letters, which covers compounds, inflections 
 
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, repeat
+
+import numpy as np
+from numpy.typing import NDArray
 
 from assistant.language.text import MASK, Span
 from assistant.language.words import LANGUAGES, STOP_WORDS, UNSPACED, commonness, is_unspaced
+from models.protocols import Vectors
 
+Columns = NDArray[np.intp]
 WIDTH = 1 << 18
 BEFORE, AFTER = 32, 12  # words
 _CLOSE = 6
+QUESTION = 160  # characters, and so the most words too
+_BY_DISTANCE = [0.3 / (1 + distance / 12) for distance in range(QUESTION)]
 _RUN = 5  # letters
 _LONGEST_VALUE = 300
 _LONGEST_PHRASE = 24  # words: a wallet's seed has this many
@@ -24,6 +34,7 @@ _TOKEN = re.compile(
     r"|(?P<label>[^\W\d][\w.-]{0,30}[\"']?[:=])(?=[^\s/=])"
     rf"|(?P<plain>[^\s{_WIDE}]+)"
 )
+_DIGIT = re.compile(r"\d")
 _EMAIL = re.compile(r"[\w.+-]+@[a-z\d.-]+\.[a-z]{2,}")
 _SHAPES = [
     re.compile(source)
@@ -58,6 +69,15 @@ class Word:
     span: Span
     quoted: bool = False
 
+    @cached_property
+    def normal(self) -> str:
+        return _normal(self.text)
+
+    @cached_property
+    def runs(self) -> list[bytes]:
+        """Kept, as a word is context for dozens of others."""
+        return _runs(self.text)
+
     @property
     def is_plain(self) -> bool:
         return not self.quoted and self.text.replace("'", "").replace("’", "").isalpha()
@@ -71,6 +91,9 @@ class Word:
             and not is_unspaced(self.text)
             and self.text.lower() not in STOP_WORDS
         )
+
+
+_START, _END = Word("<start>", (0, 0)), Word("<end>", (0, 0))
 
 
 def words_in(text: str) -> list[Word]:
@@ -101,30 +124,49 @@ def value_at(text: str, words: list[Word], position: int) -> Span:
 
 
 def features(text: str, words: list[Word], position: int, question: list[Word]) -> dict[int, float]:
-    """By hashed column. Most count once more with the kind of the value, since "4821" and "sunshine" differ."""
+    """By hashed column. Of two that share a column, the later counts."""
+    columns, values = _features(text, words, position, question)
+    return dict(zip(columns.tolist(), values.tolist(), strict=True))
+
+
+def scores(text: str, words: list[Word], positions: list[int], question: list[Word], weights: Vectors) -> list[float]:
+    """The product of the weights with each position's `features`, without the cost of making that dictionary."""
+    found, last_in_column = [], np.empty(WIDTH, np.uint16)
+    for position in positions:
+        columns, values = _features(text, words, position, question)
+        last_in_column[columns] = order = np.arange(len(columns))
+        found.append(float(weights[columns] @ (values * (last_in_column[columns] == order))))
+    return found
+
+
+def _features(text: str, words: list[Word], position: int, question: list[Word]) -> tuple[Columns, NDArray[np.float64]]:
+    """Most count once more with the kind of the value, since "4821" and "sunshine" differ."""
     word = words[position]
     kind = _kind(text, words, position)
-    before = [each.text for each in reversed(words[max(0, position - BEFORE) : position])] + ["<start>"] * 3
-    after = [each.text for each in words[position + 1 : position + 1 + AFTER]] + ["<end>"] * 2
-    near = list(map(_normal, [*before[2::-1], word.text, *after[:2]]))
-    shared = {f"at {place} {each}": 0.8 for place, each in enumerate(near)}
-    shared |= {f"at {place} {run}": 0.3 for place in (1, 2, 4) for run in _runs(near[place])}
-    shared |= {f"pair {first} {last} {near[first]} {near[last]}": 0.6 for first, last in ((1, 2), (4, 5), (2, 4))}
+    before = [*reversed(words[max(0, position - BEFORE) : position]), _START, _START, _START]
+    after = [*words[position + 1 : position + 1 + AFTER], _END, _END]
+    near = [each.normal for each in (*before[2::-1], word, *after[:2])]
+    placed = {f"at {place} {each}".encode(): 0.8 for place, each in enumerate(near)}
+    placed |= {b"at %d %b" % (place, run): 0.3 for place in (1, 2, 4) for run in _runs(near[place])}
+    placed |= {f"pair {i} {j} {near[i]} {near[j]}".encode(): 0.6 for i, j in ((1, 2), (4, 5), (2, 4))}
     shape = enumerate(_shape(text, words, position))
-    own = {"kind": 1.0} | {f"shape {number} {round(3 * value)}": 0.7 for number, value in shape if value}
-    own |= {f"own {run}": 0.2 for run in _runs(word.text)}
-    for side, listed in (("before", before), ("after", after), ("asked", [each.text for each in question])):
-        for distance, each in reversed(list(enumerate(listed))):  # The nearest is written last, and wins.
-            weight = 0.3 / (1 + distance / 12)
-            shared |= {f"around {run}": weight for run in _runs(each)}
-            own |= {f"{side} {run}": weight for run in _runs(each) if distance < _CLOSE or side == "asked"}
-    named = shared | {f"{kind} {name}": weight for name, weight in (shared | own).items()}
-    return {_column(name): weight for name, weight in named.items()}
+    asked = _by_nearness(question)
+    shared = {"": placed, "around ": _by_nearness(before) | _by_nearness(after) | asked}
+    own = {
+        "": {b"kind": 1.0} | {b"shape %d %d" % (number, round(3 * value)): 0.7 for number, value in shape if value},
+        "own ": dict.fromkeys(word.runs, 0.2),
+        "before ": _by_nearness(before[:_CLOSE]),
+        "after ": _by_nearness(after[:_CLOSE]),
+        "asked ": asked,
+    }
+    groups = [*shared.items(), *((f"{kind} {prefix}", named) for prefix, named in (*shared.items(), *own.items()))]
+    columns = _columns(groups)
+    return columns, np.fromiter(chain.from_iterable([named.values() for _, named in groups]), np.float64, len(columns))
 
 
 def columns_as_a_hint(word: str) -> list[int]:
     """Where a word counts, whatever the value is."""
-    return [_column(f"around {run}") for run in _runs(word) if word.lower() not in STOP_WORDS]
+    return [] if word.lower() in STOP_WORDS else _columns([("around ", _runs(word))]).tolist()
 
 
 def _shape(text: str, words: list[Word], position: int) -> list[float]:
@@ -142,7 +184,7 @@ def _shape(text: str, words: list[Word], position: int) -> list[float]:
             max(map(commonness, phrase), default=0) / 5,
         ),
         word.is_plain and not any(commonness(word.text, language) for language in LANGUAGES),
-        *(bool(pattern.search(word.text)) for pattern in _SHAPES),
+        *[bool(pattern.search(word.text)) for pattern in _SHAPES],
         *(word.quoted, min(len(word.text), 24) / 12, commonness(word.text) / 5, count == 1, min(count, 30) / 15),
     ]
 
@@ -156,16 +198,27 @@ def _kind(text: str, words: list[Word], position: int) -> str:
     return "mixed" if any(map(str.isalpha, word.text)) else "digits"
 
 
+def _by_nearness(words: list[Word]) -> dict[bytes, float]:
+    """The runs of words that are listed nearest first. The nearest is written last, and wins."""
+    weights = _BY_DISTANCE[: len(words)]
+    return {run: weight for word, weight in zip(reversed(words), reversed(weights), strict=True) for run in word.runs}
+
+
 def _normal(word: str) -> str:
-    word = re.sub(r"\d", "0", word[:30].lower())
+    word = word[:30].lower()
+    if word.isalpha():
+        return word
+    word = _DIGIT.sub("0", word)
     is_mixed = "0" in word and len(word) > 5 and any(map(str.isalpha, word)) and not word.endswith(("=", ":"))
     return "<mixed>" if is_mixed else word
 
 
-def _runs(word: str) -> list[str]:
+def _runs(word: str) -> list[bytes]:
     marked = f"<{_normal(word)}>"
-    return [marked[start : start + _RUN] for start in range(len(marked) - _RUN + 1)] or [marked]
+    return [marked[start : start + _RUN].encode() for start in range(len(marked) - _RUN + 1)] or [marked.encode()]
 
 
-def _column(name: str) -> int:
-    return zlib.crc32(name.encode()) % WIDTH
+def _columns(groups: Iterable[tuple[str, Iterable[bytes]]]) -> Columns:
+    """Of each group's names, with its prefix. A checksum can carry on from the prefix's, which spares joining them."""
+    checksums = [map(zlib.crc32, names, repeat(zlib.crc32(prefix.encode()))) for prefix, names in groups]
+    return np.fromiter(chain.from_iterable(checksums), np.intp) & (WIDTH - 1)

@@ -4,7 +4,7 @@ import math
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import snowballstemmer
 
@@ -78,10 +78,15 @@ def commonness(word: str, language: str = "en", *, complete: bool = False) -> fl
 
     The complete list, which is shipped for English alone, goes down to 1.
     """
+    frequency = _frequencies(language, "large" if complete else "small").get(word.casefold())
+    return math.log10(frequency) + 9 if frequency else 0.0
+
+
+@cache
+def _frequencies(language: str, wordlist: str) -> dict[str, float]:
     from wordfreq import get_frequency_dict  # Slow to import.
 
-    frequency = get_frequency_dict(language, "large" if complete else "small").get(word.casefold())
-    return math.log10(frequency) + 9 if frequency else 0.0
+    return get_frequency_dict(language, wordlist)
 
 
 def language_of(text: str) -> str:

@@ -12,6 +12,8 @@ _CARD = re.compile(r"[2-6]\d{3}(?:[\s.-]?\d{4}){3}(?:\d{3})?(?!\d)|3\d{3}[\s-]?\
 _IBAN = re.compile(r"\b[A-Za-z]{2}\d\d(?:[\s-]?[A-Za-z0-9]){11,30}")
 _NOT_A_CARD = re.compile(r"\b(?:order|tracking|invoice|serial|reference|imei|parcel)\b[^.\d]{0,25}$", re.IGNORECASE)
 _LONG_TOKEN = re.compile(r"[!-~]{18,}")
+# For each byte: "0" for a digit, "x" for any other printable ASCII character, and a space for the rest.
+_CLASSES = bytes(ord("0" if 48 <= byte <= 57 else "x" if 33 <= byte <= 126 else " ") for byte in range(256))
 # Current key formats that detect-secrets 1.5 does not know.
 _NEWER_KEYS = re.compile(r"(?<![A-Za-z0-9])(?:sk-|[sr]k_(?:test|live)_|hf_|gsk_|github_pat_|AIza|xai-)[\w-]{16,}")
 
@@ -26,9 +28,10 @@ def by_format(text: str) -> Iterator[Secret]:
     # The cheap checks keep a large import quick.
     if "PRIVATE KEY" in text:
         yield from (Secret("private key", key) for key in _PRIVATE_KEY.findall(text))
-    if re.search(r"\d\d\d", text):
+    classes = text.encode(errors="replace").translate(_CLASSES)
+    if b"000" in classes or (not text.isascii() and re.search(r"\d\d\d", text)):
         yield from _account_numbers(text)
-    if max(map(len, text.split()), default=0) >= 18:
+    if b"x" * 18 in classes.replace(b"0", b"x"):
         for token in _LONG_TOKEN.findall(text):
             yield from _vendor_keys(token[:4000])
 

@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,8 @@ _FAULTS: dict[type[Exception], str] = {
 }
 _BUSY_MS = 60_000
 _CHECKPOINT_MS = 50
-_CACHE_KIB = 32_768
+_ROWS_A_STATEMENT = 100
+_CACHE_KIB = 8192  # for each connection
 
 Row = tuple[Any, ...]
 IN = "IN (SELECT value FROM json_each(?))"  # Takes a parameter made by `id_list`.
@@ -89,7 +90,7 @@ class Database:
     def id_array(self, rows: str, *parameters: Any) -> NDArray[np.int64]:
         """`rows` is what follows FROM. One joined text is read much faster than a row for each id."""
         joined = self.value(f"SELECT group_concat(id) FROM {rows}", *parameters)
-        return np.array(joined.split(",") if joined else [], np.int64)
+        return np.fromstring(joined or "", np.int64, sep=",")
 
     def write(self, sql: str, *parameters: Any) -> Any:
         """Returns the first value of a RETURNING clause, if there is one."""
@@ -101,6 +102,17 @@ class Database:
         with self.transaction():
             self.rows(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values())
             return self._writer.last_insert_rowid()
+
+    def insert_many(self, table: str, rows: Sequence[dict[str, Any]]) -> list[int]:
+        """Returns their ids. Many go in one statement, as a keyword index writes and merges a segment for each."""
+        ids: list[int] = []
+        with self.transaction():
+            for start in range(0, len(rows), _ROWS_A_STATEMENT):
+                part = rows[start : start + _ROWS_A_STATEMENT]
+                marks = ", ".join([f"({', '.join('?' * len(part[0]))})"] * len(part))
+                inserted = f"INSERT INTO {table} ({', '.join(part[0])}) VALUES {marks} RETURNING rowid"
+                ids += sorted(self.column(inserted, *(row[name] for row in part for name in part[0])))
+        return ids
 
     def update(self, table: Change, row_id: int, **values: Any) -> None:
         with self.transaction(table):

@@ -1,7 +1,7 @@
 """The episodic log: chats and every message in them. Whatever it is given must have its secrets masked already."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -159,6 +159,23 @@ class Log:
             if learn:
                 self.db.insert("jobs", kind="learn", message_id=message_id, at=at)
         return message_id
+
+    def add_spoken(self, chat_id: int, messages: Sequence[dict[str, Any]], *, learn: bool) -> list[int]:
+        """As `add`, but quicker for many. Each is the user's or the assistant's, and has the same columns."""
+        with self.db.transaction("chats", "messages"):
+            ids = self.db.insert_many("messages", [{"chat_id": chat_id} | message for message in messages])
+            latest, jobs = max(message["at"] for message in messages), []
+            self.db.write("UPDATE chats SET updated_at = max(updated_at, ?) WHERE id = ?", latest, chat_id)
+            titled = self.db.value("SELECT title FROM chats WHERE id = ?", chat_id)
+            for message_id, message in zip(ids, messages, strict=True):
+                by_user = message["role"] == "user"
+                if by_user and not titled:
+                    titled = title_from(message["text"])
+                    self.db.update("chats", chat_id, title=titled, titled_to=message_id)
+                kinds = ("index", "learn") if learn and by_user else ("index",)
+                jobs += [{"kind": kind, "message_id": message_id, "at": message["at"]} for kind in kinds]
+            self.db.insert_many("jobs", jobs)
+        return ids
 
     def set_outcome(self, reply_id: int, outcome: str | None, reason: str = "") -> None:
         self.db.update("messages", reply_id, outcome=outcome, feedback=shortened(reason, 300))

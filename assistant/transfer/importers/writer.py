@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from assistant import secrets
 from assistant.language.text import counted, shortened, storable
@@ -89,25 +89,28 @@ class ChatWriter:
         chat_id, memory_on = self._store.dump.chat_imported_as(origin) or (None, chat.remember)
         at = next((message.at for message in chat.messages if message.at), None) or self._store.clock()
         undated = not any(message.at for message in chat.messages)
-        title_has_no_source = chat_id is None
+        rows: list[dict[str, Any]] = []
         for message, written, text, found in masked.messages:
             at = message.at or at
             if reason := self._reason_to_skip(chat, message, written, text):
                 self._report.skipped[reason] += 1
                 continue
-            if chat_id is None:
-                known = [secret for each in masked.messages for secret in each.secrets]
-                title = shortened(secrets.mask(storable(chat.title), known)[0], 200) or title_from(text)
-                chat_id = log.new_chat(title=title, origin=origin, updated_at=at, memory_on=chat.remember)
-            learn = self._learns and message.role == "user" and memory_on
             ref = storable(message.ref)[:200] if message.ref else None
-            message_id = log.add(chat_id, message.role, text, learn=learn, at=at, ref=ref, undated=undated)
-            if title_has_no_source and message.role == "user":  # Another app's title sums up the opening.
-                log.update_chat(chat_id, titled_to=message_id, model_titled=True)
-                title_has_no_source = False
-            self._report.chat_ids.add(chat_id)
-            self._report.messages += 1
+            rows.append({"role": message.role, "text": text, "at": at, "ref": ref, "undated": undated})
             self._report.masked += bool(found)
+        if not rows:
+            return
+        is_new = chat_id is None
+        if chat_id is None:
+            known = [secret for each in masked.messages for secret in each.secrets]
+            title = shortened(secrets.mask(storable(chat.title), known)[0], 200) or title_from(rows[0]["text"])
+            chat_id = log.new_chat(title=title, origin=origin, updated_at=rows[0]["at"], memory_on=chat.remember)
+        ids = log.add_spoken(chat_id, rows, learn=self._learns and memory_on)
+        by_user = [message_id for message_id, row in zip(ids, rows, strict=True) if row["role"] == "user"]
+        if is_new and by_user:  # Another app's title sums up the opening.
+            log.update_chat(chat_id, titled_to=by_user[0], model_titled=True)
+        self._report.chat_ids.add(chat_id)
+        self._report.messages += len(rows)
 
     def _settle_a_doubt(self) -> Encoders:
         assert self._encoders
