@@ -4,6 +4,7 @@ from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
 from assistant.store.dump import Dump
 from assistant.store.erasures import Erasures
+from assistant.store.fact_index import FactIndex
 from assistant.store.facts import Facts
 from assistant.store.jobs import Jobs
 from assistant.store.log import Log
@@ -14,7 +15,7 @@ from assistant.store.settings import Settings
 from assistant.store.spaces import Spaces
 from assistant.store.summaries import Summaries
 from assistant.store.undoing import Undoing
-from assistant.store.vectors import FactIndex, PassageIndex
+from assistant.store.vectors import PassageIndex
 from assistant.store.veils import Veils
 from assistant.store.visibility import EVERYTHING, Scope
 

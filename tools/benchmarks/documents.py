@@ -105,7 +105,7 @@ def scale(runtime, data, half):
         add(app, data / "documents" / "PIP_Seniors-and-Tech-Use_040314.pdf", data / "documents" / "STEPBACK.pdf")
         originals, held = (
             app.store.pages.of_document(1) + app.store.pages.of_document(2),
-            app.store.pages.index.current(),
+            app.store.pages.index,
         )
         for size in (1000, 10_000):
             while (count := len(app.store.pages.ids_in(app.store.documents.paths_for_all_chats()))) < size:
@@ -118,9 +118,9 @@ def copy_pages(app, originals, held, name, chance):
         document_id = app.store.documents.add(f"/{name}.pdf", state="read")
         app.store.pages.replace(document_id, [(page.number, name, page.text) for page in originals])
         for original, page in zip(originals, app.store.pages.of_document(document_id), strict=True):
-            rows = np.flatnonzero(held.keys[:, 1] == original.id)
-            vectors = held.vectors[rows] / 300 + chance.normal(0, 0.004, held.vectors[rows].shape)
-            spans = map(tuple, held.keys[rows, 2:].tolist())
+            keys, stored = held.of_owners([original.id])
+            vectors = stored / 300 + chance.normal(0, 0.004, stored.shape)
+            spans = map(tuple, keys[:, 2:].tolist())
             app.store.pages.save_vectors(page.id, zip(spans, vectors, strict=True), app.runtime.encoders().embedder)
 
 

@@ -124,7 +124,7 @@ def test_recall_and_learning_go_on_through_a_change_of_embedder(app, runtime):
     assert app.recall("bees", only="messages")[0].text == "I keep bees."
     teach(app, "I sail dinghies.")
     assert len(current(app)) == 3 and app.recall("quinces", only="facts")[0].text == "I grow quinces."
-    assert app.store.passage_index.current().vectors.shape == (3, 128)
+    assert app.store.passage_index.current().sample.shape == (3, 128)
 
 
 def test_fading_lowers_rank_but_the_only_match_is_still_found(app, clock, model):
