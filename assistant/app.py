@@ -106,6 +106,7 @@ class Assistant(Core):
     discard_sent_draft = chats.discard_sent_draft
 
     list_facts = facts.list_facts
+    find_facts = facts.find_facts
     get_facts = facts.get_facts
     list_sources = facts.list_sources
     measure_strengths = facts.measure_strengths
@@ -117,6 +118,7 @@ class Assistant(Core):
     pin_fact = facts.pin_fact
     share_fact = facts.share_fact
     list_questions = facts.list_questions
+    count_questions = facts.count_questions
     settle_question = facts.settle_question
     undo_learning = facts.undo_learning
 
@@ -128,6 +130,8 @@ class Assistant(Core):
     reflect = remembering.reflect
 
     list_documents = documents.list_documents
+    find_documents = documents.find_documents
+    get_documents = documents.get_documents
     list_attachments = documents.list_attachments
     add_documents = documents.add_documents
     attach_documents = documents.attach_documents

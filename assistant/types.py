@@ -42,6 +42,7 @@ from assistant.runtime.manager import Choice, display_name
 from assistant.settings import SETTINGS, Setting, declared
 from assistant.store.connections import App, Server, ServerTool
 from assistant.store.erasures import Plan
+from assistant.store.listings import DocumentListing, FactFilter, FactListing
 from assistant.store.records import (
     DAY,
     DEFAULT_SPACE,

@@ -13,7 +13,7 @@ from assistant.memory.people import People
 from assistant.store.store import Store
 
 
-@dataclass
+@dataclass(slots=True)
 class Link:
     source: str
     relation: str
@@ -26,6 +26,7 @@ class Link:
 class Graph:
     kinds: dict[str, str] = field(default_factory=dict)  # person, place or thing
     links: dict[str, list[Link]] = field(default_factory=lambda: defaultdict(list))  # under both of their ends
+    _ranked: dict[str, list[tuple[str, Link]]] = field(default_factory=dict, compare=False, repr=False)
 
     def find(self, text: str) -> str | None:
         wanted = text.strip().casefold()
@@ -33,6 +34,11 @@ class Graph:
 
     def neighbours(self, concept: str) -> list[tuple[str, Link]]:
         """Each with its strongest link, those that lead on to more first."""
+        if concept not in self._ranked:
+            self._ranked[concept] = self._rank(concept)
+        return self._ranked[concept]
+
+    def _rank(self, concept: str) -> list[tuple[str, Link]]:
         best: dict[str, Link] = {}
         for link in sorted(self.links.get(concept, []), key=lambda link: -link.weight):
             best.setdefault(link.target if link.source == concept else link.source, link)
@@ -57,4 +63,5 @@ def graph(store: Store) -> Graph:
         merged[source, relation, target].fact_ids.append(fact.id)
         result.kinds.setdefault(source, "person" if source == USER or fact.category != "knowledge" else "thing")
         result.kinds[target] = rules.kind_of_target(relation) or result.kinds.get(target, "thing")
+    result.neighbours(USER)  # By far the longest list is ranked here, and not while the map is drawn.
     return result

@@ -12,6 +12,7 @@ from assistant.documents.reading import Reader
 from assistant.errors import InputError
 from assistant.memory.forgetting.plan import Wish
 from assistant.operations.core import Core
+from assistant.store.listings import DocumentListing
 from assistant.store.records import Document, Folder, Hit, Page
 from models.protocols import Progress
 
@@ -23,6 +24,15 @@ class Shelved(NamedTuple):
 
 def list_documents(core: Core) -> Shelved:
     return Shelved(core.store.documents.folders(), core.store.documents.everything())
+
+
+def find_documents(core: Core, search: str) -> tuple[list[Folder], DocumentListing]:
+    """Every folder, and the documents with that text in their paths."""
+    return core.store.documents.folders(), core.store.listings.documents(search)
+
+
+def get_documents(core: Core, ids: Sequence[int]) -> list[Document]:
+    return list(core.store.documents.by_id(ids).values())
 
 
 def list_attachments(core: Core, chat_id: int) -> list[Document]:

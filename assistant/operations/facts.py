@@ -9,6 +9,7 @@ from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting import refusing
 from assistant.memory.profile import Section
 from assistant.operations.core import Core
+from assistant.store.listings import FactFilter, FactListing
 from assistant.store.records import Fact, Message, Source
 from assistant.store.uses import replies_using
 from assistant.store.visibility import SCREEN
@@ -26,6 +27,10 @@ class FactDetails:
 
 def list_facts(core: Core, search: str = "", *, only_current: bool = False) -> list[Fact]:
     return core.store.facts.current(SCREEN) if only_current else core.store.facts.everything(search)
+
+
+def find_facts(core: Core, wanted: FactFilter) -> FactListing:
+    return core.store.listings.facts(wanted, core.store.settings["decay.half_life_days"], decay.FADING)
 
 
 def get_facts(core: Core, ids: Iterable[int]) -> list[Fact]:
@@ -75,8 +80,13 @@ def share_fact(core: Core, fact_id: int, everywhere: bool) -> Fact:
     return core.store.whole.facts.get(fact_id)
 
 
-def list_questions(core: Core) -> list[Question]:
-    return core.editor.questions()
+def list_questions(core: Core, limit: int | None = None) -> list[Question]:
+    """Newest first."""
+    return core.editor.questions(core.store.facts.ids_awaiting_review()[:limit])
+
+
+def count_questions(core: Core) -> int:
+    return len(core.store.facts.ids_awaiting_review())
 
 
 def settle_question(core: Core, fact_id: int, decision: Decision) -> None:

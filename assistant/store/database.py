@@ -247,6 +247,7 @@ def connect(path: Path | None, key: bytes) -> apsw.Connection:
     connection.load_extension(sqlite_vec.loadable_path())
     connection.enable_load_extension(False)
     connection.create_scalar_function("spaced", spaced_for_index, 1, deterministic=True)  # type: ignore[arg-type]
+    connection.create_scalar_function("casefold", str.casefold, 1, deterministic=True)  # type: ignore[arg-type]
     return connection
 
 

@@ -86,12 +86,25 @@ class Facts:
         return len(self.select("1 LIMIT 2")) > 1
 
     def awaiting_review(self, among: Iterable[int] | None = None) -> list[Fact]:
-        """Those that wait for consent, and those that hold beside a rival."""
-        doubted = f"conflicts_with IN (SELECT id FROM facts WHERE {self._scope.fact_rows(MEMORY)})"
-        waiting = f"({STATUS} = 'review' OR ({CURRENT} AND {doubted}))"
+        """Those that wait for consent, and those that hold beside a rival. Newest first."""
         if among is None:
-            return self.select(f"{waiting} ORDER BY said_at DESC")
-        return self.select(f"{waiting} AND id {IN}", id_list(among))
+            return self.select(f"{self._waiting} ORDER BY said_at DESC, id")
+        return self.select(f"{self._waiting} AND id {IN} ORDER BY said_at DESC, id", id_list(among))
+
+    def ids_awaiting_review(self) -> list[int]:
+        rows = f"facts WHERE {self._scope.fact_rows(SCREEN)} AND {self._waiting} ORDER BY said_at DESC, id"
+        return self._db.id_array(f"(SELECT id FROM {rows})", self._clock()).tolist()
+
+    def beside_a_rival(self) -> list[Fact]:
+        """Those in Review that hold meanwhile. Every reply asks, so it reads no other fact."""
+        rivalling = "SELECT id FROM facts INDEXED BY facts_by_conflict WHERE conflicts_with IS NOT NULL"
+        return [fact for fact in self.awaiting_review(self._db.column(rivalling)) if fact.status == "current"]
+
+    @property
+    def _waiting(self) -> str:
+        holds = f"SELECT id FROM facts WHERE {self._scope.fact_rows(MEMORY)}"
+        rivals = "SELECT conflicts_with FROM facts WHERE conflicts_with IS NOT NULL"
+        return f"({STATUS} = 'review' OR ({CURRENT} AND conflicts_with IN ({holds} AND id IN ({rivals}))))"
 
     def used_by(self, reply_id: int) -> list[Fact]:
         return self.select("id IN (SELECT fact_id FROM uses WHERE reply_id = ?)", reply_id)

@@ -59,16 +59,14 @@ class Log:
         """Newest first. A search looks in titles and in messages."""
         if not search.strip():
             return [Chat(*row) for row in self.db.rows(f"{self._chats} ORDER BY updated_at DESC LIMIT ?", limit)]
-        mentioning = set(
-            self.db.column(
-                "SELECT DISTINCT chat_id FROM message_words JOIN messages ON id = message_words.rowid"
-                f" WHERE message_words MATCH ? AND {self.scope.message_rows(OWN_CHAT)}",
-                typed_search(search),
-            )
+        mentioning = (
+            "SELECT chat_id FROM message_words JOIN messages ON messages.id = message_words.rowid"
+            f" WHERE message_words MATCH ? AND {self.scope.message_rows(OWN_CHAT)}"
         )
-        wanted = search.strip().casefold()
-        found = [chat for chat in self.chats() if chat.id in mentioning or wanted in chat.title.casefold()]
-        return found if limit < 0 else found[:limit]
+        found = (
+            f"{self._chats} AND (id IN ({mentioning}) OR instr(casefold(title), ?)) ORDER BY updated_at DESC LIMIT ?"
+        )
+        return [Chat(*row) for row in self.db.rows(found, typed_search(search), search.strip().casefold(), limit)]
 
     def rename(self, chat_id: int, title: str) -> None:
         if not title.strip():

@@ -7,6 +7,7 @@ from assistant.store.erasures import Erasures
 from assistant.store.fact_index import FactIndex
 from assistant.store.facts import Facts
 from assistant.store.jobs import Jobs
+from assistant.store.listings import Listings
 from assistant.store.log import Log
 from assistant.store.lookups import Lookups
 from assistant.store.records import Clock
@@ -30,6 +31,7 @@ class Store:
         self.facts = Facts(db, clock, scope)
         self.documents, self.pages = self.log.documents, self.log.pages
         self.jobs = Jobs(db, self.log)
+        self.listings = Listings(db, clock, scope)
         self.lookups = Lookups(self.log)
         self.summaries = Summaries(self.log)
         self.erasures = Erasures(db)

@@ -1,74 +1,68 @@
-"""Recall time, forgetting, window stalls and memory use, on a large encrypted store.
+"""Recall time, forgetting, the chat's stalls and memory use, on the large stores of `large_stores`.
 
-    xvfb-run python -m tools.benchmarks.scale DATA_FOLDER
+    python -m tools.benchmarks.scale DATA_FOLDER STORES_FOLDER [recall | forgetting | chat]
 
-The store is synthetic. 2,000 of MSC's turns and 2,000 of its persona notes are embedded. Each message or fact is one of
-them with a made-up name added, and its vector plus noise.
+Stores that the folder lacks are built first. With no part named, all are run. `chat` needs a display.
 """
 
 import random
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-from pathlib import Path
+from contextlib import closing
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
 
 from assistant.app import Assistant
-from assistant.store.vault import Unlocked, Vault
 from assistant.types import Wish
-from models import catalogue
-from tests.support import SharedRuntime, new_vault
-from tools.benchmarks.common import read_jsonl, report, spread
-from ui.window.shell import Shell
+from tests.support import SharedRuntime
+from tools.benchmarks.common import report, spread
+from tools.benchmarks.large_stores import EMBEDDED, LONG_CHAT, copy_of, kept, texts_in
 
-EMBEDDED = 2000
-LONG_CHAT = 5000
-
-
-def fill(app, messages, facts, texts, vectors):
-    rng, noise, store = random.Random(0), np.random.default_rng(0), app.store
-
-    def sample(kind):
-        row = rng.randrange(EMBEDDED)
-        vector = vectors[kind][row] + noise.normal(0, 0.008, vectors[kind].shape[1]).astype(np.float32)
-        name = "".join(rng.choices("bcdfglmnprstvz", k=3)).title() + rng.choice(["ana", "iro", "eth"])
-        return f"{texts[kind][row]} With {name}.", vector / np.linalg.norm(vector)
-
-    with store.db.transaction():
-        store.db.set_state("embedder", app.settings["model.embedder"])
-        for number in range(messages):
-            at = time.time() - (messages - number) * 300
-            if number == 0 or (number >= LONG_CHAT and number % 40 == 0):
-                chat = store.log.new_chat(updated_at=at)
-            text, vector = sample("messages")
-            store.passage_index.add(
-                store.log.add(chat, ("user", "assistant")[number % 2], text, at=at), 0, len(text), vector
-            )
-        for _ in range(facts):
-            text, vector = sample("facts")
-            fact = store.facts.insert(text, "preference", time.time())
-            store.fact_index.add(fact, vector)
-            store.facts.add_source(fact, rng.randrange(LONG_CHAT, messages) | 1, (0, 12), time.time())
-        store.db.write("DELETE FROM jobs")
+LARGE, LARGEST = 100_000, 1_000_000
+SIZES = (10_000, LARGE, LARGEST)
+RERANKED = 30
 
 
-def recall_times(app, queries, rerank):
-    app.recall("Ready?")
-    times = []
-    for query in queries:
-        started = time.perf_counter()
-        app.recall(query, rerank=rerank)
-        times.append(1000 * (time.perf_counter() - started))
-    return spread(times, "ms")
+def milliseconds(action, *arguments, **options):
+    started = time.perf_counter()
+    action(*arguments, **options)
+    return 1000 * (time.perf_counter() - started)
 
 
-def forgetting(app):
+def recall(data, stores):
+    asked = [text for text in texts_in(data)["messages"][EMBEDDED:] if text.endswith("?") and len(text) < 80]
+    queries, runtime, p95 = random.Random(0).sample(asked, 100), SharedRuntime(), {}
+    with closing(runtime.encoders()) as encoders:
+        encoders.embed(["Ready?"], "query")
+        encoders.rerank("Ready?", ["Yes."])
+        for size in SIZES:
+            with closing(Assistant(*kept(data, stores, size), runtime=runtime)) as app:
+                report(f"First recall at {size} messages, ms", milliseconds(app.recall, "Ready?", rerank=False))
+                for name, rerank, count in (("before reranking", False, None), ("with reranking", True, RERANKED)):
+                    times = [milliseconds(app.recall, query, rerank=rerank) for query in queries[:count]]
+                    report(f"Recall at {size} messages, {name}", spread(times, "ms"))
+                    p95[size, name] = np.percentile(times, 95)
+                report("Memory of this process (resident), MB", round(psutil.Process().memory_info().rss / 1e6))
+    for name in ("before reranking", "with reranking"):
+        report(f"p95 at {LARGEST} over p95 at {LARGE}, {name}", float(p95[LARGEST, name] / p95[LARGE, name]))
+
+
+def forgetting(data, stores):
+    original, key = kept(data, stores, LARGE)
+    runtime = SharedRuntime()
+    with (
+        copy_of(original) as vault,
+        closing(runtime.encoders()),
+        closing(Assistant(vault, key, runtime=runtime)) as app,
+    ):
+        app.recall("Ready?")
+        forget_a_fact(app)
+
+
+def forget_a_fact(app):
     fact = app.editor.add("Odile lives on Quillfen Lane.")
     app.log.add(2, "user", "Is Quillfen far?")
     started = time.perf_counter()
@@ -91,82 +85,38 @@ def forgetting(app):
     report("Longest wait to save a message meanwhile, s", max(waits))
 
 
-def window(vault, key):
-    application = QApplication([])
-    shell = Shell(vault)
-    shell.show()
-    gaps, last = [], [time.perf_counter()]
+def chat(data, stores):
+    from tools.benchmarks.stalls import Window  # Qt would count towards the other parts' memory.
 
-    def beat():
-        gaps.append(time.perf_counter() - last[0])
-        last[0] = time.perf_counter()
+    original, key = kept(data, stores, LARGE)
+    with copy_of(original) as vault, closing(Window(vault, key)) as window:
+        workspace = window.workspace
+        window.run_until(lambda: workspace.session.app.upkeep.idle)
 
-    def run_until(done, at_least=1.5):
-        gaps.clear()
-        last[0] = started = time.perf_counter()
-        loop, timer = QEventLoop(), QTimer(interval=5)
-        timer.timeout.connect(lambda: (beat(), time.perf_counter() - started > at_least and done() and loop.quit()))
-        timer.start()
-        loop.exec()
-        timer.stop()
-        return 1000 * max(gaps)
+        def send():
+            box = workspace.chat.composer.input
+            box.setPlainText("Write a Python function that sorts a list, and explain it step by step.")
+            box.submitted.emit()
 
-    run_until(lambda: True)
-    shell.gate.unlocked.emit(Unlocked(key))
-    run_until(lambda: shell.workspace and shell.workspace.session.app.upkeep.idle)
-    workspace = shell.workspace
-
-    def stall(name, action, done=lambda: True):
-        QTimer.singleShot(20, action)
-        report(f"Longest stall of the GUI thread, {name}, ms", run_until(done))
-
-    def send():
-        workspace.chat.composer.input.setPlainText(
-            "Write a Python function that sorts a list, and explain it step by step."
-        )
-        workspace.chat.composer.input.submitted.emit()
-
-    stall(f"opening a chat of {LONG_CHAT} messages", lambda: workspace.session.open_chat.emit(1, None))
-    workspace.session.open_chat.emit(None, None)
-    stall("streaming", send, lambda: not workspace.chat.busy)
-    stall("listing all facts", workspace.memory)
-    workspace.session.app.runtime.encoders().entail([("I live in Leeds.", "I moved to Porto.")] * 4)
-    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    report("Memory of all processes (resident), MB", [round(process.memory_info().rss / 1e6) for process in processes])
-    shell.close()
-    application.quit()
+        window.stall(f"opening a chat of {LONG_CHAT} messages", lambda: workspace.session.open_chat.emit(1, None))
+        workspace.session.open_chat.emit(None, None)
+        window.stall("streaming", send, done=lambda: not workspace.chat.busy)
+        window.stall("listing all facts", workspace.memory)
+        workspace.session.app.runtime.encoders().entail([("I live in Leeds.", "I moved to Porto.")] * 4)
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        report("Memory of all processes (resident), MB", [round(each.memory_info().rss / 1e6) for each in processes])
 
 
-def main():
-    if sys.argv[1] == "--window":
-        window(Vault(Path(sys.argv[2])), bytes.fromhex(sys.stdin.read()))
+def main(data, stores, part=None):
+    parts = {each.__name__: each for each in (recall, forgetting, chat)}
+    if part:
+        parts[part](data, stores)
         return
-    turns = [turn for row in read_jsonl(Path(sys.argv[1]) / "msc_valid.jsonl") for turn in row["dialog"]]
-    texts = {
-        "messages": [turn["text"] for turn in turns],
-        "facts": [turn["persona_text"] for turn in turns if turn["persona_text"]],
-    }
-    queries = random.Random(0).sample(
-        [text for text in texts["messages"][EMBEDDED:] if text.endswith("?") and len(text) < 80], 100
-    )
-    runtime = SharedRuntime()
-    vectors = {kind: runtime.encoders().embed(texts[kind][:EMBEDDED], "passage") for kind in texts}
-    with tempfile.TemporaryDirectory() as folder:
-        for messages in (10_000, 100_000):
-            vault, key = new_vault(Path(folder, str(messages)))
-            app = Assistant(vault, key, runtime=runtime)
-            app.settings.set("model.chat", catalogue.STARTER.id)
-            fill(app, messages, messages // 10, texts, vectors)
-            report(f"Recall at {messages} messages, before reranking", recall_times(app, queries, False))
-            report(f"Recall at {messages} messages, with reranking", recall_times(app, queries[:50], True))
-        forgetting(app)
-        app.close()
-        runtime.stop()
-        # In a process of its own, so that building the store does not count towards its memory.
-        subprocess.run(
-            [sys.executable, "-m", __spec__.name, "--window", vault.home], input=key.hex(), text=True, check=True
-        )
+    for size in SIZES:
+        kept(data, stores, size)
+    for name in parts:  # Each in a process of its own, so that nothing else counts towards its memory.
+        subprocess.run([sys.executable, "-m", __spec__.name, data, stores, name], check=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

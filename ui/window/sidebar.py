@@ -1,7 +1,9 @@
 """The list of chats, and the way to the other pages."""
 
 from datetime import date
+from difflib import SequenceMatcher
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
@@ -10,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu
 from assistant.types import Chat, Status, counted, day_of, shortened
 from ui.window.chat import actions
 from ui.window.chat.turns import Conversation, Turn
+from ui.window.memory.reloading import Reloader
 from ui.window.page_links import page_links
 from ui.window.session import Session
 from ui.window.spaces import switcher
@@ -19,6 +22,7 @@ from ui.window.widgets import button, column, field, label, refill, row
 _CHAT = Qt.ItemDataRole.UserRole
 _PAGE = 150
 _MOST_WAITING = 4
+_Line = tuple[int | None, str]  # A chat and its title, or a heading.
 
 
 class Sidebar(QFrame):
@@ -32,6 +36,8 @@ class Sidebar(QFrame):
         self._on_chat_page = True
         self._limit = _PAGE
         self._chats: dict[int, Chat] = {}
+        self._lines: list[_Line] = []
+        self._listing, self._counting = Reloader(self, session.quick), Reloader(self, session.quick)
         self.setObjectName("sidebar")
         self.setFixedWidth(228)
         self.search = field(tr("Search chats"))
@@ -56,7 +62,7 @@ class Sidebar(QFrame):
             )
         )
 
-        self.search.textChanged.connect(self.refresh)
+        self.search.textChanged.connect(self._start_over)
         self.list.itemClicked.connect(self._open)
         self.list.itemActivated.connect(self._open)
         self.list.customContextMenuRequested.connect(self._show_menu)
@@ -73,7 +79,10 @@ class Sidebar(QFrame):
 
     def refresh(self) -> None:
         search, limit = self.search.text(), self._limit
-        self._session.quick.run(self, partial(self._session.app.list_chats, search, limit), self._show_chats)
+        self._listing.run(
+            lambda: _laid_out(self._session.app.list_chats(search, limit), search),
+            lambda loaded: self._show_chats(*loaded),
+        )
 
     def mark_page(self, name: str) -> None:
         self._on_chat_page = name == "chat"
@@ -85,9 +94,8 @@ class Sidebar(QFrame):
         self._chat_id = chat_id
         self.list.setCurrentRow(-1)
         self.list.clearSelection()
-        for item in map(self.list.item, range(self.list.count() if self._on_chat_page and chat_id else 0)):
-            if item.data(_CHAT) == chat_id:
-                self.list.setCurrentItem(item)
+        if self._on_chat_page and chat_id in self._chats:
+            self.list.setCurrentRow([each for each, _ in self._lines].index(chat_id))
 
     def show_waiting(self, turns: list[Turn]) -> None:
         """A new chat is not in the list until its first message is sent, so this is the way back to it."""
@@ -119,29 +127,35 @@ class Sidebar(QFrame):
             )
         self._status.setVisible(bool(self._status.text()))
 
-    def _show_chats(self, chats: list[Chat]) -> None:
-        shown, self._chats = self._chats.values(), {chat.id: chat for chat in chats}
-        if chats and list(map(_appearance, chats)) == list(map(_appearance, shown)):
+    def _start_over(self) -> None:
+        self._limit = _PAGE
+        self.list.scrollToTop()
+        self.refresh()
+
+    def _show_chats(self, chats: dict[int, Chat], lines: list[_Line]) -> None:
+        """Only the lines that differ are touched: the user may have scrolled through thousands."""
+        shown, self._chats, self._lines = self._lines, chats, lines
+        if lines == shown:
             return
-        position, group = self.list.verticalScrollBar().value(), ""
-        self.list.clear()
-        for chat in chats:
-            if _group(chat) != group:
-                group = _group(chat)
-                self._add_heading(group)
-            item = QListWidgetItem(chat.title or tr("Untitled"), self.list)
-            item.setData(_CHAT, chat.id)
-        if not chats:
-            self._add_heading(tr("No chat matches") if self.search.text() else tr("Your chats will appear here"))
+        position = self.list.verticalScrollBar().value()
+        for change, start, stop, first, last in reversed(SequenceMatcher(None, shown, lines).get_opcodes()):
+            if change != "equal":
+                self.list.model().removeRows(start, stop - start)
+                for offset, line in enumerate(lines[first:last]):
+                    self.list.insertItem(start + offset, self._item(*line))
         self.mark_chat(self._chat_id)
         self.list.verticalScrollBar().setValue(position)
 
-    def _add_heading(self, text: str) -> None:
-        item = QListWidgetItem(text, self.list)
-        item.setFlags(Qt.ItemFlag.NoItemFlags)
-        font = self.list.font()
-        font.setPixelSize(max(10, font.pixelSize() - 2))
-        item.setFont(font)
+    def _item(self, chat_id: int | None, text: str) -> QListWidgetItem:
+        item = QListWidgetItem(text)
+        if chat_id:
+            item.setData(_CHAT, chat_id)
+        else:
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+            font = self.list.font()
+            font.setPixelSize(max(10, font.pixelSize() - 2))
+            item.setFont(font)
+        return item
 
     def _load_more(self, position: int) -> None:
         if position == self.list.verticalScrollBar().maximum() and len(self._chats) == self._limit:
@@ -149,12 +163,10 @@ class Sidebar(QFrame):
             self.refresh()
 
     def _count_questions(self) -> None:
-        def show(questions: list[object]) -> None:
-            self._links["memory"].setText(
-                tr(" Memory  ·  {count} to review", count=len(questions)) if questions else tr(" Memory")
-            )
+        def show(count: int) -> None:
+            self._links["memory"].setText(tr(" Memory  ·  {count} to review", count=count) if count else tr(" Memory"))
 
-        self._session.quick.run(self, self._session.app.list_questions, show)
+        self._counting.run(self._session.app.count_questions, show)
 
     def _current(self) -> Chat | None:
         item = self.list.currentItem()
@@ -173,8 +185,12 @@ class Sidebar(QFrame):
             menu.popup(self.list.mapToGlobal(point))
 
 
-def _appearance(chat: Chat) -> tuple[int, str, str]:
-    return chat.id, chat.title, _group(chat)
+def _laid_out(chats: list[Chat], search: str) -> tuple[dict[int, Chat], list[_Line]]:
+    lines: list[_Line] = []
+    for heading, group in groupby(chats, _group):
+        lines += [(None, heading), *((chat.id, chat.title or tr("Untitled")) for chat in group)]
+    when_empty = tr("No chat matches") if search else tr("Your chats will appear here")
+    return {chat.id: chat for chat in chats}, lines or [(None, when_empty)]
 
 
 def _group(chat: Chat) -> str:

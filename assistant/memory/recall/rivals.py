@@ -18,7 +18,7 @@ _MOST_JUDGED = 3  # pairs, each of which keeps the reply waiting
 
 def later_of_those_in_review(store: Store, hits: list[Hit]) -> list[Hit]:
     """While Review asks which of two facts holds, the later takes the place of the earlier. A danger stays."""
-    newer = {fact.conflicts_with: fact for fact in store.facts.awaiting_review() if fact.status == "current"}
+    newer = {fact.conflicts_with: fact for fact in store.facts.beside_a_rival()}
     if not newer:
         return hits
     kept = []

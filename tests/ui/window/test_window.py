@@ -235,7 +235,8 @@ def test_review_timeline_and_map(user, qtbot):
         1 + map_view.FAR
     )
     user.fill("Find a person, place or thing", "cork")
-    user.wait(lambda: [fact.text for fact in views["Map"].facts.items] == ["My sister Ana lives in Cork."])
+    user.wait(lambda: len(views["Map"].facts.items) == 1)
+    user.wait(lambda: views["Map"].facts.row_at(0).text == "My sister Ana lives in Cork.")
 
 
 def test_lock_and_erase_everything(user, vault):

@@ -1,20 +1,19 @@
 """The list of facts, with search, filters and a detail pane."""
 
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from assistant.app import Assistant
-from assistant.types import Fact, FactDetails, counted
+from assistant.types import Fact, FactDetails, FactFilter, FactListing, counted
 from ui.window import transfer
 from ui.window.memory import detail
 from ui.window.memory.editor import CATEGORY_NAMES, edit_fact
 from ui.window.memory.forgetting import forget_facts
-from ui.window.memory.rows import Row, RowList
+from ui.window.memory.lazy_rows import LazyRowList
+from ui.window.memory.reloading import Reloader
+from ui.window.memory.rows import Row
 from ui.window.session import Session
 from ui.window.translation import tr
 from ui.window.widgets import (
@@ -31,52 +30,30 @@ from ui.window.widgets import (
     scrolling,
 )
 
-_STATES = {
-    tr("Current"): (tr("Current"), tr("Pinned"), tr("Fading")),
-    tr("Pinned"): (tr("Pinned"),),
-    tr("Fading"): (tr("Fading"),),
-    tr("Outdated"): (tr("Outdated"), tr("Corrected")),
-    tr("To review"): (tr("To review"),),
-    tr("Any state"): (),
-}
-_ORDERS: dict[str, Callable[[Fact, float], float | str]] = {
-    tr("Newest"): lambda fact, strength: -fact.said_at,
-    tr("Oldest"): lambda fact, strength: fact.said_at,
-    tr("Strongest"): lambda fact, strength: -strength,
-    tr("Weakest"): lambda fact, strength: strength,
-    tr("A to Z"): lambda fact, strength: fact.text.casefold(),
-}
-
-
-@dataclass(frozen=True)
-class _Listing:
-    facts: list[Fact]
-    strengths: dict[int, float]
-    people: list[str]
-
-
-def _load(app: Assistant, search: str, category: str | None, person: str | None, state: str, order: str) -> _Listing:
-    found = app.list_facts(search)
-    strengths = app.measure_strengths(found)
-    facts = [
-        fact
-        for fact in found
-        if category in (None, fact.category)
-        and person in (None, fact.subject)
-        and (not _STATES[state] or detail.state_of(fact, strengths[fact.id]) in _STATES[state])
-    ]
-    facts.sort(key=lambda fact: (_ORDERS[order](fact, strengths[fact.id]), -fact.id))
-    people = [name for name, _ in Counter(fact.subject for fact in found if fact.subject).most_common(200)]
-    return _Listing(facts, strengths, sorted(people, key=str.casefold))
+_STATES = [
+    (tr("Current"), "current"),
+    (tr("Pinned"), "pinned"),
+    (tr("Fading"), "fading"),
+    (tr("Outdated"), "ended"),
+    (tr("To review"), "review"),
+    (tr("Any state"), "any"),
+]
+_ORDERS = [
+    (tr("Newest"), "newest"),
+    (tr("Oldest"), "oldest"),
+    (tr("Strongest"), "strongest"),
+    (tr("Weakest"), "weakest"),
+    (tr("A to Z"), "alphabetical"),
+]
 
 
 class FactsView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._listing = _Listing([], {}, [])
+        self._people: list[str] = []
         self._reveal: set[int] | None = None
-        self._request = 0
+        self._listing, self._details = Reloader(self, session.quick), Reloader(self, session.quick)
         self._shown: FactDetails | None = None
         self.search = field(tr("Search facts"))
         self.search.setClearButtonEnabled(True)
@@ -84,10 +61,10 @@ class FactsView(QWidget):
             tr("Kind"), [(tr("Any kind"), None), *((name, key) for key, name in CATEGORY_NAMES.items())]
         )
         self.person = Choices(tr("Person"), [(tr("Anyone"), None), (tr("You"), "")])
-        self.state = Choices(tr("State"), ((name, name) for name in _STATES))
-        self.order = Choices(tr("Order"), ((name, name) for name in _ORDERS))
+        self.state = Choices(tr("State"), _STATES)
+        self.order = Choices(tr("Order"), _ORDERS)
         filters = (self.category, self.person, self.state, self.order)
-        self.list = RowList(tr("Facts"), self._describe)
+        self.list = LazyRowList(tr("Facts"), session.quick, self._read, _describe)
         self._detail = column(gap=6)
         self._pane = scrolling(self._detail, margin=14)
         self._pane.setObjectName("aside")
@@ -116,7 +93,7 @@ class FactsView(QWidget):
             choices.setSizeAdjustPolicy(Choices.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             choices.activated.connect(self.refresh)
         self.list.selectionModel().selectionChanged.connect(self._show_selection)
-        self.list.activated.connect(lambda index: edit_fact(self, session, self.list.items[index.row()]))
+        self.list.activated.connect(lambda index: self._edit(self.list.items[index.row()]))
         QShortcut(QKeySequence("Del"), self.list, self._forget, context=Qt.ShortcutContext.WidgetShortcut)
         session.watch(self, ("facts", "settings"), self.refresh)
 
@@ -132,61 +109,61 @@ class FactsView(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        wanted = (
-            self.search.text(),
-            *(choices.currentData() for choices in (self.category, self.person, self.state, self.order)),
-        )
-        self._request = request = self._request + 1
-        # Only the latest request is worth loading: typing makes one for each key.
-        self._session.quick.run(
-            self,
-            lambda: request == self._request and _load(self._session.app, *wanted),
-            lambda listing: self._show(listing) if request == self._request else None,
-        )
+        chosen = (choices.currentData() for choices in (self.category, self.person, self.state, self.order))
+        wanted = FactFilter(self.search.text(), *chosen)
+        self._listing.run(partial(self._session.app.find_facts, wanted), partial(self._show, self._reveal))
 
-    def _show(self, listing: _Listing) -> None:
-        if listing.people != self._listing.people and self.person.currentIndex() < 2:
-            while self.person.count() > 2:
-                self.person.removeItem(2)
+    def _read(self, ids: list[int]) -> dict[int, tuple[Fact, float]]:
+        facts = self._session.app.get_facts(ids)
+        strengths = self._session.app.measure_strengths(facts)
+        return {fact.id: (fact, strengths[fact.id]) for fact in facts}
+
+    def _show(self, reveal: set[int] | None, listing: FactListing) -> None:
+        if listing.people != self._people and self.person.currentIndex() < 2:
+            self._people = listing.people
+            self.person.model().removeRows(2, self.person.count() - 2)
             for name in listing.people:
                 self.person.addItem(name[:1].upper() + name[1:], name)
-        self._listing = listing
-        self.list.show_items(listing.facts, self._reveal)
-        self._reveal = None
-        when_empty = 2 if listing.strengths or self.search.text() else 1
-        self._body.setCurrentIndex(0 if listing.facts else when_empty)
-        self._count.setText(counted(len(listing.facts), "fact"))
+        when_empty = 2 if listing.any_found or self.search.text() else 1
+        self._body.setCurrentIndex(0 if listing.ids else when_empty)
+        self.list.show_items(listing.ids, reveal)
+        if reveal is self._reveal:
+            self._reveal = None
+        self._count.setText(counted(len(listing.ids), "fact"))
         self._show_selection()
 
-    def _describe(self, fact: Fact) -> Row:
-        state = detail.state_of(fact, self._listing.strengths.get(fact.id, 1))
-        caption = [CATEGORY_NAMES.get(fact.category), day_name(fact.said_at), state if state != tr("Current") else ""]
-        return Row(fact.text, " · ".join(filter(None, caption)), dimmed=fact.ended)
-
     def _show_selection(self) -> None:
-        facts, session = self.list.selected(), self._session
-        self._pane.setVisible(bool(facts))
-        if len(facts) == 1:
-
-            def show(details: FactDetails | None) -> None:
-                if (
-                    details
-                    and details != self._shown
-                    and [fact.id for fact in self.list.selected()] == [details.fact.id]
-                ):
-                    self._shown = details
-                    refill(self._detail, *detail.parts(self, session, details))
-
-            session.quick.run(self, lambda: session.app.describe_fact(facts[0].id), show)
+        ids = self.list.selected()
+        self._pane.setVisible(bool(ids))
+        if len(ids) == 1:
+            self._details.run(partial(self._session.app.describe_fact, ids[0]), self._show_details)
         else:
             self._shown = None
             refill(
                 self._detail,
-                label(tr("{count:,} facts selected", count=len(facts)), "heading"),
+                label(tr("{count:,} facts selected", count=len(ids)), "heading"),
                 row(button(tr("Forget them…"), self._forget, "danger"), None),
                 None,
             )
 
+    def _show_details(self, details: FactDetails | None) -> None:
+        if details and details != self._shown and self.list.selected() == [details.fact.id]:
+            self._shown = details
+            refill(self._detail, *detail.parts(self, self._session, details))
+
+    def _edit(self, fact_id: int) -> None:
+        def edit(facts: list[Fact]) -> None:
+            for fact in facts:
+                edit_fact(self, self._session, fact)
+
+        self._session.quick.run(self, partial(self._session.app.get_facts, [fact_id]), edit)
+
     def _forget(self) -> None:
-        if facts := self.list.selected():
-            forget_facts(self, self._session, [fact.id for fact in facts])
+        if ids := self.list.selected():
+            forget_facts(self, self._session, ids)
+
+
+def _describe(read: tuple[Fact, float]) -> Row:
+    fact, state = read[0], detail.state_of(*read)
+    caption = [CATEGORY_NAMES.get(fact.category), day_name(fact.said_at), state if state != tr("Current") else ""]
+    return Row(fact.text, " · ".join(filter(None, caption)), dimmed=fact.ended)

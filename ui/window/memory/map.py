@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, islice
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QResizeEvent, QShowEvent, QWheelEvent
@@ -17,7 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from assistant.types import USER, Graph, Link, shortened
-from ui.window.memory.rows import Row, RowList
+from ui.window.memory.lazy_rows import LazyRowList
+from ui.window.memory.reloading import Reloader
+from ui.window.memory.rows import Row
 from ui.window.session import Session
 from ui.window.theme import theme
 from ui.window.translation import tr
@@ -83,11 +86,14 @@ class MapView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._graph, self.centre = session, Graph(), USER
+        self._reloader, self._drawn_roomy = Reloader(self, session.slow), False
         self.search, self.canvas = field(tr("Find a person, place or thing")), _Canvas()
         self.search.setClearButtonEnabled(True)
         self._caption = label(role="small")
-        self.facts = RowList(
+        self.facts = LazyRowList(
             tr("Facts about the concept in the middle"),
+            session.quick,
+            lambda ids: {fact.id: fact for fact in session.app.get_facts(ids)},
             lambda fact: Row(fact.text, day_name(fact.said_at), "arrow-up-right"),
         )
         self.facts.setFixedHeight(2 * (theme().size * 2 + 26) + 4)
@@ -107,34 +113,49 @@ class MapView(QWidget):
         self.setLayout(
             column(row(self.search, zoom_out, zoom_in, button(tr("Back to you"), lambda: self.go_to(USER))), self._body)
         )
-        self.canvas.resized.connect(lambda: self.go_to(self.centre))
+        self.canvas.resized.connect(self._refit)
         self.search.textChanged.connect(self._find)
         for signal in (self.facts.clicked, self.facts.activated):
-            signal.connect(lambda index: session.open_fact.emit(self.facts.items[index.row()].id))
+            signal.connect(lambda index: session.open_fact.emit(self.facts.items[index.row()]))
         session.watch(self, ("facts", "settings"), self.refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        self._session.slow.run(self, self._session.app.map_concepts, self._show)
+        self._reloader.run(self._session.app.map_concepts, self._show)
 
     def go_to(self, name: str) -> None:
         graph = self._graph
-        self.centre = next((each for each in (name, USER, *graph.kinds) if each in graph.kinds), USER)
+        self.centre = next((each for each in chain((name, USER), graph.kinds) if each in graph.kinds), USER)
+        self._draw()
+        ids = {fact_id for link in graph.links.get(self.centre, []) for fact_id in link.fact_ids}
+        self.facts.show_items(sorted(ids, reverse=True))
+
+    def _refit(self) -> None:
+        if self._is_roomy() != self._drawn_roomy:
+            self._draw()
+        elif self._graph.kinds:
+            self.canvas.fit()
+
+    def _is_roomy(self) -> bool:
+        return self.canvas.height() >= _ROOM_FOR_TWO_RINGS or len(self._graph.neighbours(self.centre)) <= NEAR // 3
+
+    def _draw(self) -> None:
+        graph = self._graph
+        self._drawn_roomy = roomy = self._is_roomy()
         self.canvas.scene().clear()
         if not graph.kinds:
             return
         neighbours = graph.neighbours(self.centre)
         near = neighbours[:NEAR]
-        roomy = self.canvas.height() >= _ROOM_FOR_TWO_RINGS or len(near) <= NEAR // 3
         drawn = {self.centre, *(other for other, _ in near)}
         self._add_node(self.centre, QPointF())
         for position, (other, link) in enumerate(near):
             angle, step = 2 * math.pi * position / len(near), min(0.5, 2 * math.pi / len(near) / FAR)
             point = self._add_neighbour(QPointF(), other, link, angle, 0)
-            undrawn = [(beyond, onward) for beyond, onward in graph.neighbours(other) if beyond not in drawn]
-            far = undrawn[:FAR] if other != USER and roomy else []
+            undrawn = ((beyond, onward) for beyond, onward in graph.neighbours(other) if beyond not in drawn)
+            far = list(islice(undrawn, FAR)) if other != USER and roomy else []
             for offset, (beyond, onward) in enumerate(far):
                 drawn.add(beyond)
                 self._add_neighbour(point, beyond, onward, angle + step * (offset - (len(far) - 1) / 2), 1, offset)
@@ -150,8 +171,6 @@ class MapView(QWidget):
         )
         about = tr("Facts about you.") if self.centre == USER else tr("Facts about {centre}.", centre=self.centre)
         self._caption.setText(about + more)
-        ids = [fact_id for link in graph.links[self.centre] for fact_id in link.fact_ids]
-        self._session.quick.run(self, lambda: self._session.app.get_facts(ids)[::-1], self.facts.show_items)
 
     def _show(self, graph: Graph) -> None:
         self._graph = graph

@@ -8,9 +8,11 @@ from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from assistant.types import Decision, Question, readable, shortened
+from ui.window.memory.cards import Cards
+from ui.window.memory.reloading import Reloader
 from ui.window.session import Session
 from ui.window.translation import tr
-from ui.window.widgets import Part, button, card, column, day_name, empty_state, label, refill, row, scrolling
+from ui.window.widgets import Part, button, card, column, day_name, empty_state, label, row, scrolling
 
 _SHOWN = 12
 _KEYS: dict[str, Decision] = {"Y": "accept", "B": "both", "N": "reject"}
@@ -45,14 +47,16 @@ class ReviewView(QWidget):
         super().__init__()
         self._session = session
         self.questions: list[Question] = []
-        self._cards, self._hint = column(gap=10), label(role="small")
+        self._count, self._reloader = 0, Reloader(self, session.quick)
+        self._settling: set[int] = set()
+        self._cards, self._hint = Cards(self._card), label(role="small")
         self._body = QStackedWidget()
         self._body.addWidget(
             empty_state(
                 "check-circle", tr("Nothing to review"), tr("When Tuckaway is unsure about a fact, it asks you here.")
             )
         )
-        self._body.addWidget(scrolling(self._cards, margin=0))
+        self._body.addWidget(scrolling(column(self._cards), margin=0))
         self.setLayout(column(self._body, self._hint))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for key, decision in _KEYS.items():
@@ -64,17 +68,21 @@ class ReviewView(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        self._session.quick.run(self, self._session.app.list_questions, self._show)
+        app = self._session.app
+        # More than are shown, so that the next ones are at hand when the user answers quickly.
+        self._reloader.run(
+            lambda: (app.list_questions(2 * _SHOWN), app.count_questions()), lambda loaded: self._show(*loaded)
+        )
 
-    def _show(self, questions: list[Question]) -> None:
-        if questions[:_SHOWN] != self.questions[:_SHOWN] or not questions:
-            refill(self._cards, *map(self._card, questions[:_SHOWN]), None)
-        self.questions = questions
+    def _show(self, loaded: list[Question], count: int) -> None:
+        self.questions = questions = [each for each in loaded if each.fact.id not in self._settling]
+        self._count = count = count - len(loaded) + len(questions)
+        self._cards.show_items(questions[:_SHOWN])
         self._body.setCurrentIndex(bool(questions))
         self._hint.setText(
             tr(
                 "{count:,} to review. For the first one, press Y to accept, B to keep both, or N to discard.",
-                count=len(questions),
+                count=count,
             )
             if questions
             else ""
@@ -98,5 +106,12 @@ class ReviewView(QWidget):
             self._settle(self.questions[0], decision)
 
     def _settle(self, question: Question, decision: Decision) -> None:
-        self._show([other for other in self.questions if other.fact.id != question.fact.id])
-        self._session.do(lambda: self._session.app.settle_question(question.fact.id, decision))
+        def settle() -> None:
+            try:
+                self._session.app.settle_question(question.fact.id, decision)
+            finally:
+                self._session.quick.post(self, partial(self._settling.discard, question.fact.id))
+
+        self._settling.add(question.fact.id)
+        self._show(self.questions, self._count)
+        self._session.do(settle)

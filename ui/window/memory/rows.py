@@ -2,16 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    QStringListModel,
+    Qt,
+)
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from ui.window.theme import icon, theme
 
 Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 
 
 @dataclass(frozen=True)
@@ -23,32 +32,37 @@ class Row:
     heading: bool = False
 
 
-class _Model(QAbstractListModel):
-    def __init__(self, parent: QListView, describe: Callable[[Any], Row]) -> None:
-        super().__init__(parent)
-        self.items: Sequence[Any] = []
-        self.describe = describe
+class _Model(QStringListModel):
+    """Its strings are empty, and only give it a length. Qt asks for that once for every row that it lays out, which
+    in Python would mean waiting for the interpreter's lock each time."""
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.items)
+    def __init__(self, rows: "RowList") -> None:
+        super().__init__(rows)
+        self._rows = rows
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role != Qt.ItemDataRole.AccessibleTextRole:
+        if role != Qt.ItemDataRole.AccessibleTextRole or not index.isValid():
             return None
-        row = self.describe(self.items[index.row()])
+        row = self._rows.row_at(index.row())
         return f"{row.text}. {row.caption}"
+
+    def resize(self, count: int) -> None:
+        if (more := count - self.rowCount()) > 0:
+            self.insertRows(self.rowCount(), more)
+        elif more:
+            self.removeRows(count, -more)
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, parent: QListView, model: _Model) -> None:
-        super().__init__(parent)
-        self._model = model
+    def __init__(self, rows: "RowList") -> None:
+        super().__init__(rows)
+        self._rows = rows
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, theme().size * 2 + 26)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, colours = self._model.describe(self._model.items[index.row()]), theme().colours
+        row, colours = self._rows.row_at(index.row()), theme().colours
         box, state = option.rect.adjusted(1, 1, -1, -1), QStyle.StateFlag
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -80,47 +94,60 @@ class RowList(QListView):
 
     def __init__(self, name: str, describe: Callable[[Any], Row]) -> None:
         super().__init__()
-        self._model = _Model(self, describe)
+        self.items: Sequence[Any] = []
+        self._describe, self._model = describe, _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self, self._model))
+        self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
-        self.setLayoutMode(QListView.LayoutMode.Batched)
-        self.setBatchSize(1000)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setMouseTracking(True)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
 
-    @property
-    def items(self) -> Sequence[Any]:
-        return self._model.items
+    def row_at(self, position: int) -> Row:
+        return self._describe(self.items[position])
+
+    def keys_of(self, items: Sequence[Any]) -> Sequence[Any]:
+        return [getattr(item, "id", item) for item in items]
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would look through every row, and find no text."""
 
     def selected(self) -> list[Any]:
-        spans = self.selectionModel().selection()
-        return [
-            self.items[row] for i in range(spans.count()) for row in range(spans.at(i).top(), spans.at(i).bottom() + 1)
-        ]
+        selection = self.selectionModel().selection()
+        spans = (selection.at(position) for position in range(selection.count()))
+        return [item for span in spans for item in self.items[span.top() : span.bottom() + 1]]
 
     def show_items(self, items: Sequence[Any], select: set[int] | None = None) -> None:
-        def ids(of: Sequence[Any]) -> list[Any]:
-            return [getattr(item, "id", item) for item in of]
+        keys, selection = self.keys_of(items), self.selectionModel()
+        if not select and keys[: len(self.items)] == self.keys_of(self.items):
+            self.items = items
+            self._model.resize(len(items))
+        else:
+            wanted, row = select or set(self.keys_of(self.selected())), self.currentIndex().row()
+            current = min(select) if select else self.keys_of([self.items[row]])[0] if row >= 0 else None
+            selection.reset()
+            self._model.resize(min(len(items), len(self.items)))  # Qt may look at a row while the length changes.
+            self.items = items
+            self._model.resize(len(items))
+            self._select(keys, wanted, current, scroll=bool(select))
+        self.viewport().update()
 
-        wanted = select or set(ids(self.selected()[:200]))
-        kept = len(self.items)
-        if ids(items[:kept]) == ids(self.items) and not select and kept:
-            if len(items) > kept:
-                self._model.beginInsertRows(_ROOT, kept, len(items) - 1)
-                self._model.items = items
-                self._model.endInsertRows()
-            self._model.items = items
-            self.viewport().update()
-            return
-        position = self.verticalScrollBar().value()
-        self._model.beginResetModel()
-        self._model.items = items
-        self._model.endResetModel()
-        self.verticalScrollBar().setValue(position)
-        for row, key in enumerate(ids(items) if wanted else []):
-            if key in wanted:
-                self.selectionModel().setCurrentIndex(self._model.index(row), QItemSelectionModel.SelectionFlag.Select)
+    def _select(self, keys: Sequence[Any], wanted: set[Any], current: Any, *, scroll: bool) -> None:
+        """In one step, as each change of selection is announced."""
+        if current is not None and current in keys:
+            index, position = self._model.index(keys.index(current)), self.verticalScrollBar().value()
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+            if scroll:
+                self.scrollTo(index)
+            else:
+                self.verticalScrollBar().setValue(position)
+        spans, row = QItemSelection(), 0
+        for is_wanted, run in groupby(keys if wanted else [], wanted.__contains__):
+            count = len(list(run))
+            if is_wanted:
+                spans.select(self._model.index(row), self._model.index(row + count - 1))
+            row += count
+        self.selectionModel().select(spans, QItemSelectionModel.SelectionFlag.Select)

@@ -12,6 +12,7 @@ from assistant.types import Filter, Message, Selection, counted, readable, short
 from ui.window import dialogs
 from ui.window.chat import actions
 from ui.window.memory import erase
+from ui.window.memory.reloading import Reloader
 from ui.window.memory.rows import Row, RowList
 from ui.window.session import Session
 from ui.window.translation import tr
@@ -33,6 +34,7 @@ class TimelineView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._limit = session, _PAGE
+        self._reloader = Reloader(self, session.quick)
         self.search = field(tr("Search everything that was said"))
         self.search.setClearButtonEnabled(True)
         self.filters = (
@@ -63,9 +65,9 @@ class TimelineView(QWidget):
             )
         )
 
-        self.search.textChanged.connect(self.refresh)
+        self.search.textChanged.connect(self._start_over)
         for choices in self.filters:
-            choices.activated.connect(self.refresh)
+            choices.activated.connect(self._start_over)
         self.list.activated.connect(lambda index: self._open(self.list.items[index.row()]))
         self.list.verticalScrollBar().valueChanged.connect(self._load_more)
         QShortcut(QKeySequence("Del"), self.list, self._delete_selected, context=Qt.ShortcutContext.WidgetShortcut)
@@ -77,7 +79,12 @@ class TimelineView(QWidget):
     def refresh(self) -> None:
         wanted = Filter(self.search.text(), *(choices.currentData() for choices in self.filters))
         limit = self._limit
-        self._session.quick.run(self, lambda: _with_days(self._session.app.browse_log(wanted, limit)), self._show)
+        self._reloader.run(lambda: _with_days(self._session.app.browse_log(wanted, limit)), self._show)
+
+    def _start_over(self) -> None:
+        self._limit = _PAGE
+        self.list.scrollToTop()
+        self.refresh()
 
     def _show(self, items: list[Message | str]) -> None:
         self.list.show_items(items)
