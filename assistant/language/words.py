@@ -1,13 +1,13 @@
 """Words, search terms, names and how common they are."""
 
-import math
 import re
 import threading
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import snowballstemmer
 
+from assistant.language.frequencies import frequencies
 from assistant.language.text import Span
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts whose words need not be apart.
@@ -78,15 +78,7 @@ def commonness(word: str, language: str = "en", *, complete: bool = False) -> fl
 
     The complete list, which is shipped for English alone, goes down to 1.
     """
-    frequency = _frequencies(language, "large" if complete else "small").get(word.casefold())
-    return math.log10(frequency) + 9 if frequency else 0.0
-
-
-@cache
-def _frequencies(language: str, wordlist: str) -> dict[str, float]:
-    from wordfreq import get_frequency_dict  # Slow to import.
-
-    return get_frequency_dict(language, wordlist)
+    return frequencies(language, "large" if complete else "small").zipf(word.casefold())
 
 
 def language_of(text: str) -> str:

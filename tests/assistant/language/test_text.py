@@ -1,11 +1,14 @@
+import math
 from datetime import date
 
 import pytest
+import wordfreq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.language import reply_language, rules
 from assistant.language.sentences import PASSAGE_CHARACTERS, passages
+from assistant.language.words import commonness
 
 
 @pytest.mark.parametrize(
@@ -124,3 +127,10 @@ def test_a_note_to_remember_is_no_pasted_text_and_small_talk_is_no_answer():
     assert rules.statements_in("A quick note: I keep bees.")
     assert rules.statements_in("Two", "Do you have any sisters?")
     assert not rules.statements_in("Two", "Do you have any questions?")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_commonness_is_what_wordfreq_lists(language):
+    listed = wordfreq.get_frequency_dict(language, "small")
+    assert all(commonness(word, language) == math.log10(listed[word]) + 9 for word in listed if word == word.casefold())
+    assert commonness("quillfen", language) == 0
