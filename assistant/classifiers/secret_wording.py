@@ -184,7 +184,7 @@ def _shape(text: str, words: list[Word], position: int) -> list[float]:
             max(map(commonness, phrase), default=0) / 5,
         ),
         word.is_plain and not any(commonness(word.text, language) for language in LANGUAGES),
-        *[bool(pattern.search(word.text)) for pattern in _SHAPES],
+        *map(bool, map(re.Pattern.search, _SHAPES, repeat(word.text))),
         *(word.quoted, min(len(word.text), 24) / 12, commonness(word.text) / 5, count == 1, min(count, 30) / 15),
     ]
 

@@ -19,7 +19,7 @@ class Link:
     relation: str
     target: str
     weight: float = 0.0
-    fact_ids: list[int] = field(default_factory=list)
+    fact_ids: tuple[int, ...] = ()  # Unlike a list, the garbage collector need not look through it.
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Graph:
 def graph(store: Store) -> Graph:
     facts = [fact for fact in store.facts.current() if fact.category != "instruction"]
     strengths = decay.strengths(store, facts)
-    triples = [(fact, triple) for fact in facts for triple in rules.triples_in(fact.text, fact.subject)]
+    triples = ((fact, triple) for fact in facts for triple in rules.triples_in(fact.text, fact.subject))
     people = People(facts)
     result, merged = Graph(), {}
     for fact, (source, relation, target) in triples:
@@ -60,7 +60,7 @@ def graph(store: Store) -> Graph:
             result.links[source].append(link)
             result.links[target].append(link)
         merged[source, relation, target].weight += strengths[fact.id] * (1 + min(fact.reinforced, 4) / 4)
-        merged[source, relation, target].fact_ids.append(fact.id)
+        merged[source, relation, target].fact_ids += (fact.id,)
         result.kinds.setdefault(source, "person" if source == USER or fact.category != "knowledge" else "thing")
         result.kinds[target] = rules.kind_of_target(relation) or result.kinds.get(target, "thing")
     result.neighbours(USER)  # By far the longest list is ranked here, and not while the map is drawn.

@@ -52,7 +52,7 @@ class Database:
         self._changes: set[Change] = set()
         self._readers: list[apsw.Connection] = []
         self._snapshots: dict[int, apsw.Connection] = {}  # By thread.
-        self.held: dict[str, Any] = {}  # What is kept in memory for every view of this file.
+        self.held: dict[str, Any] = {}  # The indexes that are kept in memory, for every view of this file.
         self.listeners: list[Callable[[Change], None]] = []
         with translating_faults():
             self._writer = connect(path, key)
@@ -198,15 +198,21 @@ class Database:
             return connection.pragma("data_version"), connection.pragma("schema_version")
 
     def drop_page_caches(self) -> None:
-        while self._readers:
-            self._readers.pop().close()
+        """With them goes whatever an index still holds in memory of a deleted row."""
+        for index in list(self.held.values()):
+            index.drop_deleted()
+        self._close_readers()
 
     def close(self) -> None:
         with self._write_lock:
             self._key = b""
-            self.drop_page_caches()
+            self._close_readers()
             self._writer.close()
             self._on_close()
+
+    def _close_readers(self) -> None:
+        while self._readers:
+            self._readers.pop().close()
 
     @contextmanager
     def _reader(self) -> Iterator[apsw.Connection]:

@@ -90,6 +90,10 @@ class _Copy:
                 self._version = version
             return self._held
 
+    def drop_deleted(self) -> None:
+        if self._held:
+            self.current()
+
     def _caught_up(self) -> _Held | None:
         stored = self._db.id_array(f"(SELECT id << {_STAMP_BITS} | embedded AS id FROM facts WHERE embedded)")
         held, keys, parts = self._held, [], []

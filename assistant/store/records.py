@@ -47,7 +47,7 @@ class Chat:
         return self.id < 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Message:
     id: int
     chat_id: int | None
@@ -74,7 +74,7 @@ class Message:
         return [(start, stop) for start, stop in json.loads(self.withheld) + json.loads(self.barred or "[]")]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Fact:
     id: int
     status: str

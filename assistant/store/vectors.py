@@ -144,6 +144,10 @@ class PassageIndex:
             self._held, self._deletions = held, deletions
             return held
 
+    def drop_deleted(self) -> None:
+        if len(self._held.ids):
+            self.current()
+
     def _empty(self, sample: Quantised) -> Passages:
         none = np.zeros(0, np.int64)
         return Passages(self._table, none, none, Signs.around(sample), sample)

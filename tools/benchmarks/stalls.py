@@ -20,6 +20,7 @@ from assistant.categories import CATEGORIES
 from assistant.store.vault import Unlocked
 from tools.benchmarks.common import report
 from tools.benchmarks.large_stores import copy_of, kept
+from ui.window.garbage import set_aside_the_program
 from ui.window.shell import Shell
 
 STEP_MS = 60  # between two things that the user does
@@ -29,6 +30,7 @@ SETTLE_S = 0.4
 class Window:
     def __init__(self, vault, key, opener=Assistant):
         self._application = QApplication([])
+        set_aside_the_program()
         self.shell, self.stalls = Shell(vault, None, opener), []
         self.shell.show()
         self.run_until(lambda: True)
@@ -136,22 +138,23 @@ def tour(window):
     stall("facts: opening one by id", partial(session.open_fact.emit, 5000))
     stall("facts: resizing", *resizing)
 
-    timeline = views["Timeline"]
-    stall("timeline: opening", partial(page.show_view, "Timeline"), done=lambda: timeline.list.items)
+    def opened(name):
+        stall(f"{name.lower()}: opening", partial(page.show_view, name), done=lambda: not views[name]._reloader.busy)
+        return views[name]
+
+    timeline = opened("Timeline")
     stall("timeline: scrolling", *[timeline.list.scrollToBottom] * 25)
     stall("timeline: after a change", say)
     stall("timeline: searching and filtering", *typing(timeline.search, "i like"), *choosing(timeline.filters[0]))
 
-    review = views["Review"]
-    stall("review: opening", partial(page.show_view, "Review"), done=lambda: review.questions)
+    review = opened("Review")
     stall("review: answering", *[partial(review._settle_first, "accept")] * 5)
 
-    profile, chart = views["About you"], views["Map"]
-    for name, view in (("About you", profile), ("Map", chart)):
-        loaded = partial(lambda view: not view._reloader.busy, view)
-        stall(f"{name.lower()}: opening", partial(page.show_view, name), done=loaded)
-        stall(f"{name.lower()}: after a change", change, done=loaded)
+    for name in ("About you", "Map"):
+        loader = opened(name)._reloader
+        stall(f"{name.lower()}: after a change", change, done=lambda loader=loader: not loader.busy)
         stall(f"{name.lower()}: resizing", *resizing)
+    chart = views["Map"]
     stall("map: searching and scrolling", *typing(chart.search, "music"), *scrolling(chart.facts))
 
     stall("documents: opening the page", partial(workspace.show_page, "documents"))

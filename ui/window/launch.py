@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from assistant.app import Vault
 from assistant.types import TuckawayError
+from ui.window.garbage import set_aside_the_program
 from ui.window.shell import Shell
 from ui.window.theme import app_icon
 from ui.window.translation import tr
@@ -40,6 +41,7 @@ def launch(*, in_tray: bool = False) -> int:
         return 0
     except OSError:
         pass  # The window opens all the same, and says what is wrong with the folder.
+    set_aside_the_program()
     shell = Shell(vault, os.environ.get("TUCKAWAY_PASSPHRASE") or None)
     QFileSystemWatcher([str(bell)], shell).fileChanged.connect(shell.come_forward)
     signal.signal(signal.SIGINT, signal.SIG_DFL)

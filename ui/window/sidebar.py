@@ -45,6 +45,7 @@ class Sidebar(QFrame):
         self.list = QListWidget()
         self.list.setAccessibleName(tr("Chats"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setUniformItemSizes(True)  # Or every change would measure every row.
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._status = label(role="small")
         self._status.setIndent(10)

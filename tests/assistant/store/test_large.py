@@ -32,7 +32,8 @@ def test_the_facts_held_in_memory_follow_what_another_program_does(app, clock, u
         other.fact_index.add(5, units[100])
         assert list(index.nearest(units[100], 1)) == [5]
         other.facts.delete([71])
-        assert 71 not in index.nearest(units[70], 5) and len(app.store.db.held["fact"].current().vectors) == 99
+        app.finish_erasures()
+        assert len(app.store.db.held["fact"]._held.vectors) == 99 and 71 not in index.nearest(units[70], 5)
         elsewhere = other.in_space(app.add_space("Work").id)
         elsewhere.fact_index.add(elsewhere.facts.insert("I type.", "work", 0), units[70])
         assert 101 not in index.nearest(units[70], 5)

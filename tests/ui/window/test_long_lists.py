@@ -20,10 +20,12 @@ def test_facts_are_read_as_they_come_into_view_and_all_can_be_selected(user, mon
     user.see("I visited Town7x.")
     assert listed.selected() == [7] and listed.viewport().rect().intersects(listed.visualRect(listed.currentIndex()))
 
+    position = listed.verticalScrollBar().value()
     listed.selectAll()
     user.app.facts.delete([250])
     user.app.facts.insert("I came home.", "event", time.time() + 999)
     user.see("499 facts selected")
+    assert listed.verticalScrollBar().value() == position > 0
     user.click("Forget them…")
     assert set(forgotten) == set(range(1, 501)) - {250} and 200 not in read
 

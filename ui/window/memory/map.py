@@ -29,6 +29,7 @@ from ui.window.widgets import button, column, day_name, empty_state, field, fram
 NEAR, FAR = 12, 2  # How many concepts are drawn around the centre, and beyond each of those.
 _RADII = (QPointF(215, 150), QPointF(375, 255))
 _ROOM_FOR_TWO_RINGS = 420
+_SETTLE_MS = 40
 _ZOOM = (0.3, 3.0)
 
 
@@ -87,6 +88,9 @@ class MapView(QWidget):
         super().__init__()
         self._session, self._graph, self.centre = session, Graph(), USER
         self._reloader, self._drawn_roomy = Reloader(self, session.slow), False
+        # The outer ring comes or goes only once the size has settled.
+        self._resized = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._resized.timeout.connect(lambda: self._draw() if self._is_roomy() != self._drawn_roomy else None)
         self.search, self.canvas = field(tr("Find a person, place or thing")), _Canvas()
         self.search.setClearButtonEnabled(True)
         self._caption = label(role="small")
@@ -133,10 +137,9 @@ class MapView(QWidget):
         self.facts.show_items(sorted(ids, reverse=True))
 
     def _refit(self) -> None:
-        if self._is_roomy() != self._drawn_roomy:
-            self._draw()
-        elif self._graph.kinds:
+        if self._graph.kinds:
             self.canvas.fit()
+            self._resized.start()
 
     def _is_roomy(self) -> bool:
         return self.canvas.height() >= _ROOM_FOR_TWO_RINGS or len(self._graph.neighbours(self.centre)) <= NEAR // 3
@@ -173,8 +176,8 @@ class MapView(QWidget):
         self._caption.setText(about + more)
 
     def _show(self, graph: Graph) -> None:
-        self._graph = graph
         self._body.setCurrentIndex(bool(graph.kinds))
+        self._graph = graph
         self.go_to(self.centre)
 
     def _find(self, text: str) -> None:

@@ -1,7 +1,9 @@
 """The Memory page and its views."""
 
+from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from ui.window.memory.facts import FactsView
@@ -19,27 +21,31 @@ class MemoryPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.facts = FactsView(session)
-        self.views: dict[str, QWidget] = {
-            tr("About you"): ProfileView(session),
-            tr("Facts"): self.facts,
-            tr("Timeline"): TimelineView(session),
-            tr("Map"): MapView(session),
-            tr("Review"): ReviewView(session),
+        self._makers: dict[str, Callable[[], QWidget]] = {
+            tr("About you"): partial(ProfileView, session),
+            tr("Facts"): lambda: self.facts,
+            tr("Timeline"): partial(TimelineView, session),
+            tr("Map"): partial(MapView, session),
+            tr("Review"): partial(ReviewView, session),
         }
+        self.views: dict[str, QWidget] = {}  # Each is made when it is first shown.
         self._stack, group = QStackedWidget(), QButtonGroup(self)
-        self._tabs = {name: button(name, partial(self.show_view, name), "tab") for name in self.views}
-        for name, tab in self._tabs.items():
+        self._tabs = {name: button(name, partial(self.show_view, name), "tab") for name in self._makers}
+        for tab in self._tabs.values():
             tab.setCheckable(True)
             group.addButton(tab)
-            self._stack.addWidget(self.views[name])
         layout = column(
             row(label(tr("Memory"), "title", wrap=False), None, *self._tabs.values(), gap=2), self._stack, gap=12
         )
         layout.setContentsMargins(MARGIN, 14, MARGIN, 8)
         self.setLayout(layout)
-        self.show_view(tr("Facts"))
+        # Making the first view and drawing it each take a few frames' time, so the window breathes between them.
+        QTimer.singleShot(1, self, lambda: None if self.views else self.show_view(tr("Facts")))
 
     def show_view(self, name: str) -> None:
+        if name not in self.views:
+            self.views[name] = self._makers[name]()
+            self._stack.addWidget(self.views[name])
         self._tabs[name].setChecked(True)
         self._stack.setCurrentWidget(self.views[name])
 

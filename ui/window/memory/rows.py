@@ -41,16 +41,10 @@ class _Model(QStringListModel):
         self._rows = rows
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role != Qt.ItemDataRole.AccessibleTextRole or not index.isValid():
+        if role != Qt.ItemDataRole.AccessibleTextRole or not 0 <= index.row() < len(self._rows.items):
             return None
         row = self._rows.row_at(index.row())
         return f"{row.text}. {row.caption}"
-
-    def resize(self, count: int) -> None:
-        if (more := count - self.rowCount()) > 0:
-            self.insertRows(self.rowCount(), more)
-        elif more:
-            self.removeRows(count, -more)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -121,17 +115,16 @@ class RowList(QListView):
         return [item for span in spans for item in self.items[span.top() : span.bottom() + 1]]
 
     def show_items(self, items: Sequence[Any], select: set[int] | None = None) -> None:
-        keys, selection = self.keys_of(items), self.selectionModel()
-        if not select and keys[: len(self.items)] == self.keys_of(self.items):
-            self.items = items
-            self._model.resize(len(items))
+        keys = self.keys_of(items)
+        if not select and self.items and keys[: len(self.items)] == self.keys_of(self.items):
+            kept, self.items = len(self.items), items
+            if len(items) > kept:
+                self._model.insertRows(kept, len(items) - kept)
         else:
             wanted, row = select or set(self.keys_of(self.selected())), self.currentIndex().row()
             current = min(select) if select else self.keys_of([self.items[row]])[0] if row >= 0 else None
-            selection.reset()
-            self._model.resize(min(len(items), len(self.items)))  # Qt may look at a row while the length changes.
             self.items = items
-            self._model.resize(len(items))
+            self._model.setStringList([""] * len(items))
             self._select(keys, wanted, current, scroll=bool(select))
         self.viewport().update()
 
