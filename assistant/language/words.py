@@ -1,6 +1,5 @@
 """Words, search terms, names and how common they are."""
 
-import math
 import re
 import threading
 import unicodedata
@@ -8,6 +7,7 @@ from functools import lru_cache
 
 import snowballstemmer
 
+from assistant.language.frequencies import frequencies
 from assistant.language.text import Span
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts whose words need not be apart.
@@ -78,10 +78,7 @@ def commonness(word: str, language: str = "en", *, complete: bool = False) -> fl
 
     The complete list, which is shipped for English alone, goes down to 1.
     """
-    from wordfreq import get_frequency_dict  # Slow to import.
-
-    frequency = get_frequency_dict(language, "large" if complete else "small").get(word.casefold())
-    return math.log10(frequency) + 9 if frequency else 0.0
+    return frequencies(language, "large" if complete else "small").zipf(word.casefold())
 
 
 def language_of(text: str) -> str:

@@ -5,8 +5,10 @@ from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
 from assistant.store.dump import Dump
 from assistant.store.erasures import Erasures
+from assistant.store.fact_index import FactIndex
 from assistant.store.facts import Facts
 from assistant.store.jobs import Jobs
+from assistant.store.listings import Listings
 from assistant.store.log import Log
 from assistant.store.lookups import Lookups
 from assistant.store.records import Clock
@@ -15,7 +17,7 @@ from assistant.store.settings import Settings
 from assistant.store.spaces import Spaces
 from assistant.store.summaries import Summaries
 from assistant.store.undoing import Undoing
-from assistant.store.vectors import FactIndex, PassageIndex
+from assistant.store.vectors import PassageIndex
 from assistant.store.veils import Veils
 from assistant.store.visibility import EVERYTHING, Scope
 from models.protocols import Saving
@@ -31,6 +33,7 @@ class Store:
         self.facts = Facts(db, clock, scope)
         self.documents, self.pages = self.log.documents, self.log.pages
         self.jobs = Jobs(db, self.log)
+        self.listings = Listings(db, clock, scope)
         self.lookups = Lookups(self.log)
         self.summaries = Summaries(self.log)
         self.erasures = Erasures(db)
