@@ -123,6 +123,8 @@ class Assistant(Core):
     list_questions = facts.list_questions
     count_questions = facts.count_questions
     settle_question = facts.settle_question
+    group_imported_facts = facts.group_imported_facts
+    settle_imported_facts = facts.settle_imported_facts
     undo_learning = facts.undo_learning
 
     recall = remembering.recall

@@ -17,7 +17,7 @@ from assistant.errors import (
     TuckawayError,
     explain,
 )
-from assistant.language.days import day_of, long_date
+from assistant.language.days import day_of, long_date, moment_of, zoned
 from assistant.language.interface import MAX_STATEMENT, USER
 from assistant.language.sentences import sentences
 from assistant.language.text import MASK, counted, readable, shortened
@@ -27,6 +27,7 @@ from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting.eraser import UNDO_S
 from assistant.memory.forgetting.plan import Wish
 from assistant.memory.forgetting.preview import Passage, Preview
+from assistant.memory.imported import Group
 from assistant.memory.profile import Section
 from assistant.memory.retention import ERASING_SETTINGS, Expiring
 from assistant.operations.chats import joined_drafts

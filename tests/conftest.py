@@ -1,4 +1,5 @@
 import os
+import sys
 from threading import Event
 
 import pytest
@@ -23,6 +24,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "real_models" in item.fixturenames:
             item.add_marker(pytest.mark.real)
+        if item.get_closest_marker("linux") and sys.platform != "linux":
+            item.add_marker(pytest.mark.skip("only on Linux"))
 
 
 @pytest.fixture

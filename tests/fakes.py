@@ -110,6 +110,9 @@ class ScriptedRuntime:
 
     load_chat_meanwhile = unload = wait_until_closed = close
 
+    def let_go_of(self, path):
+        pass
+
 
 class Memoised:
     """Real encoders that work each text out once, for tests that repeat a few texts very often."""

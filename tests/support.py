@@ -59,6 +59,9 @@ class SharedRuntime:
 
     load_chat_meanwhile = unload = wait_until_closed = close
 
+    def let_go_of(self, path):
+        pass
+
     def stop(self):
         self._chat.close()
         self._encoders.close()

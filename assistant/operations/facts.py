@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from threading import Event as Flag
 
-from assistant.memory import concepts, decay, profile
+from assistant.memory import concepts, decay, imported, profile
 from assistant.memory.concepts import Graph
 from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting import refusing
+from assistant.memory.imported import Group
 from assistant.memory.profile import Section
 from assistant.operations.core import Core
 from assistant.store.listings import FactFilter, FactListing
 from assistant.store.records import Fact, Message, Source
 from assistant.store.uses import replies_using
 from assistant.store.visibility import SCREEN
+from models.protocols import Progress
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,15 @@ def count_questions(core: Core) -> int:
 
 def settle_question(core: Core, fact_id: int, decision: Decision) -> None:
     core.editor.settle(fact_id, decision)
+
+
+def group_imported_facts(core: Core) -> list[Group]:
+    """What imports have taught since it was last looked over."""
+    return imported.groups(core.store)
+
+
+def settle_imported_facts(core: Core, shown: list[Fact], unwanted: set[int], progress: Progress, cancel: Flag) -> None:
+    imported.settle(core.store, shown, unwanted, progress, cancel)
 
 
 def undo_learning(core: Core, fact_id: int, message_id: int) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from assistant import secrets
 from assistant.errors import InputError
 from assistant.language import rules
+from assistant.language.days import moment_of, timestamp_of
 from assistant.operations.core import Core
 from assistant.reminders import agenda, ringing, schedule
 from assistant.reminders.agenda import Agenda
@@ -22,7 +23,7 @@ def list_reminders(core: Core, *, with_done: bool = False) -> list[Reminder]:
 
 def read_reminder_request(core: Core, text: str, *, save: bool) -> tuple[Reminder, str] | None:
     """The reminder that a chat message would set, and any question about its time. Unsaved, its id is 0."""
-    now = datetime.fromtimestamp(core.store.clock())
+    now = moment_of(core.store.clock())
     for intent, request in requests_in(secrets.masked(text[:_LONGEST_REQUEST]).strip(), now.date()):
         if intent == "set":
             settled = schedule.settle(rules.when_in(request, now.date())[0], now)
@@ -43,11 +44,9 @@ def save_reminder(
     text, reminders = " ".join(secrets.masked(text).split()), core.store.reminders
     with core.store.transaction():
         old = reminders.get(reminder_id) if reminder_id else None
-        if old and old.due_at and (int(old.due_at // 60), old.repeat) == (int(due.timestamp() // 60), repeat):
+        if old and old.due_at and (int(old.due_at // 60), old.repeat) == (int(timestamp_of(due) // 60), repeat):
             return reminders.update(old.id, text=text)
-        settled = schedule.exactly(
-            due, repeat and schedule.checked_rule(repeat), datetime.fromtimestamp(core.store.clock())
-        )
+        settled = schedule.exactly(due, repeat and schedule.checked_rule(repeat), moment_of(core.store.clock()))
         if settled.question:
             raise InputError("That time has passed; choose a later one.")
         if old:

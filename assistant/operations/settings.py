@@ -55,5 +55,6 @@ def dismiss_language_offer(core: Core) -> None:
 
 
 def remove_model(core: Core, model: str) -> None:
-    core.models.remove(model)
+    with core.upkeep.background.paused():
+        core.models.remove(model, core.runtime.let_go_of)
     core.store.announce("models")

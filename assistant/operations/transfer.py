@@ -1,6 +1,6 @@
 """Bringing data in, and taking it away. Whatever waits to be erased is erased before it can leave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event as Flag
 
@@ -14,9 +14,12 @@ from models.protocols import Progress
 _INDEXED_AT_ONCE = 2_000_000  # characters: a few minutes of work
 
 
-def import_file(core: Core, path: Path, progress: Progress, cancel: Flag) -> Report:
+def import_file(core: Core, path: Path | Sequence[Path], progress: Progress, cancel: Flag) -> Report:
+    """A file or a folder, or several that are parts of one export."""
     core.retention.hold()  # Old chats must not expire before the user has seen them arrive.
-    return run.import_file(core.store, core.runtime.encoders, path, progress, cancel)
+    return run.import_file(
+        core.store, core.runtime.encoders, [path] if isinstance(path, Path) else path, progress, cancel
+    )
 
 
 def can_index_now(core: Core) -> bool:

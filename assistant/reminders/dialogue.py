@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 from assistant.classifiers.reminder_intents import intent_of
 from assistant.language import rules
-from assistant.language.days import day_of
+from assistant.language.days import day_of, moment_of, timestamp_of
 from assistant.language.text import escaped
 from assistant.language.when import When
 from assistant.language.words import terms
@@ -25,7 +25,7 @@ _SNOOZE = timedelta(minutes=10)
 class Dialogue:
     def __init__(self, store: Store, message: Message) -> None:
         self._store, self._reminders, self._message = store, store.reminders, message
-        self._now = datetime.fromtimestamp(store.clock())
+        self._now = moment_of(store.clock())
         self._today = self._now.date()
         earlier = store.log.messages(message.chat_id or 0, before=message.id, limit=12)
         last = [each.id for each in earlier if each.role == "user"][-1:]
@@ -93,7 +93,7 @@ class Dialogue:
             seconds = (change if isinstance(change, timedelta) else _SNOOZE).total_seconds()
             return self._report("moved", ringing.snooze(self._store, reminder, seconds), reminder)
         if isinstance(change, timedelta):
-            due = datetime.fromtimestamp(reminder.due_at or self._now.timestamp()) + change
+            due = moment_of(reminder.due_at or timestamp_of(self._now)) + change
             change = schedule.as_said(due.date(), due.time(), reminder.repeat)
         return self._settle(
             reminder,
@@ -138,7 +138,7 @@ class Dialogue:
 def _as_it_stands(reminder: Reminder, change: When, today: date) -> When:
     if reminder.due_at is None:
         return When(repeat=reminder.repeat)
-    due = datetime.fromtimestamp(reminder.due_at)
+    due = moment_of(reminder.due_at)
     present = schedule.as_said(due.date(), due.time().replace(second=0), reminder.repeat)
     if change.clock is not None and not change.half:  # From 11:00, "make it 1" is 13:00.
         is_nearer_later = abs(change.clock.hour % 12 + 12 - due.hour) < abs(change.clock.hour % 12 - due.hour)
@@ -154,7 +154,7 @@ def _as_it_stands(reminder: Reminder, change: When, today: date) -> When:
 def _falls_on(reminder: Reminder, when: When) -> bool:
     if reminder.due_at is None:
         return False
-    due = datetime.fromtimestamp(reminder.due_at)
+    due = moment_of(reminder.due_at)
     if when.day and reminder.repeat and due.date() < when.day:
         eve = datetime.combine(when.day, datetime.min.time()) - timedelta(seconds=1)
         due = schedule.next_after(reminder.repeat, due, eve) or due
@@ -169,4 +169,4 @@ def _listing(heading: str, reminders: list[Reminder]) -> str:
 
 
 def _example(reminder: Reminder) -> str:
-    return f"{datetime.fromtimestamp(reminder.due_at):%H:%M}" if reminder.due_at else escaped(reminder.text.lower())
+    return f"{moment_of(reminder.due_at):%H:%M}" if reminder.due_at else escaped(reminder.text.lower())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import icalendar
 
+from assistant.language.days import zoned
 from assistant.security.files import replacing
 from assistant.store.records import Reminder
 from assistant.store.store import Store
@@ -27,12 +28,12 @@ def _event(store: Store, reminder: Reminder, due_at: float) -> icalendar.Event:
     event, alarm = icalendar.Event(), icalendar.Alarm()
     # The same at each export, so that importing again updates an event and does not double it.
     event.add("uid", blake2b(str(reminder.id).encode(), key=store.state("salt"), digest_size=16).hexdigest())
-    event.add("dtstamp", datetime.fromtimestamp(store.clock(), UTC))
+    event.add("dtstamp", zoned(store.clock(), UTC))
     event.add("summary", reminder.text)
     if reminder.wall and (reminder.repeat or not reminder.fixed_at):
         event.add("dtstart", datetime.fromisoformat(reminder.wall))
     else:
-        event.add("dtstart", datetime.fromtimestamp(due_at, UTC))
+        event.add("dtstart", zoned(due_at, UTC))
     if reminder.repeat:
         event.add("rrule", icalendar.vRecur.from_ical(reminder.repeat))
     alarm.add("action", "DISPLAY")

@@ -3,6 +3,7 @@
 import time
 from datetime import datetime
 
+from assistant.language.days import moment_of
 from assistant.reminders.schedule import next_after
 from assistant.store.records import Reminder
 from assistant.store.store import Store
@@ -24,7 +25,7 @@ def ring(store: Store) -> list[Reminder]:
     with store.transaction():
         due = [each for each in _armed(store) if each.due_at and each.due_at <= now]
         for reminder in due:
-            later = _next_time(reminder, datetime.fromtimestamp(now))
+            later = _next_time(reminder, moment_of(now))
             moved = {"wall": later.isoformat(), "fixed_at": None} if later else {"armed": False}
             reminders.update(reminder.id, rang_at=now, **moved)
     return due

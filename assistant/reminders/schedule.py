@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from dateutil.relativedelta import relativedelta
 from dateutil.rrule import rrulestr
 
-from assistant.language.days import long_date
+from assistant.language.days import long_date, timestamp_of
 from assistant.language.when import When
 
 _FIRST_WAKING_HOUR, _LAST_WAKING_HOUR = 7, 22
@@ -34,7 +34,7 @@ class Settled:
 
 def settle(when: When, now: datetime) -> Settled:
     if when.span and not when.repeat:
-        return Settled(fixed_at=round(now.timestamp() + (when.span - (when.early or timedelta())).total_seconds()))
+        return Settled(fixed_at=round(timestamp_of(now) + (when.span - (when.early or timedelta())).total_seconds()))
     if when.doubt:
         return Settled(repeat=when.repeat, question=f"Which {when.doubt} do you mean, exactly?")
     if when.repeat and when.clock is None and (when.span or is_within_a_day(when.repeat)):

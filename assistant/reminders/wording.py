@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from assistant.language.days import WEEKDAYS, long_date
+from assistant.language.days import WEEKDAYS, long_date, moment_of
 from assistant.store.records import Reminder
 
 _UNITS = {
@@ -21,7 +21,7 @@ _DAYS = {day[:2].upper(): day.title() for day in WEEKDAYS}
 def describe_time(reminder: Reminder) -> str:
     if reminder.due_at is None:
         return "no time yet"
-    due = datetime.fromtimestamp(reminder.due_at)
+    due = moment_of(reminder.due_at)
     said = f"{due:%A} {long_date(due)} at {due:%H:%M}"
     return f"{said}, then {describe_repeat(reminder.repeat)}" if reminder.repeat else said
 

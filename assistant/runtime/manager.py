@@ -1,5 +1,6 @@
 """Choosing, downloading and removing models."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,13 +99,20 @@ class ModelManager:
         self._folder.install(encoder_entries(embedder), progress, cancel)
         self._settings.set("model.embedder", embedder)
 
-    def remove(self, model: str) -> None:
+    def remove(self, model: str, let_go_of: Callable[[Path], None] = lambda path: None) -> None:
+        """Windows cannot delete a file that is loaded, so `let_go_of` is called first."""
         if not self._folder.files_of(model):
             raise InputError(f"{model} is not in Tuckaway's model folder, so it was left alone.")
         chosen = self._settings["model.chat"]
         if chosen and self._folder.locate(chosen).resolve() == self._folder.locate(model).resolve():
             self._settings.set("model.chat", "")
-        self._folder.remove(model)
+        let_go_of(self._folder.locate(model))
+        try:
+            self._folder.remove(model)
+        except PermissionError as error:
+            raise InputError(
+                f"{display_name(model)} is in use or read-only; close Tuckaway's window and try again."
+            ) from error
 
     def _get(self, model: str, progress: Progress, cancel: Event) -> str:
         """Downloads it if need be. Returns its catalogue id or its path."""

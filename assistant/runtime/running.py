@@ -95,6 +95,12 @@ class Runtime:
             if model:
                 model.unload()
 
+    def let_go_of(self, path: Path) -> None:
+        with self._lock:
+            if self._chat and self._chat_options and self._chat_options[0] == path:
+                self._chat.close()
+                self._chat = None
+
     def drop_cache(self) -> None:
         if self._chat:
             self._chat.drop_cache()

@@ -106,6 +106,14 @@ class Facts:
         rivals = "SELECT conflicts_with FROM facts WHERE conflicts_with IS NOT NULL"
         return f"({STATUS} = 'review' OR ({CURRENT} AND conflicts_with IN ({holds} AND id IN ({rivals}))))"
 
+    def from_imports(self, after: int) -> list[Fact]:
+        """Those with a later id that only imported chats taught, or that another assistant's notes proposed."""
+        chats = "SELECT chats.origin FROM fact_sources JOIN messages ON messages.id = message_id"
+        chats += " JOIN chats ON chats.id = chat_id WHERE fact_id = facts.id"
+        taught = f"NOT by_hand AND EXISTS ({chats}) AND NOT EXISTS ({chats} AND chats.origin IS NULL)"
+        proposed = "by_hand AND facts.status = 'review' AND coalesce(added_by, '') = ''"
+        return self.select(f"id > ? AND (({taught}) OR ({proposed}))", after)
+
     def used_by(self, reply_id: int) -> list[Fact]:
         return self.select("id IN (SELECT fact_id FROM uses WHERE reply_id = ?)", reply_id)
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
+from assistant.language.days import timestamp_of
 from assistant.language.text import Span, readable
 
 Clock = Callable[[], float]
@@ -189,7 +190,7 @@ class Reminder:
 
     @property
     def due_at(self) -> float | None:
-        return self.fixed_at or (datetime.fromisoformat(self.wall).timestamp() if self.wall else None)
+        return self.fixed_at or (timestamp_of(datetime.fromisoformat(self.wall)) if self.wall else None)
 
 
 @dataclass(frozen=True)

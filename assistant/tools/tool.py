@@ -7,6 +7,7 @@ from functools import cached_property
 from threading import Event as Flag
 
 from assistant.language import rules
+from assistant.language.days import moment_of
 from assistant.language.interface import DateAnswer
 from assistant.memory.learning.learner import Learner
 from assistant.runtime.running import Runtime
@@ -30,7 +31,7 @@ class Request:
 
     @property
     def now(self) -> datetime:
-        return datetime.fromtimestamp(self.store.clock())
+        return moment_of(self.store.clock())
 
     @cached_property
     def date_answer(self) -> DateAnswer | None:

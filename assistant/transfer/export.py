@@ -1,13 +1,13 @@
 """Everything in the store as readable, versioned JSON. docs/formats.md describes it."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from assistant.language.days import day_of
+from assistant.language.days import day_of, moment_of, zoned
 from assistant.language.text import readable
 from assistant.security.files import replacing
 from assistant.store.places import TABLES
@@ -42,7 +42,7 @@ def chat_markdown(store: Store, chat_id: int, path: Path) -> None:
     parts = [f"# {store.log.chat(chat_id).title}"]
     for message in store.log.messages(chat_id):
         if speaker := {"user": "You", "assistant": "Tuckaway"}.get(message.role):
-            parts += [f"## {speaker} · {datetime.fromtimestamp(message.at):%Y-%m-%d %H:%M}", readable(message.text)]
+            parts += [f"## {speaker} · {moment_of(message.at):%Y-%m-%d %H:%M}", readable(message.text)]
     _write_markdown(path, parts)
 
 
@@ -62,7 +62,7 @@ def _write_markdown(path: Path, parts: list[str]) -> None:
 
 def _readable(name: str, value: Any) -> Any:
     if name in TIMES and value is not None:
-        return datetime.fromtimestamp(value, UTC).isoformat()
+        return zoned(value, UTC).isoformat()
     if name == "digest":  # JSON readers lose the last digits of a 64-bit number.
         return str(value)
     return value.hex() if isinstance(value, bytes) else value

@@ -21,7 +21,9 @@ def main() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold the prompt.
-    inbox, outbox = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
+    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, loading a library such as NumPy hangs while another thread waits on standard input.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Libraries print; that must not reach the pipe.
 
     def send(kind: str, value: object = None) -> None:

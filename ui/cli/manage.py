@@ -11,10 +11,21 @@ from ui.cli import output
 
 
 def list_facts(app: Assistant, options: Namespace) -> None:
+    if options.imported:
+        _list_imported(app, options)
+        return
     facts = app.list_facts(only_current=not options.all)
     output.result(
         options.json, output.facts_json(app, facts), *(map(output.fact_line, facts) if facts else ["No facts yet."])
     )
+
+
+def _list_imported(app: Assistant, options: Namespace) -> None:
+    groups, lines = app.group_imported_facts(), []
+    for group in groups:
+        lines += ["", f"{group.person or group.category} ({len(group.facts):,})", *map(output.fact_line, group.facts)]
+    facts = [fact for group in groups for fact in group.facts]
+    output.result(options.json, output.facts_json(app, facts), *lines[1:] or ["Nothing new from imports."])
 
 
 def show_profile(app: Assistant, options: Namespace) -> None:

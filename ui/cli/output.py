@@ -4,11 +4,10 @@ import json
 import re
 import sys
 import time
-from datetime import datetime
 from typing import Any
 
 from assistant.app import Assistant
-from assistant.types import Fact, Hit
+from assistant.types import Fact, Hit, zoned
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -40,7 +39,7 @@ class Progress:
 
 
 def iso(timestamp: float) -> str:
-    return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="seconds")
+    return zoned(timestamp).isoformat(timespec="seconds")
 
 
 def hit_json(hit: Hit) -> dict[str, Any]:

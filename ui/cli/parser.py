@@ -122,6 +122,7 @@ def _add_talk(commands: Any) -> None:
 def _add_facts(commands: Any) -> None:
     facts = _command(commands, "facts", manage.list_facts, "list or change facts")
     facts.add_argument("--all", action="store_true", help="also outdated facts and those awaiting review")
+    facts.add_argument("--imported", action="store_true", help="only what imports have taught, in groups")
     actions = facts.add_subparsers(dest="action", metavar="ACTION")
     add = _command(actions, "add", manage.add_fact, "add a fact")
     add.add_argument("text")
@@ -247,7 +248,7 @@ def _add_upkeep(commands: Any) -> None:
 
 def _add_transfer(commands: Any) -> None:
     _command(commands, "import", transfer.import_, "bring in chats, or restore an export").add_argument(
-        "file", type=Path
+        "file", type=Path, nargs="+", help="a file or a folder, or several"
     )
     export = _command(commands, "export", transfer.export, "write everything as unencrypted JSON")
     export.add_argument("file", type=Path)

@@ -16,6 +16,8 @@ def import_(app: Assistant, options: Namespace) -> None:
         output.notice("Searchable by keyword now. Search by meaning follows with `tuckaway learn`, or in the window.")
     elif report.messages or report.facts:
         app.index(partial(progress, "Indexing"))
+    if report.messages or report.proposed:
+        output.notice("To see what it teaches, run `tuckaway learn` and then `tuckaway facts --imported`.")
     value = {
         "chats": len(report.chat_ids),
         "messages": report.messages,

@@ -22,6 +22,7 @@ class Dialog(QDialog):
         action: Callable[[], object] | None = None,
         destroys: bool = False,
         width: int = 480,
+        dismiss: str = "",
     ) -> None:
         """With no `verb`, it only informs. Enter confirms, unless that would destroy something."""
         super().__init__(parent.window())
@@ -29,7 +30,7 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.confirm = button(verb or tr("Close"), self.accept, "destroy" if destroys else "primary")
         self.confirm.setDefault(not destroys)
-        buttons = row(None, *[button(tr("Cancel"), self.reject)] if verb else [], self.confirm)
+        buttons = row(None, *[button(dismiss or tr("Cancel"), self.reject)] if verb else [], self.confirm)
         layout = column(label(title, "heading"), *parts, 4, buttons, gap=12, margin=MARGIN)
         self.setLayout(layout)
         self.setMinimumWidth(width)

@@ -35,6 +35,7 @@ def fill(bar: QMenuBar, workspace: Workspace, quit_: Callable[[], None]) -> None
             (tr("New &temporary chat"), "Ctrl+Shift+N", temporary_chat),
             None,
             (tr("&Import history…"), "Ctrl+I", partial(transfer.pick_import, workspace, session)),
+            (tr("Import a &folder…"), "Ctrl+Shift+I", partial(transfer.pick_import_folder, workspace, session)),
             (tr("&Paste a list of memories…"), "", partial(transfer.paste_memories, workspace, session)),
             (tr("&Export everything…"), "", partial(transfer.export_everything, workspace, session)),
             (tr("&Back up…"), "", partial(transfer.back_up, workspace, session)),

@@ -5,7 +5,9 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+import platformdirs
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from assistant.types import Chat, Report
 from ui.window import dialogs
@@ -20,26 +22,44 @@ _UNENCRYPTED = tr(
 
 
 def pick_import(parent: QWidget, session: Session) -> None:
-    kinds = tr("Chat exports (*.zip *.json *.jsonl *.ZIP *.JSON *.JSONL);;All files (*)")
-    dialogs.pick_file(
-        parent, tr("Import from ChatGPT, Claude or Open WebUI"), kinds, partial(run_import, parent, session)
+    kinds = tr("Chat exports (*.zip *.json *.jsonl *.html *.ZIP *.JSON *.JSONL);;All files (*)")
+    title = tr("Import from ChatGPT, Claude, Gemini or Open WebUI")
+    _pick(QFileDialog(parent.window(), title, str(Path.home()), kinds), QFileDialog.FileMode.ExistingFiles, session)
+
+
+def pick_import_folder(parent: QWidget, session: Session) -> None:
+    title = tr("Import an unpacked export, or LM Studio’s or Jan’s chats")
+    known = (
+        Path.home() / ".lmstudio/conversations",
+        platformdirs.user_data_path("Jan", False, roaming=True) / "data/threads",
     )
+    start = next((folder for folder in known if folder.is_dir()), Path.home())
+    _pick(QFileDialog(parent.window(), title, str(start)), QFileDialog.FileMode.Directory, session)
 
 
-def run_import(parent: QWidget, session: Session, path: Path) -> None:
+def _pick(picker: QFileDialog, mode: QFileDialog.FileMode, session: Session) -> None:
+    window = picker.parentWidget() or picker
+    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    picker.setFileMode(mode)
+    picker.filesSelected.connect(lambda names: run_import(window, session, *map(Path, names)))
+    picker.open()
+
+
+def run_import(parent: QWidget, session: Session, *paths: Path) -> None:
     def show(report: Report) -> None:
-        later = (
-            ["", tr("You can search them now. Tuckaway learns from them in the background.")] if report.messages else []
-        )
+        title, lines = tr("Import stopped") if report.cancelled else tr("Import finished"), report.lines()
+        if report.facts or not (report.messages or report.proposed):
+            dialogs.Dialog(parent, title, label("\n".join(lines)))
+            return
+        if report.messages:
+            lines += ["", tr("You can search them now. Tuckaway learns from them in the background.")]
+        look = partial(session.open_page.emit, "imported")
         dialogs.Dialog(
-            parent,
-            tr("Import stopped") if report.cancelled else tr("Import finished"),
-            label("\n".join(report.lines() + later)),
+            parent, title, label("\n".join(lines)), verb=tr("See what it learns"), action=look, dismiss=tr("Close")
         )
 
-    run_with_progress(
-        parent, session, tr("Importing {name}", name=path.name), partial(session.app.import_file, path), show
-    )
+    title = tr("Importing {name}", name=paths[0].name)
+    run_with_progress(parent, session, title, partial(session.app.import_file, paths), show)
 
 
 def paste_memories(parent: QWidget, session: Session) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import date, datetime
+from datetime import date
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from assistant.types import day_of, long_date
+from assistant.types import day_of, long_date, moment_of
 from ui.window.theme import GAP, LINE_WIDTH, MARGIN, icon, set_icon, theme
 from ui.window.translation import tr
 
@@ -213,7 +213,7 @@ def day_name(timestamp: float) -> str:
 
 
 def clock_time(timestamp: float) -> str:
-    return f"{datetime.fromtimestamp(timestamp):%H:%M}"
+    return f"{moment_of(timestamp):%H:%M}"
 
 
 def _filled(layout: Box, parts: Iterable[Part], gap: int, margin: int | None) -> Box:

@@ -95,6 +95,9 @@ class Workspace(QFrame):
         session.do(session.app.lend_models)
 
     def show_page(self, name: str) -> None:
+        if name == "imported":
+            self.memory().show_view(tr("Imported"))
+            return
         if name not in self._pages:
             makers: dict[str, Callable[[], QWidget]] = {
                 "memory": lambda: MemoryPage(self.session),
@@ -153,8 +156,15 @@ class Workspace(QFrame):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if paths[0].suffix.lower() in _EXPORTS:
-            run = partial(transfer.run_import, self, self.session, paths[0])
-            dialogs.confirm(self, tr("Import this file?"), paths[0].name, tr("Import"), run)
+            run = partial(transfer.run_import, self, self.session, *paths)
+            names = "\n".join(path.name for path in paths[:12])
+            dialogs.confirm(
+                self,
+                tr("Import this file?") if len(paths) == 1 else tr("Import these files?"),
+                names,
+                tr("Import"),
+                run,
+            )
         elif self._stack.currentWidget() is self.chat and not any(path.is_dir() for path in paths):
             self.chat.attach(paths)
         elif self._stack.currentWidget() is self._pages.get("documents"):

@@ -1,7 +1,13 @@
 """What every reader yields, whatever the file's format."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
+
+from assistant.language.days import timestamp_of
+
+Json = dict[str, Any]
 
 _EARLIEST, _LATEST = 86_400, 7_258_118_400  # 1970 to 2200
 
@@ -20,12 +26,14 @@ class ImportedChat:
     title: str
     messages: list[ImportedMessage] = field(default_factory=list)
     remember: bool = True
+    is_a_part: bool = False  # More of its messages may follow.
 
 
 @dataclass(frozen=True)
 class Skipped:
     reason: str
     count: int = 1
+    detail: str = ""  # Where and why, for when nothing else can be imported.
 
 
 @dataclass(frozen=True)
@@ -40,8 +48,10 @@ def timestamp(value: object) -> float | None:
     """From ISO 8601, or from seconds or milliseconds since 1970."""
     if value is None or value == "" or value == 0:
         return None
+    if isinstance(value, str) and re.fullmatch(r"\s*\d{9,13}(?:\.\d+)?\s*", value):
+        value = float(value)
     if isinstance(value, str):
-        seconds = datetime.fromisoformat(value.strip()).timestamp()
+        seconds = timestamp_of(datetime.fromisoformat(value.strip()))
     elif isinstance(value, int | float):
         seconds = value / 1000 if value > 1e11 else value
     else:
@@ -49,3 +59,15 @@ def timestamp(value: object) -> float | None:
     if not _EARLIEST <= seconds <= _LATEST:
         raise ValueError("out of range")
     return seconds
+
+
+def time_or_none(value: object) -> float | None:
+    """An export's message is worth more than its time."""
+    try:
+        return timestamp(value)
+    except (ValueError, OverflowError):
+        return None
+
+
+def text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) else None

@@ -9,13 +9,15 @@ from threading import Event
 from typing import IO, Any, Final
 
 from assistant.errors import Cancelled, InputError
+from assistant.language.days import timestamp_of
 from assistant.language.text import storable
 from assistant.reminders import schedule
 from assistant.settings import SETTINGS
 from assistant.store.places import TABLES
 from assistant.store.store import Store
 from assistant.transfer import export
-from assistant.transfer.importers import sources, streaming
+from assistant.transfer.importers import files, sources, streaming
+from assistant.transfer.importers.turns import UNEXPECTED_SHAPE
 from assistant.transfer.importers.writer import Report
 
 _CONTENT: Final = ("messages", "facts", "documents", "folders", "reminders")
@@ -23,17 +25,22 @@ _ABOUT_THIS_COMPUTER = ("model.chat", "model.embedder")
 
 
 def is_export(path: Path) -> bool:
+    return path.is_file() and bool(re.match(rf'\s*{{\s*"format"\s*:\s*"{export.FORMAT}"', _opening(path)))
+
+
+def _opening(path: Path) -> str:
     with path.open("rb") as stream:
-        return bool(re.match(rf'\s*{{\s*"format"\s*:\s*"{export.FORMAT}"'.encode(), sources.opening(stream)))
+        text = files.as_text(stream)
+        return stream.read(4096).decode(text.encoding, "replace")
 
 
 def restore(store: Store, path: Path, cancel: Event) -> Report:
     with (
         path.open("rb") as stream,
-        sources.naming_faults(path),
+        sources.naming_faults(path.name),
         store.transaction("chats", "messages", "facts", "documents", "reminders", "spaces", "settings"),
     ):
-        version = re.search(rb'"version"\s*:\s*(\d+)', sources.opening(stream))
+        version = re.search(r'"version"\s*:\s*(\d{1,9})', _opening(path))
         if not version or int(version[1]) > export.VERSION:
             raise InputError(f"{path.name} was written by a newer Tuckaway; update the app to restore it.")
         if any(store.dump.count(table) for table in _CONTENT) or store.dump.count("spaces") > 1:
@@ -42,7 +49,9 @@ def restore(store: Store, path: Path, cancel: Event) -> Report:
             )
         try:
             store.dump.load(_rows(store, stream, cancel))
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+        except (streaming.Malformed, UnicodeError):
+            raise
+        except UNEXPECTED_SHAPE as error:
             raise InputError(f"{path.name} is damaged, so nothing was restored; export it again.") from error
         return Report(
             {chat.id for chat in store.whole.log.chats()}, store.dump.count("messages"), store.dump.count("facts")
@@ -50,7 +59,7 @@ def restore(store: Store, path: Path, cancel: Event) -> Report:
 
 
 def _rows(store: Store, stream: IO[bytes], cancel: Event) -> Iterator[tuple[str, dict[str, Any]]]:
-    for table, row in streaming.entries(stream, set(TABLES)):
+    for table, row in streaming.entries(files.as_text(stream), set(TABLES)):
         if cancel.is_set():
             raise Cancelled("The restore was cancelled, and nothing was changed.")
         if table:
@@ -71,7 +80,7 @@ def _stored(name: str, value: Any) -> Any:
     if value is None:
         return None
     if name in export.TIMES:
-        return datetime.fromisoformat(value).timestamp()
+        return timestamp_of(datetime.fromisoformat(value))
     if name in ("text", "title", "thinking", "draft", "feedback", "heading", "name", "instructions"):
         return storable(value)  # It was masked when it was first stored, or the user chose to keep it.
     if name == "wall":

@@ -1,6 +1,6 @@
 """One import, from a path to a report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import Event
 
@@ -14,18 +14,19 @@ _BATCH_CHARACTERS = 1_000_000  # For one transaction, which a message being sent
 
 
 def import_file(
-    store: Store, encoders: Callable[[], Encoders], path: Path, progress: Progress, cancel: Event
+    store: Store, encoders: Callable[[], Encoders], paths: Sequence[Path], progress: Progress, cancel: Event
 ) -> Report:
-    if restore.is_export(path):
+    if len(paths) == 1 and restore.is_export(paths[0]):
         progress("Restoring", 0, 0)
-        return restore.restore(store, path, cancel)
-    size, report = path.stat().st_size, Report()
-    # A first pass stores nothing, so that a cut or wrong file changes nothing.
-    for _ in sources.items(path, lambda position: progress("Checking the file", position, size)):
+        return restore.restore(store, paths[0], cancel)
+    source, report = sources.Source(paths), Report()
+    for _ in source.check():
+        progress("Checking the file", source.position, source.size)
         if cancel.is_set():
             return Report(cancelled=True)
     writer = ChatWriter(store, report, encoders)
-    for batch in _batches(sources.items(path, lambda position: progress("Importing", position, size))):
+    for batch in _batches(source.items()):
+        progress("Importing", source.position, source.size)
         if cancel.is_set():
             report.cancelled = True
             break

@@ -1,101 +1,153 @@
-"""Finds the chats in a file, whether it is a ZIP, JSON or JSON Lines. Content decides, never the name."""
+"""Everything that the chosen files and folders hold. One file that is bad costs only itself."""
 
-import re
+import lzma
 import zipfile
 import zlib
-from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-import ijson
-
 from assistant.errors import InputError
-from assistant.transfer.importers import plain, streaming, vendors
-from assistant.transfer.importers.records import Item, Skipped
+from assistant.transfer.importers import containers, files, streaming
+from assistant.transfer.importers.containers import Member
+from assistant.transfer.importers.records import Item, Skipped, text_or_none
 
 MAX_UNPACKED = 4_000_000_000
 MAX_ZIP_DEPTH = 3
-_WANTED = re.compile(r"(?i)(?:conversations|memories|chat-export|chats?)[^/]*\.json$|\.jsonl$")
-_UNKNOWN = "is not a ChatGPT, Claude, Open WebUI or Tuckaway export; choose the ZIP or JSON file that they gave you."
-_PLAIN_LINE = re.compile(rb'\s*\{\s*"(?:id"[^\n]*")?(?:role|text|at|chat(?="\s*:\s*[^{\s]))"\s*:(?!\s*[{\[])')
+_MOST_OF_A_THREAD = 1_000_000  # characters of Jan's thread.json
+
+Trail = tuple[PurePosixPath, ...]  # A file, after the ZIPs that it is in.
 
 
-def opening(stream: IO[bytes]) -> bytes:
-    head = stream.read(4096)
-    stream.seek(0)
-    return head.removeprefix(BOM_UTF8)
+class TooLarge(InputError):
+    """It ends the whole import."""
 
 
 @contextmanager
-def naming_faults(path: Path) -> Iterator[None]:
+def naming_faults(name: str) -> Iterator[None]:
     try:
         yield
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8 and import it again.") from error
-    except ijson.JSONError as error:
-        raise InputError(f"{path.name} is cut short or is not valid JSON; download or export it again.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise InputError(f"{path.name} is a damaged or unfinished ZIP file; download it again.") from error
+    except UnicodeError as error:
+        raise InputError(f"{name} is not UTF-8 text; save it as UTF-8 and import it again.") from error
+    except streaming.TooDeep as error:
+        raise InputError(f"{name} nests brackets that it never closes, which no export does; check it.") from error
+    except streaming.Malformed as error:
+        raise InputError(f"{name} is cut short or is not valid JSON; download or export it again.") from error
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, ValueError) as error:
+        raise InputError(f"{name} is a damaged or unfinished ZIP file; download it again.") from error
+    except OSError as error:
+        raise InputError(f"{name} is damaged or cannot be opened; check it and its permissions.") from error
 
 
-def items(path: Path, on_position: Callable[[int], None]) -> Iterator[Item]:
-    if path.stat().st_size > MAX_UNPACKED and not zipfile.is_zipfile(path):
-        raise InputError(f"{path.name} is over {MAX_UNPACKED // 10**9} GB; split it and import the parts.")
-    recognised = False
-    with path.open("rb") as stream, naming_faults(path):
-        for item in _read(stream, path.name, 1):
-            recognised = recognised or not isinstance(item, Skipped)
-            on_position(stream.tell())
-            yield item
-    if not recognised:
-        raise InputError(f"{path.name} holds no chats, or {_UNKNOWN}")
+class Source:
+    """Read it through with `check` before `items`, so that a file that is cut short adds nothing."""
 
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._name = ", ".join(path.resolve().name for path in paths[:3])
+        self._members: list[Member] = []
+        self._titles: dict[PurePosixPath, Member] = {}
+        self._attachments = 0
+        for path in paths:
+            if path.is_dir():
+                chosen, attachments = self._choose(containers.in_folder(path.resolve()))
+                self._members, self._attachments = self._members + chosen, self._attachments + attachments
+            else:
+                self._members.append(containers.on_disk(path))
+        self.size, self.position = sum(member.size for member in self._members), 0
+        self._faults: dict[Trail, InputError] = {}
+        self._unpacked = 0
+        self._position_in_file: Callable[[], int] = int
 
-def _read(stream: IO[bytes], name: str, depth: int) -> Iterator[Item]:
-    head = opening(stream)
-    if head.startswith(b"PK"):
-        return _archive(stream, depth)
-    head.decode(errors="strict" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else "ignore")
-    if _PLAIN_LINE.match(head) or (name.lower().endswith(".jsonl") and not head.lstrip().startswith(b"[")):
-        return plain.read(stream)
-    if head.lstrip()[:1] not in (b"[", b"{"):
-        raise InputError(f"{name} {_UNKNOWN}" if head.strip() else f"{name} is empty; export it again.")
-    return _document(stream, name)
+    def check(self) -> Iterator[None]:
+        """Yields often, for progress and Stop. Raises if there is nothing to import, and names the cause."""
+        with_chats: set[Trail] = set()
+        first_skipped = None
+        for trail, item in self._all():
+            if not isinstance(item, Skipped):
+                with_chats.add(trail)
+            elif not first_skipped or (item.detail and not first_skipped.detail):
+                first_skipped = item
+            yield
+        only_other_parts = self._members and all(each.holds_no_chats and _is_zip(each) for each in self._members)
+        if with_chats - set(self._faults) or only_other_parts:
+            return
+        if self._faults:
+            raise next(iter(self._faults.values()))
+        if first_skipped and first_skipped.detail:
+            raise InputError(first_skipped.detail)
+        only = f" (only {first_skipped.reason})" if first_skipped else ""
+        raise InputError(f"{self._name} holds no chats{only}, or {files.UNKNOWN}")
 
+    def items(self) -> Iterator[Item]:
+        return (item for _, item in self._all())
 
-def _archive(stream: IO[bytes], depth: int) -> Iterator[Item]:
-    if depth > MAX_ZIP_DEPTH:
-        raise InputError(f"The file has ZIPs more than {MAX_ZIP_DEPTH} deep; unpack it and choose the inner one.")
-    with zipfile.ZipFile(stream) as archive:
-        members = [member for member in archive.infolist() if not PurePosixPath(member.filename).name.startswith("._")]
-        if any(member.filename == "backup.json" for member in members):
-            raise InputError("That is a backup; restore it with `tuckaway restore`, or from the welcome screen.")
-        documents = [member for member in members if _WANTED.search(member.filename)]
-        if sum(member.file_size for member in documents) > MAX_UNPACKED:
-            raise InputError(
-                f"The file unpacks to over {MAX_UNPACKED // 10**9} GB of chats; import its parts one by one."
-            )
-        # Beside the chats, an inner ZIP is one of the user's attachments.
-        for member in documents or [member for member in members if member.filename.lower().endswith(".zip")]:
-            if member.flag_bits & 1:
-                raise InputError("The ZIP file has a password; unpack it and choose conversations.json.")
-            with archive.open(member) as inner:
-                yield from _read(inner, PurePosixPath(member.filename).name, depth + 1)
+    def _all(self) -> Iterator[tuple[Trail, Item]]:
+        self._unpacked = done = 0
+        if self._attachments:
+            yield (), _attached(self._attachments)
+        for member in self._members:
+            if member.holds_no_chats and (len(self._members) > 1 or _is_zip(member)):
+                yield (), Skipped("parts of Claude's export that hold no chats")
+                continue
+            for found in self._guarded(member, (member.path,)):
+                self.position = done + self._position_in_file()
+                yield found
+            done += member.size
 
-
-def _document(stream: IO[bytes], name: str) -> Iterator[Item]:
-    for _, entry in streaming.entries(stream, {"conversations"}):
-        if isinstance(entry, dict) and "data_files" in entry:
-            raise InputError(
-                f"{name} only lists Claude's export; download the conversations ZIP that it names, and import that."
-            )
-        read = vendors.reader_for(entry)
+    def _guarded(self, member: Member, trail: Trail) -> Iterator[tuple[Trail, Item]]:
         try:
-            if read:
-                yield from read(entry)
-            elif entry:
-                yield Skipped("entries that are not chats")
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
-            yield Skipped("chats that could not be read")
+            if trail not in self._faults:
+                with naming_faults(member.path.name), member.open() as stream:
+                    if len(trail) == 1:
+                        self._position_in_file = lambda: member.size if stream.closed else stream.tell()
+                    yield from self._read(member, stream, trail)
+        except TooLarge:
+            raise
+        except InputError as fault:
+            self._faults[trail] = fault
+        if trail in self._faults:
+            yield trail, Skipped(f"a whole file: {str(self._faults[trail]).removesuffix('.')}")
+
+    def _read(self, member: Member, stream: IO[bytes], trail: Trail) -> Iterator[tuple[Trail, Item]]:
+        is_archive = stream.read(2) == b"PK"
+        stream.seek(0)
+        if not is_archive:
+            self._unpacked += member.size
+            self._refuse_if_over(self._unpacked)
+            yield from ((trail, item) for item in files.read(stream, member.path.name, self._title_for(member)))
+            return
+        if len(trail) > MAX_ZIP_DEPTH:
+            raise InputError(f"The file has ZIPs more than {MAX_ZIP_DEPTH} deep; unpack it and choose the folder.")
+        self._unpacked += member.size * (len(trail) > 1)
+        with zipfile.ZipFile(stream) as archive:
+            chosen, attachments = self._choose(containers.in_archive(archive))
+            self._refuse_if_over(self._unpacked + sum(each.size for each in chosen))
+            if attachments:
+                yield trail, _attached(attachments)
+            for inner in chosen:
+                yield from self._guarded(inner, (*trail, inner.path))
+
+    def _choose(self, members: list[Member]) -> tuple[list[Member], int]:
+        self._titles |= {each.path.parent: each for each in members if each.path.name == "thread.json"}
+        return containers.choose(members)
+
+    def _title_for(self, member: Member) -> str:
+        """Jan keeps it in a file beside the messages. Without one, the chat is named after its first words."""
+        if member.path.name == "messages.jsonl" and (thread := self._titles.get(member.path.parent)):
+            with suppress(InputError), naming_faults(thread.path.name), thread.open() as stream:
+                about = streaming.parsed(files.as_text(stream).read(_MOST_OF_A_THREAD))
+                return (isinstance(about, dict) and text_or_none(about.get("title"))) or ""
+        return ""
+
+    def _refuse_if_over(self, size: int) -> None:
+        if size > MAX_UNPACKED:
+            raise TooLarge(f"{self._name} has over {MAX_UNPACKED // 10**9} GB of chats; import the parts one by one.")
+
+
+def _is_zip(member: Member) -> bool:
+    return member.path.suffix.lower() == ".zip"
+
+
+def _attached(count: int) -> Skipped:
+    return Skipped("files that were attached to chats", count)

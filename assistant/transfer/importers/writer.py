@@ -39,7 +39,7 @@ class Report:
             f"{'Stopped after importing' if self.cancelled else 'Imported'} "
             f"{', '.join(filter(None, counts)) or 'nothing new'}.",
             *([f"Messages with a password or other secret left out: {self.masked:,}."] if self.masked else []),
-            *(f"Skipped {count:,}: {reason}." for reason, count in self.skipped.most_common()),
+            *(f"Skipped {count:,}: {storable(reason)}." for reason, count in self.skipped.most_common()),
         ]
 
 

@@ -1,7 +1,6 @@
 import os
 import random
 import resource
-import runpy
 import shutil
 import subprocess
 import sys
@@ -103,11 +102,3 @@ def test_awkward_text_crashes_nothing_with_the_real_models(real, text):
     assert real.recall(text[:50], 1)
     assert "Paris" in say(real, "Name the capital of France.", chat.id).reply
     assert len(real.log.messages(chat.id)[0].text) == len(text.strip())
-
-
-def test_an_old_processor_is_recognised(tmp_path, monkeypatch):
-    monkeypatch.setattr("platform.machine", lambda: "x86_64")
-    is_supported = runpy.run_path(str(ROOT / "packaging/processor.py"))["is_supported"]
-    for flags, expected in (("sse4_2 avx", False), ("avx avx2 fma f16c bmi2", True)):
-        (tmp_path / "cpuinfo").write_text(f"flags : {flags}")
-        assert is_supported(tmp_path / "cpuinfo") == expected

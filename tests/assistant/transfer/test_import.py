@@ -35,6 +35,9 @@ def said(app):
         (LINE.encode(), "a.jsonl"),
         (b"\xef\xbb\xbf\r\n" + LINE.encode() + b"\r\n\r\n", "历史 é.JSONL"),
         (LINE.encode(), "a.txt"),
+        (LINE.encode("utf-16"), "a.jsonl"),
+        (json.dumps([json.loads(LINE)], indent=2).encode(), "a.jsonl"),
+        (json.dumps(json.loads(LINE), indent=2).encode(), "a.jsonl"),
         (json.dumps(dict(reversed(json.loads(LINE).items()))).encode(), "a.json"),
     ],
 )
@@ -48,6 +51,8 @@ def test_a_plain_file_reads_the_same_however_it_was_saved(app, bring, content, n
     [
         [BEES],
         {"conversations": [BEES]},
+        BEES,
+        zipped({"renamed.json": [BEES]}),
         b"\xef\xbb\xbf\r\n" + json.dumps([BEES], indent=1).replace("\n", "\r\n").encode(),
         zipped({"conversations.json": [BEES], "user.json": {"id": 1}, "file-1.zip": b"an attachment"}),
         zipped(
@@ -55,7 +60,7 @@ def test_a_plain_file_reads_the_same_however_it_was_saved(app, bring, content, n
         ),
         zipped({"User Online Activity/Conversations.zip": zipped({"conversations.json": [BEES]})}),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_chatgpt_in_each_wrapping(app, bring, content):
     bring(content)
@@ -159,7 +164,8 @@ def test_the_same_words_twice_are_two_messages(app):
         (zipped({"conversations.json": [BEES]})[:-30], "damaged or unfinished"),
         (f"{LINE}\n{LINE[:50]}".encode(), "Line 2"),
         (LINE.replace("2024-05-08T13:56:00", "01/02/2024").encode(), "01/02/2024"),
-        (LINE.encode("utf-16"), "not UTF-8"),
+        (f"```json\n{LINE}\n```".encode(), "Markdown fence"),
+        (f"{LINE}\n# my notes\n{LINE}".encode(), "Line 2 of export.json is a comment"),
         (LINE.encode("latin-1"), "not UTF-8"),
         (b"", "empty"),
         (b"%PDF-1.4", "not a ChatGPT"),
@@ -168,7 +174,7 @@ def test_the_same_words_twice_are_two_messages(app):
         (b"[" * 100_000, "nests"),
         (zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({})})})}), "deep"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_names_its_cause_and_changes_nothing(app, bring, content, cause):
     with pytest.raises(InputError, match=cause):
@@ -176,10 +182,13 @@ def test_a_bad_file_names_its_cause_and_changes_nothing(app, bring, content, cau
     assert not app.log.chats()
 
 
-def test_an_oversized_chat_is_refused(bring, monkeypatch):
-    monkeypatch.setattr(streaming, "MAX_ENTRY", 200_000)
-    with pytest.raises(InputError, match="is over"):
-        bring([chatgpt_chat("big", ["x" * 400_000])])
+def test_an_oversized_chat_costs_only_itself(bring, monkeypatch):
+    monkeypatch.setattr(streaming, "MAX_ENTRY", 1_000_000)
+    big = chatgpt_chat("big", ["x" * 3_000_000])
+    with pytest.raises(InputError, match="chats of over 1 MB"):
+        bring([big])
+    report = bring([big, BEES])
+    assert (report.messages, report.skipped) == (2, {"chats of over 1 MB": 1})
 
 
 def test_a_cancelled_import_can_be_finished_later(app, bring, tmp_path, monkeypatch):

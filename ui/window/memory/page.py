@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from ui.window.memory.facts import FactsView
+from ui.window.memory.imported import ImportedView
 from ui.window.memory.map import MapView
 from ui.window.memory.profile import ProfileView
 from ui.window.memory.review import ReviewView
@@ -27,6 +28,7 @@ class MemoryPage(QWidget):
             tr("Timeline"): partial(TimelineView, session),
             tr("Map"): partial(MapView, session),
             tr("Review"): partial(ReviewView, session),
+            tr("Imported"): partial(ImportedView, session),
         }
         self.views: dict[str, QWidget] = {}  # Each is made when it is first shown.
         self._stack, group = QStackedWidget(), QButtonGroup(self)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QDate, QTime
 from PySide6.QtWidgets import QAbstractSpinBox, QDateEdit, QTimeEdit, QWidget
 
-from assistant.types import Fact, Reminder, describe_repeat, describe_time
+from assistant.types import Fact, Reminder, describe_repeat, describe_time, moment_of
 from ui.window.dialogs import Dialog
 from ui.window.session import Session
 from ui.window.translation import tr
@@ -21,7 +21,7 @@ def add_reminder(parent: QWidget, session: Session) -> None:
 
 
 def edit_reminder(parent: QWidget, session: Session, reminder: Reminder) -> None:
-    due = datetime.fromtimestamp(reminder.due_at) if reminder.due_at else _next_hour()
+    due = moment_of(reminder.due_at) if reminder.due_at else _next_hour()
     _Editor(parent, session, reminder.text, due, reminder)
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from assistant.types import Agenda, Deed, Fact, describe_time, shortened
+from assistant.types import Agenda, Deed, Fact, describe_time, moment_of, shortened
 from ui.window.reminders.editor import edit_reminder
 from ui.window.session import Session
 from ui.window.translation import tr
@@ -53,10 +53,7 @@ class AgendaView(QWidget):
         if agenda == self._shown:
             return
         self._shown = agenda
-        coming = [
-            (datetime.fromtimestamp(each.due_at or 0), "%a %d %b, %H:%M", "bell", each.text)
-            for each in agenda.reminders
-        ]
+        coming = [(moment_of(each.due_at or 0), "%a %d %b, %H:%M", "bell", each.text) for each in agenda.reminders]
         coming += [
             (datetime.fromisoformat(each.event_date or ""), "%a %d %b", "calendar-blank", each.text)
             for each in agenda.plans
