@@ -18,6 +18,9 @@ BUILD, DIST = ROOT / "build", ROOT / "dist"
 APP = DIST / "tuckaway"
 ICON = ROOT / "ui/window/icon.svg"
 VERSION = version("tuckaway")
+METAL = "-DGGML_METAL=ON -DGGML_METAL_EMBED_LIBRARY=ON"
+# A library for each kind of processor, beside the others. ggml picks one when it starts.
+EVERY_PROCESSOR = "-DGGML_BACKEND_DL=ON -DGGML_CPU_ALL_VARIANTS=ON -DCMAKE_INSTALL_BINDIR=llama_cpp/lib"
 
 
 def run(*command: object, **environment: str) -> None:
@@ -30,8 +33,7 @@ def portable_llama() -> Path:
     wheels, target = BUILD / "wheels", BUILD / "portable"
     pip = (sys.executable, "-m", "pip")
     if not list(wheels.glob(f"llama_cpp_python-{version('llama-cpp-python')}-*.whl")):
-        metal = " -DGGML_METAL=ON -DGGML_METAL_EMBED_LIBRARY=ON" * (sys.platform == "darwin")
-        flags = f"-DGGML_NATIVE=OFF -DLLAVA_BUILD=OFF{metal}"
+        flags = f"-DGGML_NATIVE=OFF -DLLAVA_BUILD=OFF {METAL if sys.platform == 'darwin' else EVERY_PROCESSOR}"
         run(*pip, "wheel", "--no-deps", "--no-cache-dir", "-w", wheels, requirement, CMAKE_ARGS=flags)
     run(
         *pip,
@@ -57,9 +59,14 @@ def freeze() -> None:
         reader.read().save(str(BUILD / f"icon.{suffix}"))
     options = ("--noconfirm", "--distpath", DIST, "--workpath", BUILD)
     run(sys.executable, "-m", "PyInstaller", *options, HERE / "tuckaway.spec", PYTHONPATH=str(portable))
-    verbatim.copy_into(DIST / "Tuckaway.app/Contents/Frameworks" if sys.platform == "darwin" else APP / "_internal")
+    if sys.platform == "darwin":
+        verbatim.copy_into_bundle(DIST / "Tuckaway.app/Contents")
+    else:
+        verbatim.copy_into(APP / "_internal")
+    sys.path.insert(0, str(portable))
+    bundled = [*map(Path, (BUILD / "frozen.txt").read_text("utf-8").splitlines()), *verbatim.sources()]
     shutil.copy(ROOT / "LICENSE", APP / "LICENSE.txt")
-    (APP / "THIRD-PARTY-NOTICES.txt").write_text(notices.text(APP), "utf-8")
+    (APP / "THIRD-PARTY-NOTICES.txt").write_text(notices.text(bundled), "utf-8")
 
 
 def linux() -> None:

@@ -1,19 +1,32 @@
 """The frozen app's entry point, for the window, the command line and the model processes."""
 
 import multiprocessing
+import os
 import sys
+from collections.abc import MutableMapping
+
+
+def hide_the_bundle(environment: MutableMapping[str, str]) -> None:
+    """A browser or an MCP server that Tuckaway starts must not load Tuckaway's libraries.
+
+    This process has read the variables by now, and Tuckaway's own children set them afresh.
+    """
+    environment["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
+    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        environment.pop(name, None)
+    if "LD_LIBRARY_PATH_ORIG" in environment:
+        environment["LD_LIBRARY_PATH"] = environment.pop("LD_LIBRARY_PATH_ORIG")
+
 
 if __name__ == "__main__":
     multiprocessing.freeze_support()
+    hide_the_bundle(os.environ)
     from models.backends.worker import WORKER_FLAG
 
     if sys.argv[1:] == [WORKER_FLAG]:
         from models.backends.child import main as serve
 
         serve()
-    from processor import refuse_if_unsupported
-
-    refuse_if_unsupported()
     from ui.cli.main import main
 
     sys.exit(main())

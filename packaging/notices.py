@@ -1,60 +1,100 @@
-"""Gathers the licences of everything that the app bundles."""
+"""Writes the licence notices from the files that went into the bundle. A package with no text stops the build."""
 
+import json
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
-from collections.abc import Iterator
-from importlib.metadata import distribution
+import tomllib
+from collections.abc import Collection, Iterator
+from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
-from pin import dependencies
+from packaging.utils import canonicalize_name
 
+_LICENCES = Path(__file__).with_name("licences")
+_SUPPLIED = tomllib.loads((_LICENCES / "index.toml").read_text("utf-8"))
+_LICENCE_FILE = re.compile(
+    r"(?i)(?:^|/)(?:licenses/.*|(?:licen[cs]e|copying|notice|thirdparty)[^/]*)(?<!\.py)(?<!\.pyc)$"
+)
 _INTRODUCTION = """Tuckaway bundles the software below, each under its own licence.
 
-Qt and PySide6 are used under the LGPL 3.0. They are separate shared libraries in _internal/PySide6, which you may
-replace with your own builds. Their source is at https://download.qt.io/official_releases/.
+Qt and PySide6 are used under the LGPL 3.0. They are separate shared libraries in the app's PySide6 folder, which you
+may replace with your own builds. Their source, with the licences of the code that Qt itself includes, is at
+https://download.qt.io/official_releases/.
 
 Tuckaway's fitted weights draw on CLINC150 (Larson et al., CC BY 3.0), Synthetic-Persona-Chat (Google Research,
 CC BY 4.0) and LongMemEval (Wu et al., MIT). wordfreq's word lists are by Robyn Speer, under CC BY-SA 4.0.
 """
 
+Section = tuple[str, str]
 
-def text(app: Path) -> str:
-    sections = [*_python_packages(), *_system_libraries(app)]
+
+def text(bundled: Collection[Path]) -> str:
+    """`bundled` has the place that each file of the bundle was taken from."""
+    sections = [_python(), *_packages(bundled), *_parts_of_packages(bundled), *_system_libraries(bundled)]
     return _INTRODUCTION + "".join(f"\n{'=' * 78}\n{title}\n\n{body}\n" for title, body in sections)
 
 
-def _python_packages() -> Iterator[tuple[str, str]]:
-    yield (
-        "Python",
-        Path(sysconfig.get_path("stdlib"), "LICENSE.txt").read_text("utf-8")
-        if Path(sysconfig.get_path("stdlib"), "LICENSE.txt").exists()
-        else "PSF-2.0",
-    )
-    for name, version in sorted(dependencies("tuckaway", set(), {}).items()):
-        package = distribution(name)
-        files = [
-            file
-            for file in package.files or []
-            if re.match(r"(?i)licen[cs]e|copying|notice", file.name) and file.suffix not in (".py", ".pyc")
-        ]
-        declared = package.metadata.get("License-Expression") or package.metadata.get("License") or ""
-        yield (
-            f"{name} {version}",
-            "\n\n".join([declared, *(Path(str(file.locate())).read_text("utf-8", "replace") for file in files)]),
-        )
+def _python() -> Section:
+    places = (Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt"))
+    return f"Python {sys.version.split()[0]}", _read(next(place for place in places if place.exists()))
 
 
-def _system_libraries(app: Path) -> Iterator[tuple[str, str]]:
-    if not shutil.which("dpkg-query"):
+def _packages(bundled: Collection[Path]) -> Iterator[Section]:
+    taken = set(bundled)
+    # The first of a name on the import path is the one that was frozen.
+    installed = {canonicalize_name(each.name): each for each in reversed(list(distributions()))}
+    for name, package in sorted(installed.items()):
+        files = {str(file): Path(str(file.locate())) for file in package.files or []}
+        if name == "tuckaway" or (taken.isdisjoint(files.values()) and name != "pyinstaller"):  # Its launcher.
+            continue
+        texts = [_read(path) for file, path in files.items() if _LICENCE_FILE.search(file) and path.is_file()]
+        texts += _supplied(name)
+        if not texts:
+            raise LookupError(f"{name} has no licence text; add it to {_LICENCES / 'index.toml'}")
+        yield f"{package.name} {package.version}", "\n\n".join([*dict.fromkeys(texts), *_compiled_in(package)])
+
+
+def _compiled_in(package: Distribution) -> Iterator[str]:
+    """What a package's own bill of materials lists."""
+    lines = set()
+    for file in package.files or []:
+        if file.parent.name == "sboms" and file.suffix == ".json":
+            for part in json.loads(file.read_text("utf-8")).get("components", []):
+                terms = [each.get("expression") or each["license"].get("id", "") for each in part.get("licenses", [])]
+                if any(terms):
+                    lines.add(f"  {part['name']} {part.get('version', '')}: {', '.join(terms)}")
+    if lines:
+        yield "\n".join(["It is built with:", *sorted(lines)])
+
+
+def _parts_of_packages(bundled: Collection[Path]) -> Iterator[Section]:
+    for name, entry in _SUPPLIED.items():
+        if "files" in entry and any(path.match(entry["files"]) for path in bundled):
+            yield name, "\n\n".join(_supplied(name))
+
+
+def _supplied(name: str) -> list[str]:
+    entry = _SUPPLIED.get(name, {})
+    texts = [_read(_LICENCES / f"{each}.txt") for each in entry.get("texts", [])]
+    return [entry["holder"], *texts] if "holder" in entry else texts
+
+
+def _system_libraries(bundled: Collection[Path]) -> Iterator[Section]:
+    patterns = [f"*/{path.name}" for path in bundled if path.match("/*/*-linux-gnu/*") or path.match("/usr/lib/*/*")]
+    if not patterns or not shutil.which("dpkg-query"):
         return
-    patterns = [f"*/{library.name}" for library in (app / "_internal").glob("lib*.so*") if not library.is_symlink()]
     owners = subprocess.run(["dpkg-query", "-S", *patterns], capture_output=True, text=True, check=False).stdout
-    packages = sorted({line.partition(":")[0] for line in owners.splitlines()})
-    files = [
-        *(Path("/usr/share/doc", package, "copyright") for package in packages),
-        *(Path("/usr/share/common-licenses", name) for name in ("LGPL-3", "GPL-3", "LGPL-2.1", "Apache-2.0")),
-    ]
-    for file in filter(Path.exists, files):
-        yield file.parent.name if file.name == "copyright" else file.name, file.read_text("utf-8", "replace")
+    packages = sorted({line.partition(":")[0] for line in owners.splitlines() if not line.startswith("diversion")})
+    copyrights = {package: _read(Path("/usr/share/doc", package, "copyright")) for package in packages}
+    yield from copyrights.items()
+    # Debian's files only point to these.
+    for name in sorted(set(re.findall(r"common-licenses/([\w.-]*\w)", "".join(copyrights.values())))):
+        if (path := Path("/usr/share/common-licenses", name)).exists():
+            yield name, _read(path)
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8", "replace")

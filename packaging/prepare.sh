@@ -3,6 +3,7 @@
 # With "test", also what the tests need.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source packaging/venv.sh
 
 # Installs Debian packages as root; otherwise names the command to run.
 need() {
@@ -36,7 +37,7 @@ command -v c++ >/dev/null || need build-essential
 "$python" -c 'import ensurepip' 2>/dev/null || need python3-venv
 echo "Setting up .venv. Building llama.cpp takes a few minutes, once." >&2
 "$python" -m venv .venv
-pip() { .venv/bin/python -m pip --disable-pip-version-check "$@" >&2; }
+pip() { "$venv_python" -m pip --disable-pip-version-check "$@" >&2; }
 
 # On Linux the usual torch is a CUDA build of several GB, which Tuckaway never uses.
 torch=$(grep '^torch==' packaging/requirements.txt)

@@ -41,13 +41,13 @@ analysis = Analysis(
     + collect_data_files("pptx")
     + collect_data_files("vaderSentiment", includes=["*lexicon.txt"])
     + collect_data_files("stdnum", includes=["iban.dat"]),
-    hiddenimports=["models.convert", "models.backends.llama.engine", "models.backends.encoder_engine", *standard]
+    hiddenimports=["models.convert", "models.backends.llama.engine", "models.backends.llama.tuner", *standard]
+    + collect_submodules("models.encoders")
     + collect_submodules("detect_secrets.plugins")
     + collect_submodules("assistant.documents.readers")
     + ["assistant.tools.outside.engine", "models.backends.server_engine"]
     + collect_submodules("anyio._backends")
-    + collect_submodules("chardet")
-    + collect_submodules("ijson.backends"),
+    + collect_submodules("chardet"),
     excludes=unwanted + verbatim.modules(),
     module_collection_mode={"vaderSentiment": "py"},
 )
@@ -58,6 +58,8 @@ def is_needed(name):
     if parts[:2] == ("wordfreq", "data"):
         lists = ["large_en", *(f"small_{language}" for language in (*LANGUAGES, "zh", "ja"))]
         return parts[-1].removesuffix(".msgpack.gz") in lists
+    if parts[:2] == ("qtawesome", "fonts"):
+        return parts[-1].startswith("phosphor")
     # The Virtual Keyboard is GPL-only, and the app uses none of these.
     return not any(word in name.lower() for word in ("virtualkeyboard", "qt6qml", "qt6quick", "qt6pdf", "/translations/"))
 
@@ -70,7 +72,10 @@ program = EXE(
     hide_console="hide-early" if sys.platform == "win32" else None,
     icon=str(root / "build/icon.ico") if sys.platform == "win32" else None,
 )
-folder = COLLECT(program, [entry for entry in analysis.binaries + analysis.datas if is_needed(entry[0])], name="tuckaway")
+files = [entry for entry in analysis.binaries + analysis.datas if is_needed(entry[0])]
+folder = COLLECT(program, files, name="tuckaway")
+# For the licence notices.
+(root / "build/frozen.txt").write_text("\n".join(entry[1] for entry in [*files, *analysis.pure] if entry[1]), "utf-8")
 if sys.platform == "darwin":
     BUNDLE(
         folder,
@@ -78,5 +83,5 @@ if sys.platform == "darwin":
         icon=str(root / "build/icon.icns"),
         bundle_identifier="app.tuckaway.Tuckaway",
         version=version("tuckaway"),
-        info_plist={"LSBackgroundOnly": False, "LSMinimumSystemVersion": "13.0"},
+        info_plist={"LSBackgroundOnly": False, "LSMinimumSystemVersion": "14.0"},  # As torch needs.
     )

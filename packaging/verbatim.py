@@ -4,17 +4,19 @@ They import by name and read their own source as they run, so its analysis of th
 """
 
 import shutil
+from functools import cache
 from importlib.metadata import PackagePath, distribution
 from pathlib import Path
 
 from pin import dependencies
 
-_ROOTS = ("sentence-transformers", "huggingface-hub")
+_ROOTS = ("sentence-transformers", "huggingface-hub", "onnx")
 # Needed only to compile, or by huggingface_hub's own downloader; the app uses neither.
 _UNUSED = ("hf-xet", "setuptools")
 _ARCHITECTURES = ("auto", "bert", "deberta_v2", "xlm_roberta")
 
 
+@cache
 def _files() -> list[PackagePath]:
     needed = {name for root in _ROOTS for name in [root, *dependencies(root, set(), {})]}
     names = sorted(needed.difference(_UNUSED))
@@ -25,6 +27,8 @@ def _is_needed(parts: tuple[str, ...]) -> bool:
     if parts[0] == "torch" and len(parts) > 2:
         for_developers = parts[1] in ("include", "test", "share") or (parts[1] == "lib" and "test" in parts[2])
         return not for_developers and (parts[1] != "bin" or "shm" in parts[2])
+    if parts[:3] == ("onnx", "backend", "test"):
+        return False
     if parts[:2] == ("transformers", "models") and "__pycache__" in parts[3:]:
         return parts[2] in _ARCHITECTURES  # The others are hardly ever run, so their source will do.
     return parts[0] != ".." and (parts[0] == "numpy" or "tests" not in parts)
@@ -33,6 +37,18 @@ def _is_needed(parts: tuple[str, ...]) -> bool:
 def modules() -> list[str]:
     tops = {file.parts[0].partition(".")[0] for file in _files()}
     return sorted(top for top in tops if top.isidentifier() and top != "__pycache__")
+
+
+def sources() -> list[Path]:
+    return [Path(str(file.locate())) for file in _files()]
+
+
+def copy_into_bundle(contents: Path) -> None:
+    """On macOS. Under Frameworks, codesign takes any folder with a dot in its name for a bundle, and fails."""
+    copy_into(contents / "Resources")
+    for top in sorted({file.parts[0] for file in _files()}):
+        if not (link := contents / "Frameworks" / top).exists():
+            link.symlink_to(Path("../Resources", top))
 
 
 def copy_into(folder: Path) -> None:

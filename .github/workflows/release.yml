@@ -4,33 +4,44 @@ on:
     tags: ["v*"]
 permissions:
   contents: write
+defaults:
+  run:
+    shell: bash
 jobs:
   build:
     strategy:
+      fail-fast: false # One system's failure must not cost the others their release.
       matrix:
-        os: [ubuntu-22.04, macos-14, windows-2022]
-    runs-on: ${{ matrix.os }}
-    defaults:
-      run:
-        shell: bash
+        include:
+          # In Debian 12, so that the package asks for no newer C library than that one's.
+          - {system: linux, runner: ubuntu-24.04, container: "python:3.11-bookworm", app: dist/tuckaway/tuckaway}
+          - {system: macos, runner: macos-15, container: "", app: dist/Tuckaway.app/Contents/MacOS/tuckaway}
+          - {system: windows, runner: windows-2025, container: "", app: dist/tuckaway/tuckaway.exe}
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - if: matrix.system != 'linux'
+        uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - if: runner.os == 'Linux'
+      - if: matrix.system == 'windows'
         run: |
-          sudo apt-get update
-          xargs sudo apt-get install -y <packaging/system-libraries.txt
-      - if: runner.os != 'Windows'
+          choco install innosetup --yes --no-progress
+          echo 'C:\Program Files (x86)\Inno Setup 6' >>"$GITHUB_PATH"
+          echo PYTHON=python >>"$GITHUB_ENV"
+          echo PYTHONUTF8=1 >>"$GITHUB_ENV"
+      - name: Test
+        run: tests/run -q
+      - name: Build
         run: packaging/build
-      - if: runner.os == 'Windows'
+      - name: Ask the built app
         run: |
-          python -m pip install -r packaging/requirements.txt -e .
-          python packaging/build.py
-      - uses: actions/upload-artifact@v4
+          source packaging/venv.sh
+          "$venv_python" packaging/smoke.py smoke "$PWD/${{ matrix.app }}"
+      - uses: actions/upload-artifact@v5
         with:
-          name: ${{ matrix.os }}
+          name: ${{ matrix.system }}
           path: |
             dist/*.deb
             dist/*.tar.gz
@@ -38,10 +49,11 @@ jobs:
             dist/*-setup.exe
   publish:
     needs: build
-    runs-on: ubuntu-22.04
+    if: ${{ !cancelled() }} # The draft has whatever passed.
+    runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
         with:
           path: dist
           merge-multiple: true

@@ -33,6 +33,7 @@ def test_they_agree_with_the_published_models(real_models, real_runtime):
     assert ours.entail(pairs)[:, :3] == pytest.approx(judge.predict(pairs), abs=0.6)
 
 
+@pytest.mark.linux
 def test_a_result_does_not_depend_on_its_batch_and_needs_no_torch(real_runtime):
     encoders = real_runtime.encoders()
     together = encoders.rerank("What is my pet called?", TEXTS)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from assistant.app import Vault
 from assistant.types import TuckawayError
+from ui.window import input_methods
 from ui.window.garbage import set_aside_the_program
 from ui.window.shell import Shell
 from ui.window.theme import app_icon
@@ -26,6 +27,8 @@ def launch(flag: str = "") -> int:
         raise TuckawayError(
             tr("There is no display for the window; use a desktop, or see `tuckaway --help` for commands.")
         )
+    if sys.platform == "linux":
+        os.environ.update(input_methods.variables_for(os.environ))
     application = QApplication(["Tuckaway"])
     application.setApplicationName("Tuckaway")
     application.setApplicationVersion(version("tuckaway"))

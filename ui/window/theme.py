@@ -128,7 +128,14 @@ def icon(name: str, colour: str | None = None) -> QIcon:
 
 @cache
 def _glyph(name: str, colour: str, disabled: str) -> QIcon:
-    return qtawesome.icon(f"ph.{name}", color=colour, color_disabled=disabled)
+    return _icon_font().icon(f"ph.{name}", color=colour, color_disabled=disabled)
+
+
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """Only this one of qtawesome's twelve fonts is loaded, and only it is shipped."""
+    fonts = Path(qtawesome.__file__).with_name("fonts")
+    return qtawesome.IconicFont(("ph", *(str(next(fonts.glob(f"phosphor*.{kind}"))) for kind in ("ttf", "json"))))
 
 
 def set_icon(button: QAbstractButton, name: str) -> None:

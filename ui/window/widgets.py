@@ -179,7 +179,12 @@ def scrolling(layout: QLayout, width: int = LINE_WIDTH, margin: int = MARGIN) ->
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setAccessibleName(tr("Scrolling area"))
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    # Text that runs past the edge must be within the keyboard's reach, even with no control below it.
+    area.verticalScrollBar().rangeChanged.connect(
+        lambda _, most: area.setFocusPolicy(Qt.FocusPolicy.TabFocus if most else Qt.FocusPolicy.NoFocus)
+    )
     area.setWidget(frame(outer, "scrolled"))
     return area
 

@@ -127,6 +127,7 @@ def test_one_that_is_no_server_is_not_added(app, tmp_path, command, fault):
     assert not app.list_connections().servers
 
 
+@pytest.mark.linux
 def test_no_server_outlives_an_app_that_is_killed(tmp_path):
     (notes := tmp_path / "notes").write_text("hang")
     script = (

@@ -91,6 +91,7 @@ def tuckaway(*arguments, **environment):
     )
 
 
+@pytest.mark.linux
 def test_a_real_client_gets_in_through_a_real_keyring(real_models, tmp_path, monkeypatch):
     monkeypatch.setenv("TUCKAWAY_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("TUCKAWAY_MODELS", str(real_models.root))

@@ -66,6 +66,7 @@ def test_emptying_a_folder_is_a_deletion(app, folder):
     assert sync(app) == {}
 
 
+@pytest.mark.linux
 def test_hidden_files_links_and_the_apps_own_data_are_skipped(app, folder, tmp_path, tmp_path_factory):
     outside = write(tmp_path_factory.mktemp("elsewhere") / "private.txt", "Not for Tuckaway.")
     for name in (".secret.txt", ".git/log.txt", "~$open.docx", "photo.jpg"):

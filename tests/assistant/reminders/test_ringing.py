@@ -11,6 +11,9 @@ from tests.support import import_path, new_vault
 
 @pytest.fixture
 def travel(monkeypatch):
+    if not hasattr(time, "tzset"):
+        pytest.skip("Windows cannot change one process's zone")
+
     def to(zone):
         monkeypatch.setenv("TZ", zone)
         time.tzset()

@@ -211,6 +211,7 @@ def test_a_tested_model_that_fits_is_recommended(models, monkeypatch, gib, model
     assert choices == sorted(choices, key=lambda choice: not choice.tested)
 
 
+@pytest.mark.linux
 def test_the_best_model_present_comes_first(tmp_path):
     for name in catalogue.CHAT_MODELS:
         (tmp_path / f"{name}.gguf").touch()

@@ -13,6 +13,7 @@ from assistant.store.vault import Vault
 from tests.support import new_vault, say
 
 
+@pytest.mark.linux
 def test_nothing_is_readable_on_disk_and_only_the_owner_may_look(app):
     say(app, "I live on Quillfen Lane.")
     files = list(app.vault.home.iterdir())
@@ -112,6 +113,7 @@ print('left:', len(list(secretstorage.get_default_collection(secretstorage.dbus_
 """
 
 
+@pytest.mark.linux
 @pytest.mark.skipif(not shutil.which("gnome-keyring-daemon"), reason="needs gnome-keyring")
 def test_a_real_keyring_holds_the_key_and_an_emptied_one_leads_to_recovery(tmp_path):
     folders = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"), str(tmp_path))

@@ -1,6 +1,5 @@
 import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from tests.support import current, say
 ROOT = Path(__file__).parents[3]
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("kind", crashes.KINDS)
 def test_a_kill_at_a_random_moment_loses_and_doubles_nothing(tmp_path, kind, seed):
@@ -38,7 +38,9 @@ def command(home, *arguments, prefix=(), **options):
     )
 
 
+@pytest.mark.linux
 def test_a_disk_that_refuses_writes_gets_one_sentence(tmp_path):
+    resource = pytest.importorskip("resource")
     command(tmp_path, "facts", "add", "I keep bees.")
     run = command(
         tmp_path, "facts", "add", "I sail.", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
@@ -47,7 +49,10 @@ def test_a_disk_that_refuses_writes_gets_one_sentence(tmp_path):
     assert command(tmp_path, "facts").stdout.split(None, 1)[1] == "I keep bees.\n"
 
 
-@pytest.mark.skipif(os.geteuid() == 0 and not shutil.which("setpriv"), reason="root ignores permissions")
+@pytest.mark.linux
+@pytest.mark.skipif(
+    sys.platform == "linux" and os.geteuid() == 0 and not shutil.which("setpriv"), reason="root ignores permissions"
+)
 def test_a_read_only_folder_gets_one_sentence(tmp_path):
     command(tmp_path / "home", "facts")
     (tmp_path / "home").chmod(0o500)

@@ -1,6 +1,5 @@
 """Each kind of write meets a disk that takes no more, at several points on its way."""
 
-import resource
 import shutil
 import signal
 from contextlib import closing, contextmanager
@@ -14,6 +13,7 @@ from assistant.types import Wish
 from tests.assistant.store.test_released_data import RELEASED
 from tests.support import current, import_path, readable_bytes, say, texts
 
+resource = pytest.importorskip("resource")
 LIMITS = (100, 5000, 20_000, 60_000, 150_000)  # bytes in any one file
 WRITES = {
     "message": lambda app: say(app, "I grow quinces."),

@@ -90,6 +90,7 @@ def test_chat_and_forgetting_go_on_during_an_export_which_then_lacks_the_forgott
     assert "Quillfen" not in (tmp_path / "all.json").read_text("utf-8") and wal_size(window) == 0
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("child", ["chat", "encoders"])
 def test_stop_and_quit_do_not_wait_for_a_child_that_hangs(tmp_path, real_models, child):
     vault, cancel = Vault(tmp_path), threading.Event()

@@ -39,6 +39,7 @@ def test_a_corrupt_model_gets_a_clear_message(real_models, tmp_path, keep):
             model.close()
 
 
+@pytest.mark.linux
 def test_a_killed_model_keeps_the_partial_reply_and_restarts(real):
     events = real.ask("Write a long story about a lighthouse.")
     chat = next(events).chat_id

@@ -45,6 +45,7 @@ def test_another_chat_or_a_restart_costs_no_second_read_and_changes_no_reply(mod
     assert max(after_another_chat.read, after_a_restart.read) <= MARKUP < first.read
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("architecture", ["qwen3"])
 def test_only_the_allowed_messages_are_saved_and_only_their_key_opens_them(model, saving):
     reply(model, [*HISTORY, message("user", "A draft with a password. " * 20)], saving=saving)

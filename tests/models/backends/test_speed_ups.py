@@ -69,6 +69,7 @@ def test_a_model_is_measured_once_and_runs_as_measured(tmp_path, architecture):
         assert reply(model, [QUESTION]).text
 
 
+@pytest.mark.linux
 def test_only_a_clear_gain_changes_the_set_up(tmp_path, monkeypatch):
     def measure(self, tuning):
         reading = 0.1 * (0.7 if tuning.flash_attention else 1) * (0.98 if tuning.small_cache else 1)

@@ -74,6 +74,7 @@ def test_a_failure_is_one_sentence(cli, arguments, cause):
     assert cause in message and message.count("\n") == 1
 
 
+@pytest.mark.linux
 def test_models_that_other_apps_hold_are_listed_and_never_removed(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     path = tmp_path / ".lmstudio/models/owner/tiny/tiny-Q4.gguf"

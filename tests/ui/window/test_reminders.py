@@ -40,6 +40,7 @@ def trigger(menu, text):
     next(action for action in menu.findChildren(QAction) if action.text() == text).trigger()
 
 
+@pytest.mark.linux
 def test_a_real_notification_daemon_gets_it_with_the_window_in_the_tray(notifications, user, monkeypatch):
     monkeypatch.setattr(shell, "has_tray", lambda: True)
     user.send("Remind me in 3 hours to eat")
@@ -102,6 +103,7 @@ def test_a_dated_plan_offers_a_reminder_and_an_empty_chat_shows_it(user):
     user.see(f"{day:%a %d %b}, 09:00")
 
 
+@pytest.mark.linux
 def test_starting_at_login_is_turned_on_and_off(user, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     user.click("Settings")

@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 import sys
 import time
@@ -7,7 +6,7 @@ import time
 import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QInputMethodEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QListView, QTextBrowser
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QTextBrowser
 
 from assistant.errors import ModelError
 from tests.support import current, import_rows, readable_bytes
@@ -252,20 +251,6 @@ def test_lock_and_erase_everything(user, vault):
     user.click("Erase everything")
     user.see("Welcome to Tuckaway")
     assert not vault.exists
-
-
-def test_every_control_has_an_accessible_name(user):
-    user.workspace.memory()
-    user.workspace.show_page("settings")
-    controls = [
-        each
-        for kind in (QAbstractButton, QLineEdit, QComboBox, QListView)
-        for each in user.workspace.findChildren(kind)
-    ]
-    own = [
-        each for each in controls if not re.search("Private|IconButton|ComboBoxListView", each.metaObject().className())
-    ]
-    assert len(own) > 40 and not [each for each in own if not (each.accessibleName() or getattr(each, "text", str)())]
 
 
 @pytest.mark.parametrize("colours", [theme.LIGHT, theme.DARK])

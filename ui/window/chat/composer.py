@@ -13,6 +13,7 @@ _LARGE_PASTE = 20_000
 
 class MessageBox(EnterBox):
     escaped = Signal()
+    paged = Signal(int)  # Up is -1, and down is 1.
     focus_changed = Signal(bool)
 
     def __init__(self) -> None:
@@ -27,8 +28,11 @@ class MessageBox(EnterBox):
         self.moveCursor(self.textCursor().MoveOperation.End)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        pages = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
+        if event.key() == Qt.Key.Key_Escape and not self._composing:  # In an input method, it drops the candidates.
             self.escaped.emit()
+        elif event.key() in pages and not self._composing and not self.verticalScrollBar().maximum():
+            self.paged.emit(pages[Qt.Key(event.key())])
         else:
             super().keyPressEvent(event)
 
@@ -78,6 +82,7 @@ class Composer(QFrame):
         layout.setContentsMargins(8, 8, 8, 8)
         self.setLayout(layout)
         self.setFocusProxy(self.input)
+        self.setTabOrder(self.input, attach)  # Tab enters at the box, and would never reach what stands before it.
         self.input.focus_changed.connect(self._outline)
         self.input.textChanged.connect(self._show_buttons)
         self._show_buttons()

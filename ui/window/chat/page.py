@@ -125,6 +125,7 @@ class ChatPage(QWidget):
         box = self.composer.input
         box.submitted.connect(self._send)
         box.escaped.connect(self._escape)
+        box.paged.connect(self.transcript.turn_page)
         box.textChanged.connect(self._read_ahead)
         self.composer.stopped.connect(lambda: self.turns.stop(self._conversation))
         self.composer.wants_files.connect(lambda: pick_files(self, self.attach))

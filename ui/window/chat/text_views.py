@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication, QTextOption, QWheelEvent
+from PySide6.QtGui import QDesktopServices, QFocusEvent, QGuiApplication, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QWidget
 
 from ui.window import dialogs
@@ -20,7 +20,7 @@ class TextView(QTextBrowser):
         super().__init__()
         self.setAccessibleName(name)
         self.setOpenLinks(False)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setTabChangesFocus(True)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -58,6 +58,12 @@ class TextView(QTextBrowser):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(10, self.height())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """A mark shows where Tab has led. A click needs none."""
+        super().focusInEvent(event)
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.setStyleSheet(f"QTextBrowser:focus {{ background: {theme().colours.hover}; }}")
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -51,6 +51,10 @@ class Transcript(QWidget):
         self._builder = QTimer(self, singleShot=True, interval=1)
         self._builder.timeout.connect(self._build)
 
+    def turn_page(self, direction: int) -> None:
+        actions = self._bar.SliderAction
+        self._bar.triggerAction(actions.SliderPageStepSub if direction < 0 else actions.SliderPageStepAdd)
+
     def clear(self) -> None:
         self.discard_views()
         self.scroll_to_end()

@@ -47,6 +47,7 @@ class MemoryPage(QWidget):
     def show_view(self, name: str) -> None:
         if name not in self.views:
             self.views[name] = self._makers[name]()
+            self.views[name].setAccessibleName(name)
             self._stack.addWidget(self.views[name])
         self._tabs[name].setChecked(True)
         self._stack.setCurrentWidget(self.views[name])
