@@ -141,6 +141,7 @@ def script_learning(monkeypatch):
     from assistant.classifiers import revealing, secret_values, situations, statement_kinds
     from assistant.memory.forgetting import weighing
     from assistant.memory.learning import reconcile
+    from assistant.tools import router
 
     monkeypatch.setattr(statement_kinds, "lasting", lambda texts, *_: [1.0] * len(texts))
     monkeypatch.setattr(
@@ -151,6 +152,7 @@ def script_learning(monkeypatch):
     monkeypatch.setattr(revealing, "odds", lambda suspects, _: weighing.Judges().odds(list(suspects)))
     monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, _: [each.logit > 0 for each in doubtful])
     monkeypatch.setattr(situations, "of_request", lambda *_: {"none": 1.0})
+    monkeypatch.setattr(router, "plainly_needs_no_tool", lambda *_: False)
     verdicts = {"now": "update", "perhaps": "unsure"}
 
     def judge(pairs, encoders):

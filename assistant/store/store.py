@@ -45,7 +45,7 @@ class Store:
         self.transaction, self.snapshot = db.transaction, db.snapshot
         self.announce, self.on_change = db.announce, db.listeners.append
         self.state, self.set_state = db.state, db.set_state
-        self.outside_version, self.close = db.outside_version, db.close
+        self.outside_version, self.bell, self.close = db.outside_version, db.bell, db.close
 
     def within(self, scope: Scope) -> "Store":
         """The same store, in which nothing outside the scope can be read."""

@@ -103,7 +103,7 @@ class Upkeep:
         )
         store.on_change(self._on_change)
         documents.on_sooner = self.background.wake
-        self._writes = WriteListener(store.db.bell, self.background.wake)
+        self._writes = WriteListener(store.bell, self.background.wake)
 
     def start(self) -> None:
         self._writes.start()

@@ -57,7 +57,7 @@ class Log:
         chats: dict[str, ImportedChat] = {}
         label = self._label_of_prompts()
         for activity in sorted(self._activities, key=lambda each: each.at):
-            title = activity.title
+            title = activity.title.lstrip()
             opening = next((each for each in ("Prompted ", "Prompted\xa0", label) if title.startswith(each)), "")
             if not opening and (label or not activity.reply):
                 yield Skipped(_NOT_A_PROMPT)

@@ -3,7 +3,15 @@
 import re
 from dataclasses import replace
 
-from assistant.transfer.importers.records import ImportedChat, ImportedMessage, Item, Json, text_or_none, time_or_none
+from assistant.transfer.importers.records import (
+    ImportedChat,
+    ImportedMessage,
+    Item,
+    Json,
+    role_of,
+    text_or_none,
+    time_or_none,
+)
 from assistant.transfer.importers.turns import NOT_CONVERSATION, Turn, collected
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
@@ -22,9 +30,9 @@ def lm_studio(entry: Json, file_name: str) -> list[Item]:
 
     def turn(position: int) -> Turn:
         message = entry["messages"][position]
-        selected = message.get("currentlySelected") or 0
+        selected = int(message.get("currentlySelected") or 0)
         version = message["versions"][selected]
-        if version["role"] not in ("user", "assistant"):
+        if not (role := role_of(version["role"])):
             return NOT_CONVERSATION
         steps = [step for step in version.get("steps") or [] if step.get("type") == "contentBlock"]
         spoken = [step for step in steps if (step.get("style") or {}).get("type") != "thinking"]
@@ -33,7 +41,7 @@ def lm_studio(entry: Json, file_name: str) -> list[Item]:
             for block in [version, *spoken]
         ]
         at = time_or_none(str(steps[0].get("stepIdentifier")).partition("-")[0]) if steps else None
-        return _message(version["role"], blocks, at, f"{position}.{selected}")
+        return _message(role, blocks, at, f"{position}.{selected}")
 
     chat = ImportedChat(f"lmstudio:{entry.get('createdAt') or file_name}", text_or_none(entry.get("name")) or "")
     items = collected(chat, turn, range(len(entry["messages"])), 0, entry.get("createdAt"))
@@ -51,11 +59,11 @@ def jan(entry: Json, title: str) -> list[Item]:
     """One line of a thread's messages.jsonl. `title` is from the thread.json beside it."""
 
     def turn(message: Json) -> Turn:
-        if message["role"] not in ("user", "assistant"):
+        if not (role := role_of(message["role"])):
             return NOT_CONVERSATION
         blocks = [part["text"]["value"] for part in message["content"] or [] if part.get("type") == "text"]
         at = time_or_none(message.get("created_at") or message.get("created"))
-        return _message(message["role"], blocks, at, message.get("id"))
+        return _message(role, blocks, at, message.get("id"))
 
     return collected(ImportedChat(f"jan:{entry['thread_id']}", title, is_a_part=True), turn, [entry], 0, None)
 

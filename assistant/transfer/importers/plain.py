@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from assistant.transfer.importers.records import ImportedChat, ImportedMessage, Item, Skipped, timestamp
+from assistant.transfer.importers.records import ImportedChat, ImportedMessage, Item, Skipped, role_of, timestamp
 
 _NEEDED = (("chat", str | int), ("role", str), ("text", str))
 
@@ -21,8 +21,8 @@ def read(row: Mapping[str, Any]) -> list[Item]:
     except (ValueError, OverflowError):
         detail = f'has the time "{str(row["at"])[:40]}"; write it like 2024-05-08T13:56:00'
         return [Skipped("rows whose time is not written like 2024-05-08T13:56:00", detail=detail)]
-    role, name, ref = row["role"].strip().lower(), str(row["chat"]), row.get("id")
-    if role not in ("user", "assistant"):
+    role, name, ref = role_of(row["role"]), str(row["chat"]), row.get("id")
+    if not role:
         return [Skipped("not said by the user or the assistant")]
     message = ImportedMessage(role, row["text"], at, None if ref in (None, "") else str(ref))
     return [ImportedChat(f"plain:{name}", name, [message], is_a_part=True)]

@@ -69,5 +69,10 @@ def time_or_none(value: object) -> float | None:
         return None
 
 
+def role_of(name: str) -> str | None:
+    """None for a speaker who is neither the user nor the assistant."""
+    return {"user": "user", "human": "user", "assistant": "assistant"}.get(name.strip().lower())
+
+
 def text_or_none(value: object) -> str | None:
     return value if isinstance(value, str) else None

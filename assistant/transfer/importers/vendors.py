@@ -10,6 +10,7 @@ from assistant.transfer.importers.records import (
     Item,
     Json,
     Memories,
+    role_of,
     text_or_none,
     time_or_none,
 )
@@ -40,10 +41,10 @@ def _chatgpt(entry: Json) -> list[Item]:
 
     def turn(node_id: str) -> Turn:
         message = nodes[node_id]["message"]
-        role, content = message["author"]["role"], message.get("content") or {}
+        role, content = role_of(message["author"]["role"]), message.get("content") or {}
         hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
         spoken = content.get("content_type", "text") in ("text", "multimodal_text")
-        if role not in ("user", "assistant") or hidden or not spoken or (message.get("recipient") or "all") != "all":
+        if not role or hidden or not spoken or (message.get("recipient") or "all") != "all":
             return NOT_CONVERSATION
         parts = [part if isinstance(part, str) else _transcription(part) for part in content.get("parts") or []]
         text = _CITATION.sub("", "\n".join(filter(None, parts)))
@@ -76,7 +77,7 @@ def _claude(entry: Json) -> list[Item]:
         path = [by_id[uuid] for uuid in _branch(parents, entry.get("current_leaf_message_uuid"), times)]
 
     def turn(message: Json) -> Turn:
-        role, blocks = {"human": "user", "assistant": "assistant"}.get(message["sender"]), message.get("content")
+        role, blocks = role_of(message["sender"]), message.get("content")
         text = (
             "\n\n".join(block.get("text") or "" for block in blocks if block.get("type") == "text")
             if blocks
@@ -105,7 +106,7 @@ def _open_webui(entry: Json) -> list[Item]:
 
     def turn(message_id: str) -> Turn:
         message = messages[message_id]
-        if message["role"] not in ("user", "assistant"):
+        if not (role := role_of(message["role"])):
             return NOT_CONVERSATION
         answers = [item.get("content") or [] for item in message.get("output") or [] if item.get("type") == "message"]
         output = "\n\n".join(
@@ -113,8 +114,8 @@ def _open_webui(entry: Json) -> list[Item]:
             for answer in answers
         )
         text = message.get("content") or ""
-        text = _DETAILS.sub("", text).strip() or output if message["role"] == "assistant" else text
-        return ImportedMessage(message["role"], text, time_or_none(message.get("timestamp")), message_id)
+        text = _DETAILS.sub("", text).strip() or output if role == "assistant" else text
+        return ImportedMessage(role, text, time_or_none(message.get("timestamp")), message_id)
 
     parents = {message_id: text_or_none(message.get("parentId")) for message_id, message in messages.items()}
     times = {message_id: _time_in(message, "timestamp") for message_id, message in messages.items()}
