@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assistant.classifiers import secret_wording
+from assistant.classifiers import secret_scores, secret_wording
 from assistant.classifiers.fitted import NO_EMBEDDER, Classifier
 from assistant.classifiers.secret_wording import AFTER, BEFORE, QUESTION, Word, value_at, words_in
 from assistant.language.text import Span
@@ -43,7 +43,7 @@ def suspects(text: str, asked: str) -> list[Suspect]:
     words, question = words_in(text), words_in(asked[-QUESTION:])
     arrays, found = BY_WORDING.arrays(NO_EMBEDDER), []
     positions, bias = _worth_judging(words, question), float(arrays["bias"])
-    scores = secret_wording.scores(text, words, positions, question, arrays["weights"])
+    scores = secret_scores.scores(text, words, positions, question, arrays["weights"])
     for position, score in zip(positions, scores, strict=True):
         logit = score + bias
         looks_harmless = _TECHNICAL.fullmatch(words[position].text) or _MEASURED.match(text, words[position].span[0])

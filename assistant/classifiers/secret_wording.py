@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 
 from assistant.language.text import MASK, Span
 from assistant.language.words import LANGUAGES, STOP_WORDS, UNSPACED, commonness, is_unspaced
-from models.protocols import Vectors
 
 Columns = NDArray[np.intp]
 WIDTH = 1 << 18
 BEFORE, AFTER = 32, 12  # words
-_CLOSE = 6
+CLOSE = 6
 QUESTION = 160  # characters, and so the most words too
-_BY_DISTANCE = [0.3 / (1 + distance / 12) for distance in range(QUESTION)]
+BY_DISTANCE = [0.3 / (1 + distance / 12) for distance in range(QUESTION)]
+OWN = 0.2  # the value of each of its own runs
 _RUN = 5  # letters
 _LONGEST_VALUE = 300
 _LONGEST_PHRASE = 24  # words: a wallet's seed has this many
@@ -93,7 +93,7 @@ class Word:
         )
 
 
-_START, _END = Word("<start>", (0, 0)), Word("<end>", (0, 0))
+START, END = Word("<start>", (0, 0)), Word("<end>", (0, 0))
 
 
 def words_in(text: str) -> list[Word]:
@@ -124,49 +124,39 @@ def value_at(text: str, words: list[Word], position: int) -> Span:
 
 
 def features(text: str, words: list[Word], position: int, question: list[Word]) -> dict[int, float]:
-    """By hashed column. Of two that share a column, the later counts."""
-    columns, values = _features(text, words, position, question)
-    return dict(zip(columns.tolist(), values.tolist(), strict=True))
+    """By hashed column. Most count once more with the kind of the value, since "4821" and "sunshine" differ."""
+    kind, placed, shape = names_at(text, words, position)
+    before = [*reversed(words[max(0, position - BEFORE) : position]), START]
+    after = [*words[position + 1 : position + 1 + AFTER], END]
+    asked = _by_nearness(question)
+    shared = {"": placed, "around ": _by_nearness(before) | _by_nearness(after) | asked}
+    own = {
+        "": shape,
+        "own ": dict.fromkeys(words[position].runs, OWN),
+        "before ": _by_nearness(before[:CLOSE]),
+        "after ": _by_nearness(after[:CLOSE]),
+        "asked ": asked,
+    }
+    groups = [*shared.items(), *((f"{kind} {prefix}", named) for prefix, named in (*shared.items(), *own.items()))]
+    values = chain.from_iterable([named.values() for _, named in groups])
+    return dict(zip(columns(groups).tolist(), values, strict=True))
 
 
-def scores(text: str, words: list[Word], positions: list[int], question: list[Word], weights: Vectors) -> list[float]:
-    """The product of the weights with each position's `features`, without the cost of making that dictionary."""
-    found, last_in_column = [], np.empty(WIDTH, np.uint16)
-    for position in positions:
-        columns, values = _features(text, words, position, question)
-        last_in_column[columns] = order = np.arange(len(columns))
-        found.append(float(weights[columns] @ (values * (last_in_column[columns] == order))))
-    return found
-
-
-def _features(text: str, words: list[Word], position: int, question: list[Word]) -> tuple[Columns, NDArray[np.float64]]:
-    """Most count once more with the kind of the value, since "4821" and "sunshine" differ."""
-    word = words[position]
-    kind = _kind(text, words, position)
-    before = [*reversed(words[max(0, position - BEFORE) : position]), _START, _START, _START]
-    after = [*words[position + 1 : position + 1 + AFTER], _END, _END]
-    near = [each.normal for each in (*before[2::-1], word, *after[:2])]
+def names_at(text: str, words: list[Word], position: int) -> tuple[str, dict[bytes, float], dict[bytes, float]]:
+    """The value's kind, the features of the words right beside it, and those of its shape."""
+    before = [START, START, START, *words[max(0, position - 3) : position]][-3:]
+    near = [each.normal for each in [*before, *words[position : position + 3], END, END][:6]]
     placed = {f"at {place} {each}".encode(): 0.8 for place, each in enumerate(near)}
     placed |= {b"at %d %b" % (place, run): 0.3 for place in (1, 2, 4) for run in _runs(near[place])}
     placed |= {f"pair {i} {j} {near[i]} {near[j]}".encode(): 0.6 for i, j in ((1, 2), (4, 5), (2, 4))}
     shape = enumerate(_shape(text, words, position))
-    asked = _by_nearness(question)
-    shared = {"": placed, "around ": _by_nearness(before) | _by_nearness(after) | asked}
-    own = {
-        "": {b"kind": 1.0} | {b"shape %d %d" % (number, round(3 * value)): 0.7 for number, value in shape if value},
-        "own ": dict.fromkeys(word.runs, 0.2),
-        "before ": _by_nearness(before[:_CLOSE]),
-        "after ": _by_nearness(after[:_CLOSE]),
-        "asked ": asked,
-    }
-    groups = [*shared.items(), *((f"{kind} {prefix}", named) for prefix, named in (*shared.items(), *own.items()))]
-    columns = _columns(groups)
-    return columns, np.fromiter(chain.from_iterable([named.values() for _, named in groups]), np.float64, len(columns))
+    shaped = {b"shape %d %d" % (number, round(3 * value)): 0.7 for number, value in shape if value}
+    return _kind(text, words, position), placed, {b"kind": 1.0} | shaped
 
 
 def columns_as_a_hint(word: str) -> list[int]:
     """Where a word counts, whatever the value is."""
-    return [] if word.lower() in STOP_WORDS else _columns([("around ", _runs(word))]).tolist()
+    return [] if word.lower() in STOP_WORDS else columns([("around ", _runs(word))]).tolist()
 
 
 def _shape(text: str, words: list[Word], position: int) -> list[float]:
@@ -200,7 +190,7 @@ def _kind(text: str, words: list[Word], position: int) -> str:
 
 def _by_nearness(words: list[Word]) -> dict[bytes, float]:
     """The runs of words that are listed nearest first. The nearest is written last, and wins."""
-    weights = _BY_DISTANCE[: len(words)]
+    weights = BY_DISTANCE[: len(words)]
     return {run: weight for word, weight in zip(reversed(words), reversed(weights), strict=True) for run in word.runs}
 
 
@@ -218,7 +208,7 @@ def _runs(word: str) -> list[bytes]:
     return [marked[start : start + _RUN].encode() for start in range(len(marked) - _RUN + 1)] or [marked.encode()]
 
 
-def _columns(groups: Iterable[tuple[str, Iterable[bytes]]]) -> Columns:
+def columns(groups: Iterable[tuple[str, Iterable[bytes]]]) -> Columns:
     """Of each group's names, with its prefix. A checksum can carry on from the prefix's, which spares joining them."""
     checksums = [map(zlib.crc32, names, repeat(zlib.crc32(prefix.encode()))) for prefix, names in groups]
     return np.fromiter(chain.from_iterable(checksums), np.intp) & (WIDTH - 1)
