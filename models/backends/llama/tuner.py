@@ -81,6 +81,9 @@ class Tuner:
             new = self.measure(tried)
         except ModelError:  # Not every model can have every kind of cache.
             return best, speed
+        if min(new.reading / speed.reading, new.writing / speed.writing) < _CLEARLY_QUICKER:
+            again = self.measure(best)  # Something else may have been running, the first time.
+            speed = Speed(min(speed.reading, again.reading), min(speed.writing, again.writing))
         if tried.reading_threads == best.reading_threads:
             return (tried, new) if new.turn < speed.turn * _CLEARLY_QUICKER else (best, speed)
         if new.reading < speed.reading * _CLEARLY_QUICKER:

@@ -223,21 +223,3 @@ def test_the_models_advice_holds_until_the_user_sets_a_temperature(app, model):
         say(app, "Hello")
         temperatures.append(model.last_options.temperature)
     assert temperatures == [None, 0.3, None]
-
-
-@pytest.mark.parametrize(
-    ("text", "asked"),
-    [
-        ("Why do leaves change colour?", False),
-        ("My sister had a baby girl on Sunday", False),
-        ("What do seven bags at four pounds each come to?", True),
-        ("What have I said about my uncle?", True),
-        ("Wie viel ist achtunddreißig mal sieben?", True),
-    ],
-)
-def test_the_model_is_asked_to_choose_only_if_a_tool_may_be_needed(judged, text, asked):
-    model, shown = judged.runtime.model, []
-    model.become_capable()
-    model.calls = lambda message: shown.append(message) or []
-    say(judged, text)
-    assert bool(shown) == asked

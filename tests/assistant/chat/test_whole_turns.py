@@ -43,3 +43,21 @@ def test_smollm3_recalls_calculates_titles_and_asks_before_forgetting(real_model
         assert Step("calculate", ok=True) in worked_out.events and "30.45" in worked_out.reply
         assert ConfirmForget([told.learned[0].id]) in say(app, "Forget my tortoise's name").events
     runtime.stop()
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("Why do leaves change colour?", False),
+        ("My sister had a baby girl on Sunday", False),
+        ("What do seven bags at four pounds each come to?", True),
+        ("What have I said about my uncle?", True),
+        ("Wie viel ist achtunddreißig mal sieben?", True),
+    ],
+)
+def test_the_model_is_asked_to_choose_only_if_a_tool_may_be_needed(judged, text, asked):
+    model, shown = judged.runtime.model, []
+    model.become_capable()
+    model.calls = lambda message: shown.append(message) or []
+    say(judged, text)
+    assert bool(shown) == asked

@@ -92,7 +92,7 @@ def test_a_result_is_capped_teaches_nothing_steers_nothing_and_goes_with_its_cha
 def test_only_a_request_that_fits_is_offered_them_and_in_a_prompt_of_their_own(judged, tmp_path):
     model = judged.runtime.model
     model.become_capable()
-    say(judged, "Hello")
+    say(judged, "What is 6 times 7?")
     usual = model.choice_prompts[-1].tools
     add(judged, tmp_path / "notes")
     for text in ("Tell me a joke about penguins", "Who painted Guernica?", "I live in Porto."):
