@@ -17,9 +17,10 @@ from models.machine import logical_cores, physical_cores, total_ram
 from models.tuning import Tuning
 
 _DEPTH = 1024  # Attention is what differs between set-ups, and it costs nothing in an empty chat.
-_SEED, _READ, _WRITTEN = 8, 24, 6  # tokens
+_SEED, _READ = 8, 24  # tokens
+_TRY_FOR_S, _MOST_TRIES = 1.2, 40
 _TURN_READS, _TURN_WRITES = 100, 60  # A usual turn, in tokens.
-_CLEARLY_QUICKER = 0.93  # A smaller gain may be noise.
+_CLEARLY_QUICKER = 0.9  # A smaller gain may be noise.
 _QUICK_BATCH_S = 1.0
 
 
@@ -61,11 +62,8 @@ class Tuner:
         model = self._models[tuning.repack]
         with closing(Cache(model, 2 * _DEPTH, self._cancel, tuning, gpu=False, slots=2)) as cache:
             _fill(cache)
-            started = time.perf_counter()
-            for start in range(0, tokens_read, cache.batch_size):
-                cache.append({0: [0] * min(cache.batch_size, tokens_read - start)})
-            reading = (time.perf_counter() - started) / tokens_read
-            return Speed(reading, min(_time_a_token(cache) for _ in range(_WRITTEN)))
+            reading = _least_time(cache, tokens_read) / tokens_read
+            return Speed(reading, _least_time(cache, 1))
 
     def _changes(self) -> list[dict]:
         cores = physical_cores()
@@ -105,7 +103,13 @@ def _fill(cache: Cache) -> None:
         cache.cut(1, 0)
 
 
-def _time_a_token(cache: Cache) -> float:
-    started = time.perf_counter()
-    cache.append({0: [0]})
-    return time.perf_counter() - started
+def _least_time(cache: Cache, tokens: int) -> float:
+    """To read that many. For a moment, other programs can hold up a core, so it is tried again for a while."""
+    times: list[float] = []
+    while sum(times) < _TRY_FOR_S and len(times) < _MOST_TRIES:
+        started = time.perf_counter()
+        for start in range(0, tokens, cache.batch_size):
+            cache.append({0: [0] * min(cache.batch_size, tokens - start)})
+        times.append(time.perf_counter() - started)
+        cache.cut(0, _SEED)
+    return min(times)
