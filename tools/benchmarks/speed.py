@@ -19,7 +19,7 @@ CHANGES = [
     {"repack": True},
     {"flash_attention": True},
     {"flash_attention": True, "small_cache": True},
-    {"batch": 32},
+    {"batch": 16},
     {"reading_threads": 1, "writing_threads": 1},
 ]
 
@@ -27,8 +27,8 @@ CHANGES = [
 def main():
     path = ModelFolder().path(catalogue.CHAT_MODELS[sys.argv[1]])
     tuner = Tuner(Event(), path)
-    for change in CHANGES:
-        speed = tuner.measure(replace(Tuning(), **change), tokens_read=128)
+    speeds = tuner.measure(*(replace(Tuning(), **change) for change in CHANGES), tokens_read=64)
+    for change, speed in zip(CHANGES, speeds, strict=True):
         report(change or "The defaults", f"reads {1 / speed.reading:.1f}, writes {1 / speed.writing:.1f} a second")
     started = time.perf_counter()
     *_, (_, _, chosen) = Tuner(Event(), path).tune()

@@ -1,9 +1,10 @@
 """Times a model under a few set-ups and keeps the quickest, as it runs inside a child process."""
 
+import math
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
@@ -17,10 +18,10 @@ from models.machine import logical_cores, physical_cores, total_ram
 from models.tuning import Tuning
 
 _DEPTH = 1024  # Attention is what differs between set-ups, and it costs nothing in an empty chat.
-_SEED, _READ = 8, 24  # tokens
-_TRY_FOR_S, _MOST_TRIES = 1.2, 40
+_SEED, _READ = 8, 16  # tokens
+_TRY_FOR_S, _FEWEST_TRIES, _MOST_TRIES = 1.5, 2, 20
 _TURN_READS, _TURN_WRITES = 100, 60  # A usual turn, in tokens.
-_CLEARLY_QUICKER = 0.9  # A smaller gain may be noise.
+_CLEARLY_QUICKER = 0.93  # A smaller gain may be noise.
 _QUICK_BATCH_S = 1.0
 
 
@@ -47,23 +48,29 @@ class Tuner:
         if self._gpu:  # llama.cpp's own choices stand.
             yield 1, 1, best
             return
-        changes = self._changes()
-        speed = self.measure(best)
-        for done, change in enumerate(changes, 1):
-            yield done, len(changes) + 1, best
-            best, speed = self._better_of(best, speed, replace(best, **change))
+        changes, speed = self._changes(), Speed(math.inf, math.inf)
+        for done, change in enumerate(changes):
+            yield done, len(changes), best
+            with suppress(ModelError):  # Not every model can have every kind of cache.
+                speed, new = self.measure(best, replace(best, **change))
+                best = _better_of(best, speed, change, new)
         # A longer batch reads a little faster, but only a quick computer can afford to report and stop so seldom.
         batch = next((size for size in (512, 256) if size * speed.reading < _QUICK_BATCH_S), best.batch)
         yield 1, 1, replace(best, batch=batch)
 
-    def measure(self, tuning: Tuning, tokens_read: int = _READ) -> Speed:
+    def measure(self, *tunings: Tuning, tokens_read: int = _READ) -> list[Speed]:
+        """They take turns, and each one's best time counts, because other programs come and go."""
+        with ExitStack() as stack:
+            caches = [stack.enter_context(closing(self._filled_cache(tuning))) for tuning in tunings]
+            reading, writing = _least_times(caches, tokens_read), _least_times(caches, 1)
+        return [Speed(read / tokens_read, written) for read, written in zip(reading, writing, strict=True)]
+
+    def _filled_cache(self, tuning: Tuning) -> Cache:
         if tuning.repack not in self._models:
             self._models[tuning.repack] = loading.load(self._path, tuning, gpu=False)
-        model = self._models[tuning.repack]
-        with closing(Cache(model, 2 * _DEPTH, self._cancel, tuning, gpu=False, slots=2)) as cache:
-            _fill(cache)
-            reading = _least_time(cache, tokens_read) / tokens_read
-            return Speed(reading, _least_time(cache, 1))
+        cache = Cache(self._models[tuning.repack], 2 * _DEPTH, self._cancel, tuning, gpu=False, slots=2)
+        _fill(cache)
+        return cache
 
     def _changes(self) -> list[dict]:
         cores = physical_cores()
@@ -74,21 +81,15 @@ class Tuner:
             changes.insert(0, {"repack": not Tuning().repack})
         return changes + [{"reading_threads": count, "writing_threads": count} for count in counts]
 
-    def _better_of(self, best: Tuning, speed: Speed, tried: Tuning) -> tuple[Tuning, Speed]:
-        try:
-            new = self.measure(tried)
-        except ModelError:  # Not every model can have every kind of cache.
-            return best, speed
-        if min(new.reading / speed.reading, new.writing / speed.writing) < _CLEARLY_QUICKER:
-            again = self.measure(best)  # Something else may have been running, the first time.
-            speed = Speed(min(speed.reading, again.reading), min(speed.writing, again.writing))
-        if tried.reading_threads == best.reading_threads:
-            return (tried, new) if new.turn < speed.turn * _CLEARLY_QUICKER else (best, speed)
-        if new.reading < speed.reading * _CLEARLY_QUICKER:
-            best, speed = replace(best, reading_threads=tried.reading_threads), replace(speed, reading=new.reading)
-        if new.writing < speed.writing * _CLEARLY_QUICKER:
-            best, speed = replace(best, writing_threads=tried.writing_threads), replace(speed, writing=new.writing)
-        return best, speed
+
+def _better_of(best: Tuning, speed: Speed, change: dict, new: Speed) -> Tuning:
+    if "reading_threads" not in change:
+        return replace(best, **change) if new.turn < speed.turn * _CLEARLY_QUICKER else best
+    if new.reading < speed.reading * _CLEARLY_QUICKER:
+        best = replace(best, reading_threads=change["reading_threads"])
+    if new.writing < speed.writing * _CLEARLY_QUICKER:
+        best = replace(best, writing_threads=change["writing_threads"])
+    return best
 
 
 def _fill(cache: Cache) -> None:
@@ -103,13 +104,19 @@ def _fill(cache: Cache) -> None:
         cache.cut(1, 0)
 
 
-def _least_time(cache: Cache, tokens: int) -> float:
-    """To read that many. For a moment, other programs can hold up a core, so it is tried again for a while."""
-    times: list[float] = []
-    while sum(times) < _TRY_FOR_S and len(times) < _MOST_TRIES:
-        started = time.perf_counter()
-        for start in range(0, tokens, cache.batch_size):
-            cache.append({0: [0] * min(cache.batch_size, tokens - start)})
-        times.append(time.perf_counter() - started)
-        cache.cut(0, _SEED)
-    return min(times)
+def _least_times(caches: list[Cache], tokens: int) -> list[float]:
+    least, deadline = [math.inf] * len(caches), time.monotonic() + _TRY_FOR_S
+    for tries in range(1, _MOST_TRIES + 1):
+        least = [min(so_far, _time_to_read(cache, tokens)) for so_far, cache in zip(least, caches, strict=True)]
+        if tries >= _FEWEST_TRIES and time.monotonic() > deadline:
+            break
+    return least
+
+
+def _time_to_read(cache: Cache, tokens: int) -> float:
+    started = time.perf_counter()
+    for start in range(0, tokens, cache.batch_size):
+        cache.append({0: [0] * min(cache.batch_size, tokens - start)})
+    seconds = time.perf_counter() - started
+    cache.cut(0, _SEED)
+    return seconds

@@ -55,7 +55,7 @@ def test_wrong_guesses_leave_no_trace_in_the_cache(tmp_path, monkeypatch):
 
     monkeypatch.setattr(guessing, "guess", lambda *_: [])
     pieces, tokens = write()
-    monkeypatch.setattr(guessing, "guess", lambda known, _: [*tokens[len(known) :][:2], 65, 66])  # Half are right.
+    monkeypatch.setattr(guessing, "guess", lambda known: [*tokens[len(known) :][:2], 65, 66])  # Half are right.
     assert write() == (pieces, tokens)
 
 
@@ -71,12 +71,12 @@ def test_a_model_is_measured_once_and_runs_as_measured(tmp_path, architecture):
 
 @pytest.mark.linux
 def test_only_a_clear_gain_changes_the_set_up(tmp_path, monkeypatch):
-    def measure(self, tuning):
+    def speed_of(tuning):
         reading = 0.1 * (0.7 if tuning.flash_attention else 1) * (0.98 if tuning.small_cache else 1)
         return tuner.Speed(reading * 8 / tuning.reading_threads, 0.05 if tuning.writing_threads == 4 else 0.1)
 
     monkeypatch.setattr("models.machine.psutil.cpu_count", lambda logical: 8)
     monkeypatch.setattr("models.machine.os.sched_getaffinity", lambda _: range(8))
-    monkeypatch.setattr(tuner.Tuner, "measure", measure)
+    monkeypatch.setattr(tuner.Tuner, "measure", lambda _, *tunings: map(speed_of, tunings))
     *_, (_, _, best) = tuner.Tuner(Event(), tiny_models.build(tmp_path / "tiny.gguf", "qwen3")).tune()
     assert best == Tuning(reading_threads=8, writing_threads=4, flash_attention=True)
