@@ -1,8 +1,8 @@
 """Speeds up a reply that copies from its prompt, as when it quotes or edits a text.
 
-Several tokens in one pass over the weights cost much less than a pass for each. So when the last few tokens have appeared
-before, those that followed them then are read in the same pass. Each token is still drawn as usual, so the reply is
-the one that the model would have written anyway.
+Several tokens in one pass over the weights cost much less than a pass for each. So when the last few tokens have
+appeared before, those that followed them then are read in the same pass. Each token is still drawn as usual, so the
+reply is one that the model would have written anyway.
 """
 
 import numpy as np
