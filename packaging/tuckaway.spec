@@ -19,7 +19,7 @@ own_data = [
     for pattern in ("*.sql", "*.npz", "*.json", "*.svg", "*.qss")
     for path in (root / package).rglob(pattern)
 ]
-unwanted = ["tkinter", "turtle", "turtledemo", "idlelib", "test", "lib2to3", "ensurepip", "pydoc_data", "antigravity",
+unwanted = ["tkinter", "_tkinter", "turtle", "turtledemo", "idlelib", "test", "lib2to3", "ensurepip", "pydoc_data", "antigravity",
             "this", "readline", "curses", "distutils", "setuptools", "pytest", "tests"]
 # Any of it may be needed by the packages that PyInstaller does not see.
 standard = [name for name in sys.stdlib_module_names if name not in unwanted and find_spec(name)]

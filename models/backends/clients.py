@@ -58,8 +58,11 @@ class LlamaChat:
         return self.worker.call("complete", messages, grammar, max_tokens, cancel=cancel)
 
     def drop_cache(self) -> None:
-        if self.worker.pid:
-            self.worker.call("drop_cache")
+        try:
+            if self.worker.pid:
+                self.worker.call("drop_cache")
+        except ModelError:  # A model that cannot load must not hold up an erasure.
+            self.worker.unload()
 
     def unload(self) -> None:
         self.worker.unload("save")

@@ -1,11 +1,11 @@
 """Starts llama.cpp, and loads a model's weights."""
 
 import os
+import sys
 from pathlib import Path
 
 import llama_cpp as llama
-from llama_cpp._ctypes_extensions import load_shared_library
-from llama_cpp._ggml import libggml_base_path
+from llama_cpp._ggml import libggml, libggml_base_path
 from llama_cpp._logger import set_verbose
 
 from models.backends.llama.model_file import refuse_other_kinds
@@ -17,7 +17,9 @@ def start() -> bool:
     """Returns whether there is a GPU to use."""
     set_verbose(False)  # Thousands of lines at each load, which nobody reads.
     # The distributed build has a library for each kind of processor, and ggml loads the best that this one can run.
-    load_shared_library("ggml", libggml_base_path).ggml_backend_load_all_from_path(os.fsencode(libggml_base_path))
+    # Outside Windows, a wheel has several copies of ggml, and only llama's own handle leads to the one that it uses.
+    ggml = libggml if sys.platform == "win32" else llama.llama_cpp._lib
+    ggml.ggml_backend_load_all_from_path(os.fsencode(libggml_base_path))
     llama.llama_backend_init()
     return llama.llama_supports_gpu_offload()
 

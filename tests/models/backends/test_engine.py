@@ -233,6 +233,15 @@ def test_the_user_overrules_the_file_and_the_file_the_makers(architecture, advic
     assert choose_sampling(lambda key: keys.get(key, ""), temperature, think=think) == expected
 
 
+def test_a_model_that_cannot_load_has_no_cache_to_drop(tmp_path):
+    (tmp_path / "cut.gguf").write_bytes(b"GGUF")
+    model = LlamaChat(tmp_path / "cut.gguf", 512)
+    with pytest.raises(ModelError):
+        model.info()
+    model.drop_cache()
+    assert model.worker.pid is None
+
+
 def test_a_split_model_loads_and_all_its_parts_count(start, tmp_path, monkeypatch):
     assert reply(start(tensors_a_part=10), [QUESTION]).text == reply(start(), [QUESTION]).text
     first, second, _ = sorted(tmp_path.glob("*-of-*.gguf"))
