@@ -31,8 +31,7 @@ analysis = Analysis(
     pathex=[str(root), str(root / "packaging")],
     binaries=llama + collect_dynamic_libs("sqlite_vec", search_patterns=["vec0.*"]),
     datas=own_data
-    + copy_metadata("tuckaway")
-    + copy_metadata("mcp")
+    + copy_metadata("tuckaway", recursive=True)  # Several libraries ask for their own version as they load.
     + collect_data_files("jsonschema_specifications")
     + collect_data_files("wordfreq")
     + collect_data_files("chardet")
