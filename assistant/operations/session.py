@@ -1,7 +1,9 @@
 """The open store as a whole: its keys, its background work, and its end."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from assistant.errors import TuckawayError
 from assistant.operations.core import Core
 from assistant.store.records import Change
 from assistant.upkeep.tasks import Status
@@ -53,4 +55,6 @@ def close(core: Core) -> None:
     stop_upkeep(core)
     core.upkeep.close()
     core.runtime.wait_until_closed()
+    with suppress(TuckawayError):  # The store may be closed already, or damaged.
+        core.store.remove_keyless_reading()
     core.store.close()

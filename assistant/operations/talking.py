@@ -52,7 +52,7 @@ def recall_for_reply(core: Core, text: str) -> list[Hit]:
 def warm_up(core: Core, progress: Progress = lambda *_: None) -> None:
     """Loads the models side by side. A fault is left for the turn to report, after the message is saved."""
     core.runtime.load_chat_meanwhile()
-    with suppress(TuckawayError):
+    with suppress(TuckawayError, OSError):
         core.models.prepare(progress, Flag())
         recall(core, "Ready?", 1)
         core.runtime.chat().info()

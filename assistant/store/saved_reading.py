@@ -31,5 +31,11 @@ def destroy(db: Database) -> None:
         remove_files(db.path.parent)
 
 
+def remove_if_keyless(db: Database) -> None:
+    """The model saves as it closes, which may be just after a scrub."""
+    if db.path and not db.state(_KEY):
+        remove_files(db.path.parent)
+
+
 def remove_files(home: Path) -> None:
     shutil.rmtree(home / FOLDER, ignore_errors=True)

@@ -67,5 +67,8 @@ class Store:
     def leave_to_save_reading(self) -> Saving | None:
         return saved_reading.leave_to_save(self.db, self.settings["model.saved_reading_mb"])
 
+    def remove_keyless_reading(self) -> None:
+        saved_reading.remove_if_keyless(self.db)
+
     def drop_listeners(self) -> None:
         self.db.listeners.clear()

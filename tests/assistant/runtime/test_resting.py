@@ -63,6 +63,14 @@ def test_a_chat_is_not_read_again_after_a_restart_until_something_is_erased(open
     assert not saved_files(app)
 
 
+def test_a_save_that_lands_after_an_erasure_is_removed(open_app, monkeypatch):
+    with open_app() as app:
+        plan = app.preview_erasure(Wish(messages=[say(app, LONG).message])).plan
+        monkeypatch.setattr(app.runtime, "drop_cache", lambda: None)  # As when the model is closing already.
+        app.erase_now(plan)
+    assert not saved_files(app)
+
+
 @pytest.mark.parametrize("kind", ["temporary", "secret", "turned off"])
 def test_what_the_store_does_not_hold_is_never_saved(open_app, kind):
     with open_app() as app:
