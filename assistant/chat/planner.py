@@ -149,6 +149,8 @@ class Planner:
                 window.trim(model, self._budget(model), "")
         # Recall comes first: if the user is about to send, it is the one step that the turn cannot do as cheaply.
         plan = self.plan(draft)
+        if not draft.text:  # Most messages need no choice of tools, so its long prompt can wait.
+            yield from model.prefill(plan.prompt, cancel)
         if model.info().uses_tools and len(draft.text) <= choice.LONGEST_READ_WHOLE and self.may_need_a_tool(draft):
             yield from model.prefill(self.choice_prompt(draft), cancel)
         yield from model.prefill(plan.prompt, cancel)
