@@ -57,6 +57,8 @@ def test_the_window_shows_no_string_that_missed_tr():
     for file, node in nodes("ui/window"):
         if isinstance(node, ast.Call) and name_of(node.func) in SHOW_THEIR_FIRST_ARGUMENT and node.args:
             shown = node.args[0]
+            if isinstance(shown, ast.Constant) and isinstance(shown.value, int):  # A column, and then its text.
+                shown = node.args[1]
             parts = shown.values if isinstance(shown, ast.JoinedStr) else [shown]
             words = "".join(part.value for part in parts if isinstance(part, ast.Constant))
             assert not re.search("[a-z]", words.replace("Tuckaway", "")), f"{file}: {words}"

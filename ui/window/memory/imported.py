@@ -98,7 +98,7 @@ class ImportedView(QWidget):
             rows = [QTreeWidgetItem([fact.text, day_name(fact.said_at)]) for fact in facts]
             for fact, child in zip(facts, rows, strict=True):
                 child.setCheckState(0, self._state_of([fact]))
-                child.setToolTip(0, f"<p>{html.escape(fact.text)}</p>")
+                child.setToolTip(0, _as_tip(fact.text))
             item.addChildren(rows)
 
     def _on_tick(self, item: QTreeWidgetItem) -> None:
@@ -134,6 +134,11 @@ class ImportedView(QWidget):
 
         work = partial(self._session.app.settle_imported_facts, self._shown, set(self._unwanted))
         run_with_progress(self, self._session, tr("Keeping the ticked ones"), work, settled)
+
+
+def _as_tip(text: str) -> str:
+    """Qt guesses whether a tip is HTML, so it is given HTML that shows the text as it is."""
+    return f"<p>{html.escape(text)}</p>"
 
 
 def _name(group: Group, start: int) -> str:
