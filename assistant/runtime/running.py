@@ -111,7 +111,7 @@ class Runtime:
         """Returns at once, though the chat model may take a moment to save what it has read."""
         with self._lock:
             self._closed = True
-            if self._chat and not self._closing:
+            if self._chat:
                 self._closing = threading.Thread(target=self._chat.close)
                 self._closing.start()
                 self._chat = None

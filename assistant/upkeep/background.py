@@ -62,9 +62,13 @@ class Background:
     def is_due(self, moment: float) -> bool:
         """For a task's step. If that moment of `time.monotonic` is still to come, the tasks are tried again then."""
         if time.monotonic() < moment:
-            self._alarm = min(self._alarm, moment)
+            self.wake_at(moment)
             return False
         return True
+
+    def wake_at(self, moment: float) -> None:
+        """For a task's step."""
+        self._alarm = min(self._alarm, moment)
 
     def retry_now(self) -> None:
         for task in self.tasks:
@@ -117,7 +121,7 @@ class Background:
             if failure != task.failure:
                 failure_log.record(self._log_path, task.name, error)
             task.resting_until = time.monotonic() + (_RETRY_QUIETLY_S if task.quiet else _RETRY_S)
-            self.is_due(task.resting_until)
+            self.wake_at(task.resting_until)
         if failure != task.failure:
             task.failure = failure
             self._on_status()

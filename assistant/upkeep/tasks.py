@@ -180,7 +180,7 @@ class Upkeep:
     def _erase(self, cancel: Event) -> object:
         receipt = self._eraser.finish(only_due=True)
         for due in self._store.erasures.due_times().values():
-            self.background.is_due(time.monotonic() + max(0.01, due - self._store.clock()))
+            self.background.wake_at(time.monotonic() + max(0.01, due - self._store.clock()))
         return receipt
 
     def _scrub(self, cancel: Event) -> bool:
@@ -196,7 +196,7 @@ class Upkeep:
 
     def _watch_other_processes(self, cancel: Event) -> bool:
         if not self._writes.is_listening:
-            self.background.is_due(time.monotonic() + _LOOK_WITHOUT_A_WATCH_S)
+            self.background.wake_at(time.monotonic() + _LOOK_WITHOUT_A_WATCH_S)
         if (version := self._store.outside_version()) != self._version:
             if version[1] != self._version[1]:
                 self._runtime.drop_cache()
@@ -287,7 +287,8 @@ class Upkeep:
         if not self.background.is_due(self._active_at + _REFINE_WHEN_IDLE_S):
             return False
         if on_battery():
-            return self.background.is_due(time.monotonic() + _LOOK_AT_THE_BATTERY_S)
+            self.background.wake_at(time.monotonic() + _LOOK_AT_THE_BATTERY_S)
+            return False
         refined = self._refiner.refine_next(cancel)
         self._store.announce("status")
         return refined

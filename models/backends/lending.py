@@ -12,7 +12,6 @@ from multiprocessing.connection import Client, Connection, Listener, answer_chal
 from pathlib import Path
 from typing import Any
 
-from models.cancelling import current_flag
 from models.errors import Cancelled, ModelError, TuckawayError
 
 Serve = Callable[[str, str, tuple[Any, ...]], Generator[Any, None, None]]  # A model's label, a method, its arguments.
@@ -76,9 +75,8 @@ class Borrower:
 
 
 def stream_over(
-    connection: Connection, request: tuple[str, str, tuple[Any, ...]], cancel: threading.Event | None
+    connection: Connection, request: tuple[str, str, tuple[Any, ...]], cancel: threading.Event
 ) -> Generator[Any, None, None]:
-    cancel = cancel or current_flag()
     with connection:
         try:
             connection.send(request)

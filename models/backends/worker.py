@@ -55,10 +55,10 @@ class Worker:
     def stream(
         self, method: str, *arguments: object, cancel: threading.Event | None = None
     ) -> Generator[Any, None, None]:
+        cancel = cancel or current_flag()
         if self.borrower and not self._closed and (connection := self.borrower.connect()):
             yield from stream_over(connection, (self._label, method, arguments), cancel)
             return
-        cancel = cancel or current_flag()
         while not self._lock.acquire(timeout=_POLL_S):
             if cancel.is_set() or self._closed:
                 raise Cancelled

@@ -81,10 +81,7 @@ class LlamaEngine:
         return len(self._vocabulary.prompt_tokens(self._template.pieces(prompt)))
 
     def prefill(self, prompt: Prompt) -> Iterator[Reading]:
-        if prompt.is_finished:
-            tokens = self._vocabulary.prompt_tokens(self._reply_pieces(prompt))
-        else:
-            tokens = self._settled_tokens(prompt, prompt.messages)
+        tokens = self._reply_tokens(prompt) if prompt.is_finished else self._settled_tokens(prompt, prompt.messages)
         context = self._choices if prompt.tools else self._chat
         if len(tokens) < context.size:
             self._turn_to(context, prompt, tokens)
@@ -107,7 +104,7 @@ class LlamaEngine:
         if len(tokens) < context.size:  # Otherwise the reply goes ahead without tools.
             self._turn_to(context, prompt, tokens)
             if reply:
-                reply_tokens = self._vocabulary.prompt_tokens(self._reply_pieces(reply))
+                reply_tokens = self._reply_tokens(reply)
                 self._turn_to(self._chat, reply, reply_tokens)
                 read_together({context: tokens, self._chat: reply_tokens})
             yield from context.read(tokens, need_logits=True, checkpoints=self._checkpoints(prompt, tokens))
@@ -131,7 +128,7 @@ class LlamaEngine:
             self._keepers[self._chat].allow(prompt.saving, self._chat.tokens)
 
     def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int) -> str:
-        tokens = self._vocabulary.prompt_tokens(self._reply_pieces(Prompt(messages)))
+        tokens = self._reply_tokens(Prompt(messages))
         side = self._side_contexts().for_question(messages[0]["content"], len(tokens) + max_tokens)
         list(side.read(tokens, need_logits=True))
         answer = b""
@@ -172,6 +169,9 @@ class LlamaEngine:
     def _side_contexts(self) -> SideContexts:
         self._side = self._side or SideContexts(self._model, self._cancel, self._tuning, gpu=self._gpu)
         return self._side
+
+    def _reply_tokens(self, prompt: Prompt) -> list[int]:
+        return self._vocabulary.prompt_tokens(self._reply_pieces(prompt))
 
     def _reply_pieces(self, prompt: Prompt) -> list[str]:
         pieces = self._template.pieces(prompt)
