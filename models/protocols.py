@@ -150,8 +150,18 @@ class ChatModel(Protocol):
         Prompts with tools have a cache of their own, so choosing tools never evicts the chat.
         """
 
-    def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int, cancel: Event) -> str:
-        """A grammar-constrained side question, with no thinking. It leaves the chat's cache alone."""
+    def complete(
+        self,
+        messages: Sequence[PromptMessage],
+        grammar: str,
+        max_tokens: int,
+        cancel: Event,
+        schema: dict[str, Any] | None = None,
+    ) -> str:
+        """A grammar-constrained side question, with no thinking. It leaves the chat's cache alone.
+
+        `schema` is the JSON Schema of the answer that `grammar` describes. A model server needs it.
+        """
 
     def drop_cache(self) -> None: ...
 

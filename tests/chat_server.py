@@ -6,11 +6,23 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
+IN_THE_CLOUD = {"remote_model": "gpt-oss:120b", "remote_host": "https://ollama.com:443"}  # As in Ollama's /api/tags.
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.begin()
-        self.wfile.write(json.dumps({"data": [{"id": "llama3.2:3b"}, {"id": "nomic-embed-text"}]}).encode())
+        server = self.server
+        if self.path != "/api/tags":
+            self.begin()
+            self.wfile.write(json.dumps({"data": [{"id": name} for name in server.models]}).encode())
+        elif server.instead_of_tags:
+            self.begin(server.instead_of_tags[0])
+            self.wfile.write(server.instead_of_tags[1])
+        else:
+            self.begin()
+            self.wfile.write(
+                json.dumps({"models": [{"name": name} | more for name, more in server.models.items()]}).encode()
+            )
 
     def do_POST(self):
         body, server = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server
@@ -28,8 +40,9 @@ class Handler(BaseHTTPRequestHandler):
         except OSError:
             server.hung_up.set()
 
-    def begin(self):
-        self.send_response(self.server.status if self.headers["Authorization"] == self.server.authorization else 401)
+    def begin(self, status=None):
+        status = status or self.server.status
+        self.send_response(status if self.headers["Authorization"] == self.server.authorization else 401)
         self.end_headers()
 
     def log_message(self, *_):
@@ -40,6 +53,7 @@ class Handler(BaseHTTPRequestHandler):
 def serving():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.calls, server.status, server.authorization, server.hung_up = [], [], 200, None, Event()
+        server.models, server.instead_of_tags = {"llama3.2:3b": {}, "nomic-embed-text": {}}, None
         server.deltas = [{"reasoning_content": "Hmm."}, {"content": "Hello "}, {"content": "there."}]
         server.ending = b'data: {"choices": [{"delta": {}, "finish_reason": "stop"}]}\n\ndata: [DONE]\n\n'
         server.address = f"127.0.0.1:{server.server_port}"

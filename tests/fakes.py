@@ -58,7 +58,7 @@ class ScriptedChat:
         (self.choice_prompts if prompt.tools else self.prefills).append(prompt)
         yield Reading(0, 0)
 
-    def complete(self, messages, grammar, max_tokens, cancel):
+    def complete(self, messages, grammar, max_tokens, cancel, schema=None):
         return self.completion(messages, grammar)
 
     def drop_cache(self):
@@ -101,6 +101,9 @@ class ScriptedRuntime:
 
     def capable_model(self):
         return self.model if self.model.info().capable else None
+
+    def note_writer(self, message_id, *, imported):
+        return self.capable_model()
 
     def drop_cache(self):
         self.model.drop_cache()

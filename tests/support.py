@@ -51,6 +51,9 @@ class SharedRuntime:
     def capable_model(self):
         return None if self.model is catalogue.STARTER else self._chat
 
+    def note_writer(self, message_id, *, imported):
+        return self.capable_model()
+
     def drop_cache(self):
         self._chat.drop_cache()
 

@@ -18,6 +18,10 @@ from models.backends.server import ModelServer, ServerChat, normal_address
 from models.protocols import Progress
 
 _READS_LISTED = 200
+_WOULD_SEE = (
+    "would see your messages with the memories and documents that go with them, and would also read new messages to "
+    "learn from them; add --elsewhere to agree."
+)
 
 
 class Connections(NamedTuple):
@@ -110,31 +114,43 @@ def trust_tool(core: Core, tool: ServerTool, always: bool) -> None:
     core.store.servers.approve(tool, always=always)
 
 
-def find_server_models(core: Core, address: str, key: str, cancel: Flag, *, consent: bool = False) -> list[str]:
-    """Nothing is sent to another computer without `consent`, not even this."""
+def find_server_models(core: Core, address: str, key: str, cancel: Flag, *, consent: bool = False) -> list[ModelServer]:
+    """The server with each of its chat models. Nothing is sent to another computer without `consent`, not even this."""
     server = ModelServer(normal_address(address), key=key.strip())
     if not (server.key.isascii() and server.key.isprintable()):
         raise InputError("That key has characters that no key has; copy it again.")
     if server.elsewhere and not consent:
-        raise NeedsConsent(
-            f"{server.elsewhere} is not this computer, and would see your messages with the memories and documents "
-            "that go with them; add --elsewhere to agree."
-        )
+        raise NeedsConsent(f"{server.elsewhere} is not this computer, and {_WOULD_SEE}")
     with closing(ServerChat(server, 0)) as chat:
         names = [name for name in chat.models(cancel) if "embed" not in name.lower()]
-    if not names:
-        raise InputError("That server has no chat model; load one in it first.")
-    return names
+        if not names:
+            raise InputError("That server has no chat model; load one in it first.")
+        return [replace(server, model=name, forwarded_to=host) for name, host in chat.forwarding(names, cancel).items()]
 
 
 def use_model_server(
-    core: Core, address: str, model: str, key: str, progress: Progress, cancel: Flag, *, consent: bool = False
+    core: Core,
+    address: str,
+    model: str,
+    key: str,
+    progress: Progress,
+    cancel: Flag,
+    *,
+    consent: bool = False,
+    history: bool = False,
 ) -> None:
-    names = find_server_models(core, address, key, cancel, consent=consent)
+    """`consent` agrees to another computer, and `history` to its learning from imports and older messages too."""
+    found = {each.model: each for each in find_server_models(core, address, key, cancel, consent=consent)}
+    names = list(found)
     if (model or len(names) > 1) and model not in names:
         raise InputError(f"Choose one of that server's models with --model: {', '.join(names[:20])}.")
+    server = found[model or names[0]]
+    if server.forwarded_to and not consent:
+        raise NeedsConsent(f"That server forwards {server.model} to {server.forwarded_to}, which {_WOULD_SEE}")
     core.models.use_embedder(core.store.settings["model.embedder"], progress, cancel)
-    core.store.settings.set_model_server(ModelServer(normal_address(address), model or names[0], key.strip()))
+    core.store.settings.set_model_server(
+        replace(server, since_message=core.store.log.newest_id(), reads_history=history and bool(server.elsewhere))
+    )
 
 
 def leave_model_server(core: Core) -> None:

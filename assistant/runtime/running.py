@@ -71,6 +71,19 @@ class Runtime:
         except (ModelError, OSError):  # Learning works without it, and the next reply reports the fault.
             return None
 
+    def note_writer(self, message_id: int, *, imported: bool) -> ChatModel | None:
+        """The capable model that may read this message to learn from it. Raises ModelError if a server is unusable."""
+        if not self._settings.model_server():
+            return self.capable_model()
+        chat = self.chat()
+        # The consent is read from the chat itself, as another server may have been connected meanwhile.
+        if not isinstance(chat, ServerChat) or not chat.server.may_learn_from(message_id, imported=imported):
+            return None
+        if not chat.info().capable:
+            return None
+        chat.check()
+        return chat
+
     def encoders(self) -> Encoders:
         embedder = self._settings["model.embedder"]
         with self._lock:

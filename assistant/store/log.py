@@ -232,6 +232,10 @@ class Log:
     def by_id(self, ids: Iterable[int], audience: Audience = SCREEN) -> dict[int, Message]:
         return {message.id: message for message in self.select(f"id {IN}", id_list(ids), audience=audience)}
 
+    def newest_id(self) -> int:
+        """Of any message in any space, or 0."""
+        return self.db.value("SELECT max(id) FROM messages") or 0
+
     def ids_in(self, chat_ids: Iterable[int]) -> list[int]:
         return self.db.column(f"SELECT id FROM messages WHERE chat_id {IN} ORDER BY id", id_list(chat_ids))
 

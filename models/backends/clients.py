@@ -3,7 +3,7 @@
 from collections.abc import Generator, Sequence
 from pathlib import Path
 from threading import Event
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -54,7 +54,14 @@ class LlamaChat:
     def prefill(self, prompt: Prompt, cancel: Event) -> Generator[Reading, None, None]:
         return self.worker.stream("prefill", prompt, cancel=cancel)
 
-    def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int, cancel: Event) -> str:
+    def complete(
+        self,
+        messages: Sequence[PromptMessage],
+        grammar: str,
+        max_tokens: int,
+        cancel: Event,
+        schema: dict[str, Any] | None = None,
+    ) -> str:
         return self.worker.call("complete", messages, grammar, max_tokens, cancel=cancel)
 
     def drop_cache(self) -> None:

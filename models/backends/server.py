@@ -21,9 +21,17 @@ class ModelServer:
     address: str
     model: str = ""
     key: str = field(default="", repr=False)
+    forwarded_to: str = ""  # Where a server on this computer sends the model's work. Stored only with consent.
+    since_message: int = 0  # The newest message when it was connected.
+    reads_history: bool = False  # Though elsewhere, it may learn from imports and from older messages.
 
     @property
     def elsewhere(self) -> str:
+        """The other computer that gets the chats, if one does."""
+        return self.other_host or self.forwarded_to
+
+    @property
+    def other_host(self) -> str:
         """Its host, unless that is this computer. A name is never looked up: it could point anywhere tomorrow."""
         host = urlsplit(self.address).hostname or ""
         try:
@@ -31,6 +39,9 @@ class ModelServer:
         except ValueError:
             is_here = host == "localhost"
         return "" if is_here else host
+
+    def may_learn_from(self, message_id: int, *, imported: bool) -> bool:
+        return not self.elsewhere or self.reads_history or (not imported and message_id > self.since_message)
 
 
 def normal_address(typed: str) -> str:
@@ -48,21 +59,28 @@ def normal_address(typed: str) -> str:
 
 
 class ServerChat:
-    """It is sent only what a turn needs: no draft, and no side question in the background."""
+    """It is sent no draft, and nothing while its model is forwarded to a host that the user has not agreed to."""
 
     def __init__(self, server: ModelServer, context: int) -> None:
-        self._server, self._context = server, context
-        self._worker = self._new_worker()
+        self.server, self._context = server, context
+        self._turns, self._side = _Client(server), _Client(server)  # Hanging up on one must not end the other's call.
         self._info: ChatModelInfo | None = None
-        self._closed = False
 
     def models(self, cancel: Event | None = None) -> dict[str, dict[str, Any]]:
-        return self._worker.call("models", cancel=cancel)
+        return self._turns.worker.call("models", cancel=cancel)
+
+    def forwarding(self, names: Sequence[str], cancel: Event) -> dict[str, str]:
+        """The host that each of these models is forwarded to, or "" for none."""
+        return self._turns.worker.call("forwarding", names, cancel=cancel)
+
+    def check(self) -> None:
+        """Raises ModelError unless the server can be reached now, and may be sent text."""
+        self._side.worker.call("check")
 
     def info(self) -> ChatModelInfo:
         if not self._info:
-            about = self.models().get(self._server.model, {})
-            size = about.get("n_params") or _size_in(self._server.model)
+            about = self.models().get(self.server.model, {})
+            size = about.get("n_params") or _size_in(self.server.model)
             self._info = ChatModelInfo(min(self._context, about.get("n_ctx") or self._context), size, native_tools=True)
         return self._info
 
@@ -75,43 +93,64 @@ class ServerChat:
     def choose(
         self, prompt: Prompt, no_tool: str, cancel: Event, reply: Prompt | None = None
     ) -> Generator[Reading | ToolCall, None, None]:
-        for calls in self._stream(cancel, "choose", prompt, no_tool):
+        for calls in self._turns.stream(cancel, "choose", prompt, no_tool):
             yield from calls
 
     def generate(self, prompt: Prompt, options: Options, cancel: Event) -> Generator[Piece, None, None]:
-        return self._stream(cancel, "generate", prompt, options)
+        return self._turns.stream(cancel, "generate", prompt, options)
 
     def prefill(self, prompt: Prompt, cancel: Event) -> Generator[Reading, None, None]:
         yield Reading(0, 0)
 
-    def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int, cancel: Event) -> str:
-        raise ModelError("A model server cannot be held to a grammar; choose a model on this computer for that.")
+    def complete(
+        self,
+        messages: Sequence[PromptMessage],
+        grammar: str,
+        max_tokens: int,
+        cancel: Event,
+        schema: dict[str, Any] | None = None,
+    ) -> str:
+        if schema is None:
+            raise ModelError("A model server cannot be held to a grammar; choose a model on this computer for that.")
+        *_, answer = self._side.stream(cancel, "complete", messages, schema, max_tokens)
+        return answer
 
     def drop_cache(self) -> None:
         """The protocol cannot reach the server's cache."""
 
     def unload(self) -> None:
-        self._worker.unload()
+        self._turns.worker.unload()
+        self._side.worker.unload()
 
     def close(self) -> None:
-        self._closed = True
-        self._worker.close()
+        self._turns.close()
+        self._side.close()
 
-    def _stream(self, cancel: Event, *request: Any) -> Generator[Any, None, None]:
-        worker = self._worker
+
+class _Client:
+    """A process that calls the server. It starts on first use."""
+
+    def __init__(self, server: ModelServer) -> None:
+        self._server = server
+        self._closed = False
+        self.worker = self._new_worker()
+
+    def stream(self, cancel: Event, *request: Any) -> Generator[Any, None, None]:
+        worker = self.worker
         try:
             yield from worker.stream(*request, cancel=cancel)
         except BaseException:
             worker.close()  # Closing the connection is the only way to make a server stop.
             if not self._closed:
-                self._worker = self._new_worker()
+                self.worker = self._new_worker()
             raise
 
+    def close(self) -> None:
+        self._closed = True
+        self.worker.close()
+
     def _new_worker(self) -> Worker:
-        server = self._server
-        return Worker(
-            "server's client", "models.backends.server_engine:ServerEngine", server.address, server.model, server.key
-        )
+        return Worker("server's client", "models.backends.server_engine:ServerEngine", self._server)
 
 
 def _size_in(name: str) -> int:

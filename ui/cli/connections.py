@@ -24,9 +24,17 @@ def list_connections(app: Assistant, options: Namespace) -> None:
         lines.append(f"server  {server.name}: {names if server.active else 'off'}")
     if model:
         listed.append(
-            {"kind": "model", "name": model.model, "address": model.address, "elsewhere": bool(model.elsewhere)}
+            {
+                "kind": "model",
+                "name": model.model,
+                "address": model.address,
+                "elsewhere": bool(model.elsewhere),
+                "history": model.reads_history,
+            }
         )
-        lines.append(f"model   {model.model}: {model.address}")
+        forwarded = f", forwarded to {model.forwarded_to}" if model.forwarded_to else ""
+        history = " (learns from imports and older messages too)" if model.reads_history else ""
+        lines.append(f"model   {model.model}: {model.address}{forwarded}{history}")
     output.result(options.json, listed, *lines or ["Nothing is connected."])
 
 
@@ -78,7 +86,15 @@ def model(app: Assistant, options: Namespace) -> None:
         app.resume_erasures()
     else:
         key = access.secret("API key: ") if options.key else ""
-        app.use_model_server(options.address, options.model, key, output.Progress(), Event(), consent=options.elsewhere)
+        app.use_model_server(
+            options.address,
+            options.model,
+            key,
+            output.Progress(),
+            Event(),
+            consent=options.elsewhere,
+            history=options.history,
+        )
     list_connections(app, options)
 
 

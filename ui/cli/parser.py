@@ -212,7 +212,12 @@ def _add_connections(commands: Any) -> None:
     model.add_argument("address", help="such as localhost:11434, or off")
     model.add_argument("--model", default="", help="which of its models, if it has several")
     model.add_argument("--key", action="store_true", help="ask for its API key")
-    model.add_argument("--elsewhere", action="store_true", help="agree to send your chats to another computer")
+    model.add_argument(
+        "--elsewhere",
+        action="store_true",
+        help="agree to send your chats to another computer, which also reads new messages to learn from them",
+    )
+    model.add_argument("--history", action="store_true", help="let it learn from imports and older messages too")
     _command(commands, "mcp", mcp_server.serve, "serve memory to the app of that name", opens_store=False).add_argument(
         "name"
     )

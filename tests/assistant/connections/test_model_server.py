@@ -1,3 +1,4 @@
+import json
 from contextlib import closing
 from itertools import repeat
 from threading import Event
@@ -7,10 +8,21 @@ import pytest
 from assistant.app import Assistant
 from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
-from assistant.types import ModelError, ModelServer, NeedsConsent, events
+from assistant.types import Cancelled, ModelError, ModelServer, NeedsConsent, events
 from models.backends.server import ServerChat, normal_address
-from tests.chat_server import serving
+from tests.chat_server import IN_THE_CLOUD, serving
 from tests.support import new_vault, readable_bytes, say
+
+SCHEMA = {"type": "object", "properties": {"note": {"type": "string"}}}
+
+
+def connect(app, server, model, **agreed):
+    app.use_model_server(server.address, model, "sk-Quillfen", lambda *_: None, Event(), **agreed)
+    return app.list_connections().model_server
+
+
+def note(app, cancel=None):
+    return app.runtime.chat().complete([{"role": "user", "content": "I keep bees."}], "", 50, cancel or Event(), SCHEMA)
 
 
 @pytest.fixture
@@ -84,3 +96,106 @@ def test_another_computer_needs_consent_before_anything_is_sent(app, monkeypatch
     for typed in ("", "file:///x", "localhost@other.invalid", "localhost:port"):
         with pytest.raises(ModelError):
             normal_address(typed)
+
+
+@pytest.mark.parametrize(("name", "tags"), [("glm:cloud", {}), ("gpt-oss:120b-cloud", {}), ("my:latest", IN_THE_CLOUD)])
+def test_a_forwarded_model_needs_consent(served, server, name, tags):
+    server.models[name] = tags
+    with pytest.raises(NeedsConsent, match=r"ollama\.com.*learn from them; add --elsewhere"):
+        connect(served, server, name)
+    assert not connect(served, server, "llama3.2:3b").elsewhere
+    assert connect(served, server, name, consent=True).elsewhere == "ollama.com"
+    assert say(served, "Hello").reply == "Hello there."
+
+
+def test_a_cloud_model_that_was_stored_without_consent_is_sent_nothing(served, server):
+    stored = {"address": normal_address(server.address), "model": "glm:cloud", "key": "sk-Quillfen"}
+    with served.store.transaction():
+        served.store.db.set_state("model_server", json.dumps(stored))
+    with pytest.raises(ModelError, match=r"nothing was sent.*--model glm:cloud --key --elsewhere"):
+        say(served, "Hello")
+    assert not server.requests
+
+
+@pytest.mark.parametrize("before", [{}, {"remote_host": "https://other.invalid"}])
+def test_a_model_that_is_forwarded_later_or_further_is_sent_nothing_more(served, server, before):
+    server.models["llama3.2:3b"] = before
+    connect(served, server, "", consent=True, history=True)
+    say(served, "Hello")
+    server.requests.clear()
+    server.models["llama3.2:3b"] = IN_THE_CLOUD
+    for act in (lambda: say(served, "Hi"), lambda: note(served), lambda: served.runtime.note_writer(9, imported=False)):
+        with pytest.raises(ModelError, match=r"to ollama\.com, so nothing was sent"):
+            act()
+    assert not server.requests
+
+
+def test_a_server_need_not_be_ollama_but_a_list_that_fails_stops_the_message(served, server):
+    server.instead_of_tags = (500, b"")
+    with pytest.raises(ModelError, match="error 500"):
+        say(served, "Hello")
+    assert not server.requests
+    for answer in [(404, b"Not found"), (200, b'{"error": "Unexpected endpoint"}'), (200, b"<html>")]:
+        server.instead_of_tags = answer
+        assert say(served, "Hello").reply == "Hello there."
+
+
+def test_a_side_question_is_held_to_its_schema_and_comes_without_thinking(served, server):
+    answer = '{"note": "Writes </think> a lot"}'
+    for thinking in ({"reasoning": "Hmm."}, {"content": "<think>Hmm.</think>\n"}, {"content": "Hmm.</think>"}):
+        server.deltas = [thinking, {"content": answer[:5]}, {"content": answer[5:]}]
+        assert note(served) == answer
+    sent = server.requests[-1]
+    assert sent["response_format"] == {"type": "json_schema", "json_schema": {"name": "answer", "schema": SCHEMA}}
+    assert (sent["temperature"], sent["reasoning_effort"], sent["max_tokens"]) == (0, "none", 50)
+    assert sent["chat_template_kwargs"] == {"enable_thinking": False}
+
+
+@pytest.mark.parametrize("change", [{"status": 400}, {"ending": b""}, {"ending": b'data: {"error": "full"}\n'}])
+def test_a_side_question_that_fails_says_so(served, server, change):
+    vars(server).update(change)
+    with pytest.raises(ModelError, match="The model server at"):
+        note(served)
+
+
+def test_a_cancelled_side_question_hangs_up(served, server):
+    cancel, usual = Event(), server.deltas
+
+    def endless():
+        cancel.set()
+        yield from repeat({"content": " "})
+
+    server.deltas = endless()
+    with pytest.raises(Cancelled):
+        note(served, cancel)
+    assert server.hung_up.wait(60)
+    server.deltas = usual
+    assert note(served) == "Hello there."
+
+
+def test_imports_and_old_messages_leave_this_computer_only_with_their_own_consent(served, server):
+    def readable():
+        asked = [(newest, False), (newest + 1, True), (newest + 1, False)]
+        return [served.runtime.note_writer(each, imported=imported) is not None for each, imported in asked]
+
+    say(served, "Hello")
+    newest = served.store.log.newest_id()
+    server.models |= {"glm:cloud": IN_THE_CLOUD, "smollm2:360m": {}}
+    assert not connect(served, server, "llama3.2:3b", history=True).reads_history and readable() == [True] * 3
+    assert connect(served, server, "glm:cloud", consent=True, history=True).reads_history and readable() == [True] * 3
+    assert connect(served, server, "glm:cloud", consent=True).since_message == newest > 0
+    assert readable() == [False, False, True] and served.runtime.capable_model() is None
+    connect(served, server, "smollm2:360m")
+    assert readable() == [False] * 3
+    assert not ModelServer("http://study.invalid/v1", since_message=5).may_learn_from(5, imported=False)
+
+
+def test_the_note_writer_reports_a_server_that_has_stopped_and_is_local_without_one(served, server, monkeypatch):
+    assert served.runtime.note_writer(1, imported=False) is served.runtime.chat()
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(ModelError, match="cannot be reached"):
+        served.runtime.note_writer(1, imported=False)
+    served.leave_model_server()
+    monkeypatch.setattr(Runtime, "capable_model", lambda _: "local")
+    assert served.runtime.note_writer(1, imported=True) == "local"

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
 from assistant.security import keys
 from assistant.settings import SETTINGS
 from tests.assistant.documents.files import pdf, write
+from tests.chat_server import IN_THE_CLOUD, serving
 from ui.cli import parser
 from ui.cli.main import main
 
@@ -41,6 +43,17 @@ def test_facts_by_hand(cli):
     assert [each["status"] for each in cli("facts", "--all")] == ["current", "outdated"]
     assert "--yes" in cli("facts", "forget", fact["id"], fails=True) and cli("facts")
     assert cli("facts", "forget", fact["id"], "--yes")["facts"] == 2 and not cli("facts", "--all")
+
+
+def test_a_forwarded_model_needs_elsewhere_and_is_then_announced(cli, monkeypatch):
+    monkeypatch.setattr(ModelManager, "use_embedder", lambda *_: None)
+    with serving() as server:
+        server.models = {"mine:latest": IN_THE_CLOUD}
+        command = ("connections", "model", server.address)
+        assert "add --elsewhere" in cli(*command, "--history", fails=True) and not cli("connections")
+        assert [(each["elsewhere"], each["history"]) for each in cli(*command, "--elsewhere")] == [(True, False)]
+        assert cli(*command, "--elsewhere", "--history")[0]["history"]
+        assert "goes to another computer: ollama.com" in cli("ask", " ", fails=True)
 
 
 def test_import_settings_and_tidy(cli, tmp_path):

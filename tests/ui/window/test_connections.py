@@ -1,12 +1,12 @@
 import json
 import sys
 
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit
 
 from assistant.runtime.manager import ModelManager
 from assistant.types import ModelServer
 from tests.assistant.connections.test_outside_tools import REQUEST, SERVER, wants_a_note
-from tests.chat_server import serving
+from tests.chat_server import IN_THE_CLOUD, serving
 from tests.ui.window.driver import PATIENCE_MS
 
 
@@ -62,3 +62,25 @@ def test_a_model_server_is_connected_and_one_elsewhere_shows_a_badge(user, monke
     user.see("Your chats go to another computer: study.invalid")
     user.click("Disconnect")
     user.wait(lambda: "study.invalid" not in user.text())
+
+
+def test_a_forwarded_model_asks_first_and_offers_history(user, monkeypatch):
+    monkeypatch.setattr(ModelManager, "use_embedder", lambda *_: None)
+    user.click("Connections")
+    with serving() as server:
+        server.models["mine:latest"] = IN_THE_CLOUD
+        user.click("Connect…")
+        user.fill("Its address", server.address)
+        user.click("Continue")
+        user.see("Choose its model", PATIENCE_MS)
+        assert not user.visible(QCheckBox)
+        user.find(QComboBox, "Model").setCurrentText("mine:latest")
+        (history,) = user.visible(QCheckBox)
+        assert not history.isChecked()
+        history.click()
+        user.click("Use")
+        user.see("forwards mine:latest to ollama.com")
+        assert "to learn from them" in user.text() and not user.app.list_connections().model_server
+        user.click("Send them there")
+        user.see("Your chats go to another computer: ollama.com", PATIENCE_MS)
+    assert user.app.list_connections().model_server.reads_history
