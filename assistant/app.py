@@ -9,8 +9,7 @@ from assistant.chat.planner import Planner
 from assistant.documents.library import Library
 from assistant.memory.editing import Editor
 from assistant.memory.forgetting.eraser import Eraser
-from assistant.memory.learning.learner import Learner
-from assistant.memory.learning.refiner import Refiner
+from assistant.memory.learning.pipeline import Learner
 from assistant.memory.retention import Retention
 from assistant.operations import (
     chats,
@@ -19,6 +18,7 @@ from assistant.operations import (
     documents,
     erasing,
     facts,
+    people,
     remembering,
     reminders,
     session,
@@ -75,14 +75,13 @@ class Assistant(Core):
         self.library = Library(store.log, self._own_data)
         self.editor = Editor(store)
         self.learner = Learner(store, runtime)
-        self.refiner = Refiner(store, runtime)
         self.eraser = Eraser(store, self.chats.temporary_logs)
         self.retention = Retention(store)
         planner = Planner(store, self.chats, runtime)
         self.services = Services(store, runtime, planner, self.learner, Peers(store.servers.environment_of))
         document_work = DocumentWork(store, self.library.own_data, self.chats.temporary_logs)
         self.upkeep = Upkeep(
-            self.services, self.refiner, self.models, self.eraser, self.retention, document_work, self.vault.log_path
+            self.services, self.models, self.eraser, self.retention, document_work, self.vault.log_path
         )
 
     ask = talking.ask
@@ -126,6 +125,13 @@ class Assistant(Core):
     group_imported_facts = facts.group_imported_facts
     settle_imported_facts = facts.settle_imported_facts
     undo_learning = facts.undo_learning
+    undo_message = facts.undo_message
+
+    list_people = people.list_people
+    rename_person = people.rename_person
+    merge_people = people.merge_people
+    split_person = people.split_person
+    move_fact = people.move_fact
 
     recall = remembering.recall
     index = remembering.index
@@ -201,8 +207,7 @@ class Assistant(Core):
     list_models = settings.list_models
     check_models = settings.check_models
     use_model = settings.use_model
-    use_embedder = settings.use_embedder
-    dismiss_language_offer = settings.dismiss_language_offer
+    get_encoders = settings.get_encoders
     remove_model = settings.remove_model
 
     import_file = transfer.import_file

@@ -166,13 +166,6 @@ _ALL = (
         zero="None",
     ),
     Setting("model.instructions", "Custom instructions", "", "Given to the model in every chat of this space."),
-    Setting(
-        "model.embedder",
-        "Search language",
-        "universal",
-        "Universal joins the other two, and reads about 50 languages. English needs less memory.",
-        choices=("universal", "english", "multilingual"),
-    ),
     Setting("reminders.hide_text", "Hide the text in notifications", False, "They then say only that one is due."),
     Setting("reminders.tray", "Keep running in the tray", True, "When you close the window with a reminder to come."),
     Setting("reminders.offers", "Offer reminders for plans", True, "When you tell of something with a date."),

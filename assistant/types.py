@@ -1,6 +1,7 @@
 """The plain values that the facade takes and gives, with the functions for showing them. None touches a store."""
 # ruff: noqa: F401
 
+from assistant.attributes import ATTRIBUTES, OTHER, RELATION, attribute_named
 from assistant.chat import events
 from assistant.chat.chats import Entry, Learned, Stretch
 from assistant.chat.consulting import cited
@@ -18,16 +19,16 @@ from assistant.errors import (
     explain,
 )
 from assistant.language.days import day_of, long_date, moment_of, zoned
-from assistant.language.interface import MAX_STATEMENT, USER
 from assistant.language.sentences import sentences
-from assistant.language.text import MASK, counted, readable, shortened
-from assistant.memory.concepts import Graph, Link
+from assistant.language.text import MASK, MAX_STATEMENT, counted, readable, shortened
+from assistant.memory.concepts import USER, Graph, Link
 from assistant.memory.decay import FADING, curve, never_fades, strength
 from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting.eraser import UNDO_S
 from assistant.memory.forgetting.plan import Wish
 from assistant.memory.forgetting.preview import Passage, Preview
 from assistant.memory.imported import Group
+from assistant.memory.people import PersonFacts
 from assistant.memory.profile import Section
 from assistant.memory.retention import ERASING_SETTINGS, Expiring
 from assistant.operations.chats import joined_drafts
@@ -60,6 +61,7 @@ from assistant.store.records import (
     Space,
 )
 from assistant.store.reminders import Deed
+from assistant.store.subjects import Subject
 from assistant.store.timeline import Filter
 from assistant.transfer.backup import Restored
 from assistant.transfer.importers.writer import Report

@@ -191,13 +191,11 @@ NLI = Entry(
 
 # Tested models first.
 CHAT_MODELS = {entry.id: entry for entry in (SMOLLM3, STARTER, _QWEN3_4B, _QWEN35_4B, _QWEN3_SMALL)}
-# Each one's models, with their shares of a similarity. The English model's scores lie five times closer together,
-# so in the joined one the two count about alike.
-EMBEDDERS = {
-    "universal": {ENGLISH_EMBEDDER: 0.8, MULTILINGUAL_EMBEDDER: 0.2},
-    "english": {ENGLISH_EMBEDDER: 1.0},
-    "multilingual": {MULTILINGUAL_EMBEDDER: 1.0},
-}
+# Their vectors are joined, with these shares of a similarity. The English model's scores lie five times closer
+# together, so the two count about alike.
+EMBEDDERS = {ENGLISH_EMBEDDER: 0.8, MULTILINGUAL_EMBEDDER: 0.2}
+EMBEDDING_WIDTH = 768
+ENCODERS = (*EMBEDDERS, RERANKER, NLI)
 
 
 def recommended(ram: int) -> Entry:

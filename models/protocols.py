@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from threading import Event
-from typing import Any, Literal, NotRequired, Protocol, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, Protocol, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -171,12 +171,35 @@ class ChatModel(Protocol):
     def close(self) -> None: ...
 
 
+class Turn(NamedTuple):
+    """A message for the tagger, with the user's message before it and the reply to that."""
+
+    message: str
+    earlier: str = ""
+    reply: str = ""
+
+
+EARLIER, REPLY, MESSAGE, MARKER = range(4)
+
+
+class TextToken(NamedTuple):
+    id: int
+    part: int  # Which text of a turn it is from, or MARKER.
+    start: int = 0
+    stop: int = 0
+
+
+class TaggedWindow(NamedTuple):
+    tokens: list[TextToken]
+    logits: Vectors  # A row for each token.
+
+
 class Encoders(Protocol):
     def __hash__(self) -> int: ...
 
     @property
-    def embedder(self) -> str:
-        """The catalogue's name for the models behind `embed`."""
+    def is_complete(self) -> bool:
+        """False while an embedder is still to be downloaded. `embed` then gives zeros, and `tag` fails."""
 
     def embed(self, texts: Sequence[str], kind: Literal["query", "passage"]) -> Vectors:
         """Unit vectors, one row a text."""
@@ -186,5 +209,8 @@ class Encoders(Protocol):
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
         """For each (premise, hypothesis): logits of contradiction, entailment and neutrality, then a hidden state."""
+
+    def tag(self, graph: Path, turns: Sequence[Turn]) -> list[list[TaggedWindow]]:
+        """Runs a model that shares the multilingual embedder's word table. A long message has several windows."""
 
     def close(self) -> None: ...

@@ -26,6 +26,7 @@ https://download.qt.io/official_releases/.
 
 Tuckaway's fitted weights draw on CLINC150 (Larson et al., CC BY 3.0), Synthetic-Persona-Chat (Google Research,
 CC BY 4.0) and LongMemEval (Wu et al., MIT). wordfreq's word lists are by Robyn Speer, under CC BY-SA 4.0.
+The tagger is fine-tuned from paraphrase-multilingual-MiniLM-L12-v2 (Reimers and Gurevych, Apache 2.0).
 """
 
 Section = tuple[str, str]

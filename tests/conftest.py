@@ -7,7 +7,6 @@ from hypothesis import settings
 
 from assistant.app import Assistant
 from models import catalogue
-from models.backends.clients import encoder_entries
 from models.folder import ModelFolder
 from tests.fakes import Memoised, ScriptedRuntime, script_learning
 from tests.hub_server import hub, serve  # noqa: F401 - fixtures
@@ -55,7 +54,7 @@ def app(tmp_path, clock, runtime):
 @pytest.fixture(scope="session")
 def real_models():
     folder = ModelFolder()
-    folder.install([catalogue.STARTER, *encoder_entries("universal")], lambda *_: None, Event())
+    folder.install([catalogue.STARTER, *catalogue.ENCODERS], lambda *_: None, Event())
     return folder
 
 

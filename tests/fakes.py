@@ -7,10 +7,11 @@ from collections import defaultdict
 import numpy as np
 
 from assistant.errors import Cancelled
-from assistant.language import rules
 from assistant.language.words import terms
+from models import catalogue
 from models.backends.templates.replies import HERMES, ReplyReader
 from models.protocols import ChatModelInfo, Ended, Reading
+from tests import scripted_tagger
 
 
 class ScriptedChat:
@@ -72,14 +73,15 @@ class ScriptedChat:
 class WordEncoders:
     """Texts are alike as far as they share words."""
 
-    def __init__(self, embedder, width=384):
-        self.embedder, self.width = embedder, width
+    is_complete, width = True, catalogue.EMBEDDING_WIDTH
 
     def embed(self, texts, kind):
         vectors = np.zeros((len(texts), self.width), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             for term in terms(text) or {""}:
                 vector += np.random.default_rng(zlib.crc32(term.encode())).normal(size=self.width)
+        # Even unrelated texts have a cosine of about 0.6 under the real embedder.
+        vectors = 0.4**0.5 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True) + (0.6 / self.width) ** 0.5
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def rerank(self, query, passages):
@@ -91,7 +93,7 @@ class WordEncoders:
 
 class ScriptedRuntime:
     def __init__(self, encoders=None):
-        self.model, self.encoder = ScriptedChat(), encoders or WordEncoders("multilingual")
+        self.model, self.encoder = ScriptedChat(), encoders or WordEncoders()
 
     def chat(self):
         return self.model
@@ -121,7 +123,7 @@ class Memoised:
     """Real encoders that work each text out once, for tests that repeat a few texts very often."""
 
     def __init__(self, encoders):
-        self.embedder, self._encoders, self._known = encoders.embedder, encoders, defaultdict(dict)
+        self.is_complete, self._encoders, self._known = True, encoders, defaultdict(dict)
 
     def embed(self, texts, kind):
         return self._once(("embed", kind), texts, lambda new: self._encoders.embed(new, kind))
@@ -132,35 +134,25 @@ class Memoised:
     def entail(self, pairs):
         return self._once("entail", pairs, self._encoders.entail)
 
-    def _once(self, call, items, work_out):
+    def tag(self, graph, turns):
+        return self._once("tag", turns, lambda new: self._encoders.tag(graph, new), list)
+
+    def _once(self, call, items, work_out, gather=np.array):
         known = self._known[call]
         if new := list(dict.fromkeys(item for item in items if item not in known)):
             known.update(zip(new, work_out(new), strict=True))
-        return np.array([known[item] for item in items])
+        return gather([known[item] for item in items])
 
 
 def script_learning(monkeypatch):
-    """The fitted weights mean nothing on scripted vectors: keep every statement, and let "now" mark an update."""
-    from assistant.classifiers import revealing, secret_values, situations, statement_kinds
+    """The fitted weights mean nothing on scripted vectors, so the models that have them are scripted too."""
+    from assistant.classifiers import revealing, secret_values, situations, tagger
     from assistant.memory.forgetting import weighing
-    from assistant.memory.learning import reconcile
     from assistant.tools import router
 
-    monkeypatch.setattr(statement_kinds, "lasting", lambda texts, *_: [1.0] * len(texts))
-    monkeypatch.setattr(
-        statement_kinds,
-        "categories",
-        lambda texts, *_: [rules.evident_category(text) or "identity" for text in texts],
-    )
+    monkeypatch.setattr(tagger, "read", scripted_tagger.read)
+    monkeypatch.setattr(tagger, "compare", scripted_tagger.compare)
     monkeypatch.setattr(revealing, "odds", lambda suspects, _: weighing.Judges().odds(list(suspects)))
-    monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, _: [each.logit > 0 for each in doubtful])
+    monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful])
     monkeypatch.setattr(situations, "of_request", lambda *_: {"none": 1.0})
     monkeypatch.setattr(router, "plainly_needs_no_tool", lambda *_: False)
-    verdicts = {"now": "update", "perhaps": "unsure"}
-
-    def judge(pairs, encoders):
-        return [
-            next((verdict for cue, verdict in verdicts.items() if cue in pair.later.lower()), "new") for pair in pairs
-        ]
-
-    monkeypatch.setattr(reconcile, "judge", judge)

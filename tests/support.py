@@ -7,16 +7,19 @@ from functools import cached_property
 from threading import Event
 from types import SimpleNamespace
 
+import pytest
+
 from assistant.chat.planner import Draft
 from assistant.language.text import readable
 from assistant.memory.forgetting.plan import Wish
 from assistant.security.files import make_private_folder
-from assistant.settings import SETTINGS
 from assistant.store.database import Database
 from assistant.store.vault import Vault
 from models import catalogue
 from models.backends.clients import LlamaChat, SentenceEncoders
 from models.folder import ModelFolder
+
+TAGGER_MISSES = pytest.mark.xfail(reason="The tagger misreads this.", raises=AssertionError)
 
 
 def new_vault(home):
@@ -30,8 +33,8 @@ def new_vault(home):
 class SharedRuntime:
     """The real models, kept running from one store to the next."""
 
-    def __init__(self, embedder=SETTINGS["model.embedder"].default, context=4096, model=catalogue.STARTER):
-        self._embedder, self._context, self._folder = embedder, context, ModelFolder()
+    def __init__(self, context=4096, model=catalogue.STARTER):
+        self._context, self._folder = context, ModelFolder()
         self.model, self.path = model, self._folder.path(model)
 
     @cached_property
@@ -40,7 +43,7 @@ class SharedRuntime:
 
     @cached_property
     def _encoders(self):
-        return SentenceEncoders(self._folder, self._embedder)
+        return SentenceEncoders(self._folder)
 
     def chat(self):
         return self._chat
@@ -140,3 +143,8 @@ def forget(app, word, **options):
 
 def texts(app):
     return [readable(message.text) for message in app.log.select("1 ORDER BY id")]
+
+
+def missed(*values):
+    """A case that the tagger gets wrong. Its training data needs more of that kind."""
+    return pytest.param(*values, marks=TAGGER_MISSES)

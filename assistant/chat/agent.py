@@ -15,10 +15,10 @@ from assistant.chat.grounds import Grounds
 from assistant.chat.planner import Draft, Planner, ReplyPlan, ToolStep
 from assistant.chat.uses import Use
 from assistant.errors import Cancelled, ModelError
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.text import storable
 from assistant.language.words import terms
-from assistant.memory.learning.learner import Learner
+from assistant.memory.learning.pipeline import Learner
 from assistant.runtime.running import Runtime
 from assistant.security.secret_formats import Secret
 from assistant.store.log import Log
@@ -84,7 +84,7 @@ class Agent:
         yield from self._run(REMINDERS.call())
         if not self._steps:
             yield from self._answer_with_the_model(draft)
-            if rules.promises_a_reminder(self.reply.text):  # Only the tool can set one, and it did not.
+            if english.promises_a_reminder(self.reply.text):  # Only the tool can set one, and it did not.
                 yield from self._say(prompt.NO_REMINDER)
             return
         # The exact time is stated in Tuckaway's own words. The model answers only what else was asked.
@@ -181,7 +181,7 @@ class Agent:
         calls = yield from self._ask_for_calls(draft, [], reply)
         if any(not TOOLS[call.name].uses_memory for call in calls) and (facts := self._planner.figures_for(draft)):
             calls = yield from self._ask_for_calls(draft, facts)
-        asked = rules.questions_in(draft.text) if len(draft.text) <= choice.LONGEST_READ_WHOLE else []
+        asked = english.questions_in(draft.text) if len(draft.text) <= choice.LONGEST_READ_WHOLE else []
         if len(asked) > max(1, len(calls)):  # A model tends to choose for the first question alone.
             called = {call.name for call in calls}
             more = yield from self._ask_for_calls(replace(draft, text=asked[-1]), [])

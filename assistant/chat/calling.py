@@ -8,8 +8,9 @@ from threading import Event as Flag
 
 from assistant.chat.events import ConfirmCall, Event, Working
 from assistant.chat.planner import ToolStep
+from assistant.classifiers import tagger
 from assistant.errors import Cancelled, ServerFailed
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.days import day_of
 from assistant.language.text import storable
 from assistant.runtime.running import Runtime
@@ -32,10 +33,14 @@ class Calling:
 
     def choose(self, request: str, earlier: str) -> Generator[Event, None, list[tuple[ToolCall, ServerTool]]]:
         tools = self._store.servers.tools()
-        own = " ".join(request[slice(*span)] for span in rules.own_sentences(request)) if tools else ""
-        if not tools or len(request) > _LONGEST_REQUEST or (own == request and rules.only_tells(request)):
+        own = " ".join(request[slice(*span)] for span in english.own_sentences(request)) if tools else ""
+        if (
+            not tools
+            or len(request) > _LONGEST_REQUEST
+            or (own == request and tagger.only_tells(request, self._runtime.encoders()))
+        ):
             return []
-        earlier = earlier if rules.is_follow_up(request) else ""
+        earlier = earlier if english.is_follow_up(request) else ""
         offered = offering.fitting(f"{earlier[:200]} {request}".strip(), tools, self._runtime.encoders())
         if not offered:
             return []

@@ -9,6 +9,7 @@ from assistant.chat.masked import Masked
 from assistant.errors import InputError
 from assistant.language.text import is_damaged
 from assistant.language.words import words
+from assistant.memory import standing
 from assistant.memory.editing import Editor, Question
 from assistant.memory.forgetting import plan
 from assistant.memory.forgetting.eraser import Eraser
@@ -143,7 +144,7 @@ class Chats:
                     if not self._store.undoing.rests_on(fact, message):
                         self._store.undoing.take_back_repeat(fact, message)
                     elif not fact.is_protected:
-                        self._store.undoing.unlearn(fact)
+                        standing.unlearn(self._store, fact)
             if log is self._store.log and mentions.drawing_on(log, [], later) - set(later):  # Other chats quote them.
                 Eraser(self._store).erase(plan.preview(self._store, Wish(messages=later), Judges()).plan)
             log.delete_from(chat_id, message_id)

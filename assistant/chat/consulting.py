@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from assistant.language import rules
+from assistant.classifiers import tagger
+from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.words import language_of, terms
 from assistant.memory import bars
@@ -20,7 +21,7 @@ _LEAST_LOGIT, _LEAST_LOGIT_IF_MEANT = -3.0, -9.0
 _FEW_PAGES = 10
 _BEHIND_THE_BEST = 6.0
 # It reads English alone. Otherwise it takes this cosine, or a little less if the documents are meant.
-_LEAST_SIMILARITY = {"universal": (0.745, 0.70), "english": (0.85, 0.8), "multilingual": (0.5, 0.3)}
+_LEAST_SIMILARITY = (0.745, 0.70)
 _ACROSS_LANGUAGES = 0.035  # A translation lies this much further off.
 _MOST_CITED = 3
 _LONGEST_BARE_ANSWER = 8  # Characters. "Yes." rests on a passage, though it repeats none of its words.
@@ -56,8 +57,10 @@ def shelves_for(store: Store, log: Log, chat_id: int | None) -> list[Shelf]:
 def consult(store: Store, shelves: list[Shelf], query: Query, encoders: Encoders, count: int) -> Consulted:
     if not shelves:
         return Consulted()
-    points, are_attached = rules.points_at_documents(query.text), any(shelf.attached for shelf in shelves)
-    asks_nothing = rules.only_tells(query.text) or (len(query.words) < 2 and not rules.is_question(query.text))
+    points, are_attached = english.points_at_documents(query.text), any(shelf.attached for shelf in shelves)
+    asks_nothing = tagger.only_tells(query.text, encoders) or (
+        len(query.words) < 2 and not english.is_question(query.text)
+    )
     if asks_nothing and not points and not are_attached:
         return Consulted()
     vector, hits, meant = encoders.embed([query.text], "query")[0], [], set[int]()
@@ -73,9 +76,7 @@ def consult(store: Store, shelves: list[Shelf], query: Query, encoders: Encoders
     hits = _reranked(list({hit.text: hit for hit in hits}.values()), query, encoders)
     # The more pages there are, the better the best of them fits by chance.
     chance = math.log10(max(1, sum(len(shelf.log.pages.ids_in(shelf.paths)) for shelf in shelves) / _FEW_PAGES))
-    chosen = [
-        hit for hit in hits if _bears_on(query, hit, encoders.embedder, chance, is_meant=hit.document_id in meant)
-    ]
+    chosen = [hit for hit in hits if _bears_on(query, hit, chance, is_meant=hit.document_id in meant)]
     best = max((hit.relevance for hit in chosen if hit.relevance is not None), default=0)
     chosen = [hit for hit in chosen if hit.relevance is None or hit.relevance >= best - _BEHIND_THE_BEST]
     return Consulted(bars.off_barred_topics(store, encoders, chosen[:count]), points, are_attached)
@@ -107,12 +108,12 @@ def _reranked(hits: list[Hit], query: Query, encoders: Encoders) -> list[Hit]:
     return sorted(ranked, key=lambda hit: -(hit.relevance or 0) / 2 - hit.score)
 
 
-def _bears_on(query: Query, hit: Hit, embedder: str, chance: float, *, is_meant: bool) -> bool:
-    if is_meant and hit.page and hit.page == rules.page_named_in(query.text):
+def _bears_on(query: Query, hit: Hit, chance: float, *, is_meant: bool) -> bool:
+    if is_meant and hit.page and hit.page == english.page_named_in(query.text):
         return True
     if hit.relevance is not None:
         return hit.relevance >= (_LEAST_LOGIT_IF_MEANT if is_meant else _LEAST_LOGIT + chance)
     if not hit.similarity:  # It has no vector yet.
         return is_meant
     is_translated = not query.english and language_of(query.text) != language_of(hit.text)
-    return hit.similarity >= _LEAST_SIMILARITY[embedder][is_meant] - _ACROSS_LANGUAGES * is_translated
+    return hit.similarity >= _LEAST_SIMILARITY[is_meant] - _ACROSS_LANGUAGES * is_translated

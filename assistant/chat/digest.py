@@ -12,7 +12,7 @@ import numpy as np
 from assistant.chat.consulting import Shelf
 from assistant.chat.events import Caveat, Event, Working
 from assistant.documents.indexer import spans_of
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.text import storable
 from assistant.language.words import content_words, language_of, terms
 from assistant.memory import bars
@@ -57,19 +57,19 @@ def documents_to_read_whole(request: str, shelves: list[Shelf], encoders: Encode
     if (
         not shelves
         or len(request) > _LONGEST_REQUEST
-        or rules.brings_its_own_text(request)
-        or rules.page_named_in(request)
+        or english.brings_its_own_text(request)
+        or english.page_named_in(request)
     ):
         return []
     named = _chosen([(shelf.log, _each_named(request, shelf)) for shelf in shelves])
     chosen = named or _chosen([(shelf.log, shelf.attached) for shelf in shelves])
-    if not chosen and rules.points_at_documents(request):
+    if not chosen and english.points_at_documents(request):
         chosen = _chosen([(shelf.log, list(shelf.paths)[-MOST_DOCUMENTS - 1 :]) for shelf in shelves])
-    if not chosen or not (rules.asks_for_a_summary(request) or _is_about_the_whole(request, chosen, encoders)):
+    if not chosen or not (english.asks_for_a_summary(request) or _is_about_the_whole(request, chosen, encoders)):
         return []
     is_attached = any(document.chat_id for _, document in chosen)
     # "Summarise the French Revolution" is no request to read the lease that happens to be attached.
-    if not named and not rules.points_at_documents(request) and _has_another_topic(request, chosen):
+    if not named and not english.points_at_documents(request) and _has_another_topic(request, chosen):
         return []
     return chosen[-MOST_DOCUMENTS:] if is_attached or len(chosen) <= MOST_DOCUMENTS else []
 
@@ -127,7 +127,7 @@ def _each_named(request: str, shelf: Shelf) -> list[int]:
 
 def _has_another_topic(request: str, chosen: Chosen) -> bool:
     """Whether most of what it asks to have summarised is nowhere in the documents. One word may be their kind."""
-    topic = content_words(rules.topic_to_summarise(request))
+    topic = content_words(english.topic_to_summarise(request))
     found = [word for word in topic if any(log.pages.keyword_scores([word], 1, [each.id]) for log, each in chosen)]
     return len(topic) > 1 and 2 * len(found) < len(topic)
 
@@ -135,7 +135,7 @@ def _has_another_topic(request: str, chosen: Chosen) -> bool:
 def _is_about_the_whole(request: str, chosen: Chosen, encoders: Encoders) -> bool:
     """ "What does this say about pets?" reads much like "What does this say?", but has a topic of its own."""
     no_topic = terms(" ".join([*_ABOUT_THE_WHOLE, *(document.name for _, document in chosen)]))
-    if language_of(request) == "en" and terms(rules.without_naming_documents(request)) - no_topic:
+    if language_of(request) == "en" and terms(english.without_naming_documents(request)) - no_topic:
         return False
     similarity = _examples(encoders) @ encoders.embed([request], "query")[0]
     return int(np.argmax(similarity)) < len(_ABOUT_THE_WHOLE)

@@ -11,7 +11,7 @@ from assistant.chat.consulting import Consulted
 from assistant.chat.uses import Use
 from assistant.chat.window import View, Window
 from assistant.errors import InputError
-from assistant.language import query, rules
+from assistant.language import english, query
 from assistant.language.days import day_of
 from assistant.language.words import numbers, terms
 from assistant.memory import bars
@@ -253,10 +253,12 @@ class Planner:
         new_day = self._today if self._today != view.day else None
         content = self._wording.user_content(draft.text, notes, new_day)
         is_final = draft.is_finished and not tool_steps and not draft.digest
-        asks_the_documents = consulted.passages or consulted.were_asked or (not hits and rules.is_question(draft.text))
+        asks_the_documents = (
+            consulted.passages or consulted.were_asked or (not hits and english.is_question(draft.text))
+        )
         if is_final and asks_the_documents and (caution := self._wording.about_documents(consulted)):
             content += caution
-        elif is_final and rules.only_the_user_knows(draft.text, [hit.text for hit in hits]):
+        elif is_final and english.only_the_user_knows(draft.text, [hit.text for hit in hits]):
             content += self._wording.caution(has_a_lead=bool(hits) or _may_be_in_the_chat(draft.text, view))
         if is_final and draft.tools_unused:
             content += prompt.NOTHING_WAS_DONE
@@ -292,7 +294,7 @@ def _tool_turns(message: str, tool_steps: Sequence[ToolStep]) -> list[PromptMess
             step.result.text,
             step.result.used,
             awaits_approval=bool(step.result.approval),
-            one_of_several=step is tool_steps[-1] and len(rules.questions_in(message)) > 1,
+            one_of_several=step is tool_steps[-1] and len(english.questions_in(message)) > 1,
         )
         for step in tool_steps
     ]
@@ -303,17 +305,17 @@ def _tool_turns(message: str, tool_steps: Sequence[ToolStep]) -> list[PromptMess
 
 
 def _may_be_in_the_chat(question: str, view: View) -> bool:
-    topic = terms(rules.topic_of(question))
+    topic = terms(english.topic_of(question))
     return bool(topic & terms(view.text_by("user", "assistant")) if topic else view.messages[1:])
 
 
 def _cannot_know(question: str, view: View, standing: list[Hit]) -> bool:
     """Whether to say so outright. A small model would make something up."""
-    if not rules.only_memory_can_answer(question):
+    if not english.only_memory_can_answer(question):
         return False
     seen = " ".join([view.text_by("user"), *(hit.text for hit in standing)])
-    if rules.mentions_someone(question):
-        return not rules.mentions_someone(seen) or rules.is_about_someone_else(question, seen)
+    if english.mentions_someone(question):
+        return not english.mentions_someone(seen) or english.is_about_someone_else(question, seen)
     return not view.last_user_text and not terms(question) & terms(seen)
 
 

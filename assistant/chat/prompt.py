@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from assistant.chat.consulting import Consulted
-from assistant.language import reply_language, rules
+from assistant.language import english, reply_language
 from assistant.language.days import day_of, long_date
 from assistant.language.text import readable
 from assistant.store.records import Hit
@@ -109,7 +109,7 @@ only when the user writes "Remind me to" with a time.
         if hit.kind == "experience":
             return hit.text
         speaker = "you told me" if hit.role == "assistant" else "I told you"
-        ending = " (no longer true)" if hit.outdated else ""
+        ending = " (no longer true)" if hit.outdated else " (this is the newest)" if hit.newest else ""
         return f"On {long_date(day_of(hit.at))} {speaker}: {hit.text}{ending}"
 
     def outside_result(self, text: str, *, ok: bool) -> str:
@@ -137,7 +137,7 @@ class _ForASmallModel(Wording):
     def with_notes(self, text: str, notes: Sequence[Hit]) -> str:
         if not notes:
             return text
-        if rules.opens_asking_for_a_detail(text):
+        if english.opens_asking_for_a_detail(text):
             bridge = "Answer with the exact details above."
         else:
             bridge = "Reply to the user, using the above."
@@ -148,10 +148,12 @@ class _ForASmallModel(Wording):
         if hit.kind == "experience":
             return hit.text
         text, said = f'"{hit.text}"', day_of(hit.at)
-        if rules.period_in(text, said) != rules.period_in(text, date(2000, 1, 1)):  # "Yesterday" needs its day.
+        if english.period_in(text, said) != english.period_in(text, date(2000, 1, 1)):  # "Yesterday" needs its day.
             text += f" (said on {long_date(said)})"
         if hit.outdated:
             return f"No longer true: {text}"
+        if hit.newest:
+            return f"Newest: {text}"
         return f"(You, the assistant, said) {text}" if hit.role == "assistant" else text
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assistant.memory.recall import experience
 from assistant.memory.recall.quoting import requoted
@@ -36,7 +36,7 @@ def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, li
         else:
             message = messages[each.target_id]
             hit = requoted(message_hit(message, each.spans, each.score), message, each.spans)
-        found[each.reply_id].append(Use(hit, each.sent))
+        found[each.reply_id].append(Use(replace(hit, newest=each.newest), each.sent))
     citations = citations_of(log, reply_ids)
     page_ids = [citation.page_id for citation in citations]
     pages = store.pages.by_id(page_ids) | log.pages.by_id(page_ids) if citations else {}

@@ -1,4 +1,4 @@
-"""Small fitted models, stored as plain arrays. tools/training/fit.py makes them."""
+"""Fitted models and their manifest. The small ones are plain arrays, which tools/training/fit.py makes."""
 
 import hashlib
 import json
@@ -13,12 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from assistant.language.words import stem, words
-from models.catalogue import EMBEDDERS, Entry
+from models.catalogue import Entry
 from models.errors import ModelError
 from models.protocols import Vectors
 
 MANIFEST = Path(__file__).with_name("weights") / "manifest.json"
-NO_EMBEDDER = "standalone"
 _WORD_BUCKETS = 4096
 
 
@@ -28,40 +27,50 @@ class Classifier:
 
     name: str
     feature_version: int  # Raise it whenever the features change, and fit again.
-    also_uses: tuple[Entry, ...] = ()  # The encoders behind its features, beside the embedder.
+    encoders: tuple[Entry, ...] = ()  # Those behind its features.
+    suffix: str = "npz"
 
-    def probabilities(self, features: Vectors, embedder: str) -> list[dict[str, float]]:
-        arrays = self.arrays(embedder)
+    def probabilities(self, features: Vectors) -> list[dict[str, float]]:
+        arrays = self.arrays()
         if "hidden_weights" in arrays:
             features = np.maximum(0, features @ arrays["hidden_weights"].T + arrays["hidden_bias"])
         rows = softmax(features @ arrays["weights"].T + arrays["bias"])
         return [dict(zip(arrays["labels"].tolist(), row, strict=True)) for row in rows.tolist()]
 
-    def arrays(self, embedder: str) -> dict[str, Vectors]:
-        return _load(self, embedder)
+    def arrays(self) -> dict[str, Vectors]:
+        return _load(self)
 
-    def identity(self, embedder: str) -> dict[str, object]:
+    def identity(self) -> dict[str, object]:
         """What its entry in the manifest must say for the weights to mean anything."""
-        encoders = () if embedder == NO_EMBEDDER else (*EMBEDDERS[embedder], *self.also_uses)
         return {
-            "encoders": [f"{entry.repository}@{entry.revision}" for entry in encoders],
+            "encoders": [f"{entry.repository}@{entry.revision}" for entry in self.encoders],
             "feature_version": self.feature_version,
-            "sha256": hashlib.sha256(self.path(embedder).read_bytes()).hexdigest(),
+            "sha256": hashlib.sha256(self.path.read_bytes()).hexdigest(),
         }
 
-    def path(self, embedder: str) -> Path:
-        return MANIFEST.with_name(f"{self.name}-{embedder}.npz")
+    @property
+    def path(self) -> Path:
+        return MANIFEST.with_name(f"{self.name}.{self.suffix}")
+
+    def checked_path(self) -> Path:
+        """Its file, once that is known to be the one in the manifest."""
+        return _checked(self)
 
 
 @cache
-def _load(classifier: Classifier, embedder: str) -> dict[str, Vectors]:
-    listed = json.loads(MANIFEST.read_bytes())[classifier.name][embedder]
-    for key, value in classifier.identity(embedder).items():
+def _load(classifier: Classifier) -> dict[str, Vectors]:
+    return dict(np.load(classifier.checked_path()))
+
+
+@cache
+def _checked(classifier: Classifier) -> Path:
+    listed = json.loads(MANIFEST.read_bytes())[classifier.name]
+    for key, value in classifier.identity().items():
         if listed[key] != value:
             raise ModelError(
                 f"The {classifier.name} classifier does not match its manifest ({key}); reinstall Tuckaway."
             )
-    return dict(np.load(classifier.path(embedder)))
+    return classifier.path
 
 
 def softmax(logits: Vectors) -> Vectors:

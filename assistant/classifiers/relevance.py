@@ -3,38 +3,38 @@
 import numpy as np
 
 from assistant.classifiers.fitted import Classifier
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.words import commonness, stem, terms
 from assistant.store.records import Hit
-from models.catalogue import RERANKER
+from models.catalogue import EMBEDDERS, RERANKER
 from models.protocols import Vectors
 
-RELEVANCE = Classifier("relevance", feature_version=1, also_uses=(RERANKER,))
-_SIMILARITY_SCALE = {"universal": (0.71, 0.07), "english": (0.8, 0.04), "multilingual": (0.35, 0.2)}
+RELEVANCE = Classifier("relevance", feature_version=1, encoders=(*EMBEDDERS, RERANKER))
+_SIMILARITY_SCALE = (0.71, 0.07)
 
 
-def features(query: Query, hits: list[Hit], embedder: str) -> Vectors:
-    middle, width = _SIMILARITY_SCALE[embedder]
-    personal, asks = bool(rules.mentions_self(query.text) or query.speaker), rules.is_question(query.text)
+def features(query: Query, hits: list[Hit]) -> Vectors:
+    middle, width = _SIMILARITY_SCALE
+    personal, asks = bool(english.mentions_self(query.text) or query.speaker), english.is_question(query.text)
     rows = []
     for hit in hits:
-        similarity, logit = (hit.similarity - middle) / width, (hit.relevance or 0) / 4
+        similarity, logit = ((hit.similarity or middle) - middle) / width, (hit.relevance or 0) / 4
         unranked, covered = hit.relevance is None, _coverage(query, hit.text)
         rows.append([
             similarity, logit, covered, unranked, unranked * similarity, personal, asks, personal and asks,
-            personal * logit, personal * similarity, rules.is_about_someone_else(query.text, hit.text),
+            personal * logit, personal * similarity, english.is_about_someone_else(query.text, hit.text),
         ])  # fmt: skip
     return np.array(rows, np.float32)
 
 
-def relevance(query: Query, hits: list[Hit], embedder: str) -> list[float]:
+def relevance(query: Query, hits: list[Hit]) -> list[float]:
     """The probability that each hit bears on the query."""
     if not hits:
         return []
-    rows = RELEVANCE.probabilities(features(query, hits, embedder), embedder)
+    rows = RELEVANCE.probabilities(features(query, hits))
     return [
-        0.0 if rules.is_about_someone_else(query.text, hit.text) else row["yes"]
+        0.0 if english.is_about_someone_else(query.text, hit.text) else row["yes"]
         for hit, row in zip(hits, rows, strict=True)
     ]
 

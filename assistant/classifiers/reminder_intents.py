@@ -5,8 +5,8 @@ from datetime import date
 
 import numpy as np
 
-from assistant.classifiers.fitted import NO_EMBEDDER, Classifier, likeliest, wording
-from assistant.language import rules
+from assistant.classifiers.fitted import Classifier, likeliest, wording
+from assistant.language import english
 from models.protocols import Vectors
 
 INTENT = Classifier("reminder", feature_version=1)
@@ -15,15 +15,15 @@ _ANY_DAY = date(2024, 1, 1)
 
 def intent_of(request: str) -> str:
     """One of those four, or "none"."""
-    return likeliest(INTENT.probabilities(features([request]), NO_EMBEDDER)[0])
+    return likeliest(INTENT.probabilities(features([request]))[0])
 
 
 def features(requests: Sequence[str]) -> Vectors:
     cues = []
     for text in requests:
-        when = rules.when_in(text, _ANY_DAY)[0]
+        when = english.when_in(text, _ANY_DAY)[0]
         cues.append(
-            [*rules.reminder_cues(text), when.clock is not None, bool(when.day), bool(when.span), bool(when.repeat)]
+            [*english.reminder_cues(text), when.clock is not None, bool(when.day), bool(when.span), bool(when.repeat)]
         )
-    timeless = [rules.without_the_time(text, _ANY_DAY) for text in requests]
+    timeless = [english.without_the_time(text, _ANY_DAY) for text in requests]
     return np.hstack([np.array(cues, np.float32), wording(timeless)])

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from assistant.classifiers.fitted import Classifier, softmax
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.likeness import Match, coverage, keys_of, matches
 from assistant.language.words import commonness, content_words, is_unspaced, language_of, names
-from models.catalogue import NLI
+from models.catalogue import EMBEDDERS, NLI
 from models.protocols import Encoders, Vectors
 
-REVEALS = Classifier("reveals", feature_version=1, also_uses=(NLI,))
+REVEALS = Classifier("reveals", feature_version=1, encoders=(*EMBEDDERS, NLI))
 
 
 class Suspect(NamedTuple):
@@ -22,13 +22,13 @@ class Suspect(NamedTuple):
 
     @property
     def in_first_person(self) -> str:
-        return self.sentence if self.by_user else rules.as_said_by_the_user(self.sentence)
+        return self.sentence if self.by_user else english.as_said_by_the_user(self.sentence)
 
 
 def odds(suspects: Sequence[Suspect], encoders: Encoders) -> list[float]:
     if not suspects:
         return []
-    return [row["yes"] for row in REVEALS.probabilities(features(suspects, encoders), encoders.embedder)]
+    return [row["yes"] for row in REVEALS.probabilities(features(suspects, encoders))]
 
 
 def features(suspects: Sequence[Suspect], encoders: Encoders) -> Vectors:
@@ -48,8 +48,8 @@ def _wording(suspect: Suspect) -> list[float]:
     present = {match.key for match in found}
     named, numbers = ([match for match in found if match.key.kind == kind] for kind in ("name", "number"))
     details = [key for key in keys if key.is_detail]
-    is_given = [match.key.text in rules.given_names(fact) for match in named]
-    own, someone = rules.mentions_self(text), rules.mentions_someone(text)
+    is_given = [match.key.text in english.given_names(fact) for match in named]
+    own, someone = english.mentions_self(text), english.mentions_someone(text)
     covered, rarest = coverage(keys, found), max(keys, key=lambda key: key.rarity, default=None)
     as_a_name = any(_is_used_as_a_name(text, match) for match in named)
     return [
@@ -60,19 +60,19 @@ def _wording(suspect: Suspect) -> list[float]:
         *(bool(named), any(is_given), as_a_name, any(is_given) and as_a_name, bool(named) and own),
         any(is_in_a_longer_name(fact, text, match) for match in found),
         any(text[match.span[0]].islower() != match.key.text[0].islower() and match.span[0] > 0 for match in found),
-        any(rules.follows_an_article(text, match.span[0]) for match in named),
+        any(english.follows_an_article(text, match.span[0]) for match in named),
         max((commonness(match.key.text) / 7 for match in named), default=0),
         *(bool(numbers), max((match.key.rarity for match in numbers), default=0), bool(numbers) and len(present) > 1),
-        any(rules.is_owned(text, match.span[0]) for match in found),
-        any(rules.is_owned(text, match.span[0]) for match in found if match.key == rarest),
-        max((match.key.rarity**2 for match in found if rules.is_owned(text, match.span[0])), default=0),
+        any(english.is_owned(text, match.span[0]) for match in found),
+        any(english.is_owned(text, match.span[0]) for match in found if match.key == rarest),
+        max((match.key.rarity**2 for match in found if english.is_owned(text, match.span[0])), default=0),
         any(text[: match.span[0]].lower().endswith("my ") for match in found if match.key == rarest),
         any(is_unspaced(match.key.text) for match in named),
-        *(any(not match.exact for match in found), own, someone, rules.is_question(text), suspect.by_user),
+        *(any(not match.exact for match in found), own, someone, english.is_question(text), suspect.by_user),
         *(
-            rules.mentions_someone(fact),
-            rules.is_about_someone_else(fact, text),
-            rules.has_cue("forget", text),
+            english.mentions_someone(fact),
+            english.is_about_someone_else(fact, text),
+            english.has_cue("forget", text),
             text.islower(),
         ),
         any(all(part not in fact for part in name.split()) for name in names(text)),
@@ -85,8 +85,8 @@ def is_plainly_theirs(suspect: Suspect, judged: float) -> bool:
     """Three wordings that are rare in a look-alike. The network is slow to trust them, having seen many traps."""
     text, keys = suspect.in_first_person, keys_of(suspect.fact)
     found = [match for match in matches(keys, text) if not is_in_a_longer_name(suspect.fact, text, match)]
-    owned = [match for match in found if rules.is_owned(text, match.span[0])]
-    people = [match for match in found if match.key.text in rules.given_names(suspect.fact) and match.span[0] > 0]
+    owned = [match for match in found if english.is_owned(text, match.span[0])]
+    people = [match for match in found if match.key.text in english.given_names(suspect.fact) and match.span[0] > 0]
     return (
         any(match.exact and match.key.kind == "word" and match.key.rarity > 0.95 for match in owned)  # "On sertraline"
         or (judged >= 0.7 and bool(owned) and coverage(keys, found) > 0.9)  # "My depression"
@@ -101,7 +101,7 @@ def _ends_a_phrase(text: str, match: Match) -> bool:
 
 def _is_used_as_a_name(text: str, match: Match) -> bool:
     start, stop = match.span
-    return text[start].isupper() and (start > 0 or text[start:stop] in [*names(text), *rules.given_names(text)])
+    return text[start].isupper() and (start > 0 or text[start:stop] in [*names(text), *english.given_names(text)])
 
 
 def is_in_a_longer_name(fact: str, text: str, match: Match) -> bool:

@@ -1,24 +1,20 @@
 """Tells a password or a code from a harmless word or number, by its context.
 
 A linear model on the wording needs no encoder, so it can run before anything is stored. Where it is in doubt and
-the encoders can be had, a small network on their reading of the sentence decides.
+the encoders can be had, the tagger decides.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from assistant.classifiers import secret_scores, secret_wording
-from assistant.classifiers.fitted import NO_EMBEDDER, Classifier
+from assistant.classifiers import secret_scores, secret_wording, tagger
+from assistant.classifiers.fitted import Classifier
 from assistant.classifiers.secret_wording import AFTER, BEFORE, QUESTION, Word, value_at, words_in
 from assistant.language.text import Span
-from models.catalogue import NLI
-from models.protocols import Encoders, Vectors
+from models.protocols import Encoders, Turn, Vectors
 
 BY_WORDING = Classifier("secret_wording", feature_version=1)
-IN_CONTEXT = Classifier("secret_context", feature_version=1, also_uses=(NLI,))
 UNLIKELY, CERTAIN = -3.0, 4.0  # logits; what lies between them is in doubt
 _READ = 200  # characters on each side
 _ODD = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|\w[!#$%^&*+~@]\w)).{6}")
@@ -41,32 +37,30 @@ class Suspect:
 def suspects(text: str, asked: str) -> list[Suspect]:
     """The values that are not unlikely to be secrets. `asked` is the question that the text answers."""
     words, question = words_in(text), words_in(asked[-QUESTION:])
-    arrays, found = BY_WORDING.arrays(NO_EMBEDDER), []
+    arrays, found = BY_WORDING.arrays(), []
     positions, bias = _worth_judging(words, question), float(arrays["bias"])
     scores = secret_scores.scores(text, words, positions, question, arrays["weights"])
     for position, score in zip(positions, scores, strict=True):
         logit = score + bias
         looks_harmless = _TECHNICAL.fullmatch(words[position].text) or _MEASURED.match(text, words[position].span[0])
         if logit > (CERTAIN + 1 if looks_harmless else UNLIKELY):
-            found.append(suspect_at(text, value_at(text, words, position), asked, logit))
+            found.append(suspect_at(text, value_at(text, words, position), logit))
     return found
 
 
-def suspect_at(text: str, span: Span, asked: str, logit: float) -> Suspect:
+def suspect_at(text: str, span: Span, logit: float) -> Suspect:
     start, stop = span
-    return Suspect(
-        text[start:stop], span, f"{asked[-QUESTION:]} {text[max(0, start - _READ) : stop + _READ]}".strip(), logit
-    )
+    return Suspect(text[start:stop], span, text[max(0, start - _READ) : stop + _READ], logit)
 
 
-def odds_in_context(doubtful: Sequence[Suspect], encoders: Encoders) -> list[float]:
-    return [row["secret"] for row in IN_CONTEXT.probabilities(features(doubtful, encoders), encoders.embedder)]
-
-
-def features(doubtful: Sequence[Suspect], encoders: Encoders) -> Vectors:
-    entailment = encoders.entail([(each.context, f"The password or code is {each.value}.") for each in doubtful])
-    vectors = encoders.embed([each.context for each in doubtful], "passage")
-    return np.hstack([[[each.logit] for each in doubtful], entailment, vectors]).astype(np.float32)
+def odds_in_context(doubtful: Sequence[Suspect], asked: str, encoders: Encoders) -> list[float]:
+    """The tagger's probability that each value is a secret."""
+    all_tags = tagger.read([Turn(each.context, reply=asked) for each in doubtful], encoders)
+    starts = (min(each.span[0], _READ) for each in doubtful)
+    return [
+        float(tags.secret[start : start + len(each.value)].mean())
+        for each, tags, start in zip(doubtful, all_tags, starts, strict=True)
+    ]
 
 
 def hint_strength(word: str, weights: Vectors) -> float:
@@ -94,6 +88,6 @@ def _hints(word: str) -> bool:
     if len(_hinting) > _MOST_HINTS_KEPT:
         _hinting.clear()
     if (hints := _hinting.get(hash(word))) is None:
-        arrays = BY_WORDING.arrays(NO_EMBEDDER)
+        arrays = BY_WORDING.arrays()
         hints = _hinting[hash(word)] = hint_strength(word, arrays["weights"]) >= float(arrays["hint_floor"])
     return hints

@@ -1,12 +1,11 @@
 """Memory for another app. Its permission is looked up at every call, so revoking works at once."""
 
 from assistant.categories import CATEGORIES
-from assistant.classifiers import statement_kinds
+from assistant.classifiers import tagger
 from assistant.errors import InputError
-from assistant.language import query, rules
+from assistant.language import query
 from assistant.language.days import day_of
 from assistant.language.likeness import coverage, matches
-from assistant.language.sentences import sentences
 from assistant.language.text import storable
 from assistant.memory import bars
 from assistant.memory.editing import Editor, checked_fact
@@ -27,7 +26,6 @@ _GIVEN, _CONSIDERED, _PASSAGES = 8, 12, 4
 _LONGEST_QUERY = 2000
 _MOST_WAITING = 200
 _UNRELATED_PASSAGE = -8  # in the reranker's logits
-_MAY_BE_SENSITIVE = 0.1  # Giving away a diagnosis is worse than holding back a hobby.
 _TELLING, _MOST_OF_IT = 0.35, 0.5  # A word's rarity, and a share of a fact's words.
 
 
@@ -103,14 +101,8 @@ def _holds_the_withheld(space: Store, encoders: Encoders, app: App, hit: Hit) ->
         shared = [match for match in matches(keys, text) if not match.inside_a_word and match.key.text != fact.subject]
         if coverage(keys, shared) >= _MOST_OF_IT or any(match.key.rarity >= _TELLING for match in shared):
             return True
-    said = [hit.text[slice(*span)] for span in sentences(hit.text)]
-    parts = [sentence[slice(*span)] for sentence in said for span in rules.clauses_of(sentence)]
-    if not withheld & SENSITIVE or not parts:
-        return False
-    odds = statement_kinds.odds_of_being(
-        withheld & SENSITIVE, parts, encoders.embed(parts, "passage"), encoders.embedder
-    )
-    return max(odds) >= _MAY_BE_SENSITIVE
+    sensitive = withheld & SENSITIVE
+    return bool(sensitive and bars.of_kinds(tagger.read_one(hit.text, encoders), sensitive))
 
 
 def _still_stands(space: Store, hit: Hit) -> bool:

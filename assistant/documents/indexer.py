@@ -53,9 +53,8 @@ def read(log: Log, document: Document, reader: Reader, cancel: Event) -> None:
 
 def embed_next(log: Log, encoders: Encoders, cancel: Event, document_id: int | None = None) -> int:
     """Returns how many pages it embedded."""
-    log.pages.match_embedder(encoders.embedder)
     spans: dict[Page, list[Span]] = {}
-    for page in log.pages.unembedded(_PAGES_A_STEP, document_id):
+    for page in log.pages.unembedded(_PAGES_A_STEP, document_id) if encoders.is_complete else []:
         if sum(map(len, spans.values())) < _PASSAGES_A_STEP:
             spans[page] = spans_of(page)
     # Passages of like length go together, so that little is spent on padding.
@@ -70,5 +69,5 @@ def embed_next(log: Log, encoders: Encoders, cancel: Event, document_id: int | N
         with log.transaction():
             for page in spans:
                 own = [(span, vectors[page_hit(page, span).with_heading]) for span in spans[page]]
-                log.pages.save_vectors(page.id, own, encoders.embedder)
+                log.pages.save_vectors(page.id, own)
     return len(spans)

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from os.path import commonprefix
 from typing import Literal
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.text import Span, overlaps
 from assistant.language.words import (
     CALENDAR_WORDS,
@@ -101,7 +101,7 @@ def exactly(words: str, text: str) -> list[Span]:
 
 def _numbers_in(text: str) -> list[tuple[Span, str]]:
     found = [(match.span(), re.sub(r"\D", "", match[0])) for match in _LONG_NUMBER.finditer(text)]
-    found += [each for each in rules.numbers_in_words(text) if not overlaps(each[0], [span for span, _ in found])]
+    found += [each for each in english.numbers_in_words(text) if not overlaps(each[0], [span for span, _ in found])]
     taken = [span for span, _ in found]
     plain = [(match.span(), re.sub(r"\D", "", match[0])) for match in _NUMBER.finditer(text)]
     return found + [(span, digits) for span, digits in plain if not overlaps(span, taken)]
@@ -120,9 +120,9 @@ def _is_same_number(wanted: str, digits: str) -> bool:
 
 def _word_keys(statement: str) -> list[Key]:
     language = language_of(statement)
-    given = rules.given_names(statement)
+    given = english.given_names(statement)
     named = {*given, *(part for name in names(statement) for part in name.split())}
-    spelled = [span for span, _ in rules.numbers_in_words(statement)]
+    spelled = [span for span, _ in english.numbers_in_words(statement)]
     keys = []
     for match in _SPACED_WORD.finditer(statement):
         word = match[0]

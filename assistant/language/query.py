@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.days import Period
 from assistant.language.sentences import sentences
 from assistant.language.text import readable
@@ -26,16 +26,16 @@ class Query:
 def parse(message: str, today: date, previous: str = "") -> Query:
     """`previous` is the user's last message in the chat, on which a follow-up leans."""
     text = _focus(readable(message))
-    period = rules.period_in(text, today)
-    if previous and rules.is_follow_up(text):
+    period = english.period_in(text, today)
+    if previous and english.is_follow_up(text):
         text = f"{_focus(readable(previous))[-200:]} {text}"
     timeless = text.replace(period.words, " ") if period else text
     return Query(
         text=text,
         words=(content_words(timeless) or ([] if period else words(text)))[:_MAX_WORDS],
         period=period,
-        speaker=rules.whose_words(text),
-        about_before=rules.asks_about_before(text),
+        speaker=english.whose_words(text),
+        about_before=english.asks_about_before(text),
         english=language_of(text) == "en",
     )
 
@@ -45,6 +45,6 @@ def _focus(message: str) -> str:
     if len(message) <= _MAX_CHARACTERS:
         return message.strip()
     tail = message[-2000:]
-    questions = " ".join(tail[slice(*span)] for span in sentences(tail) if rules.is_question(tail[slice(*span)]))
+    questions = " ".join(tail[slice(*span)] for span in sentences(tail) if english.is_question(tail[slice(*span)]))
     half = _MAX_CHARACTERS // 2
     return f"{message[:half]} {(questions or tail)[-half:]}".strip()

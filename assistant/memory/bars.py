@@ -3,21 +3,24 @@
 A row is checked when it is first needed, so a new bar holds at once, however large the store.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from assistant.classifiers import statement_kinds
-from assistant.language import rules
-from assistant.language.interface import LONG_MESSAGE, Statement
+from assistant.attributes import attribute_named
+from assistant.classifiers import tagger
+from assistant.classifiers.tagger import Tags
+from assistant.classifiers.tagger_heads import EVENT
+from assistant.language import english
 from assistant.language.likeness import coverage, keys_of, matches
 from assistant.language.sentences import sentences
-from assistant.language.text import Span, overlaps, without
+from assistant.language.text import LONG_MESSAGE, Span, overlaps, without
 from assistant.memory.echoes import body_of, echoes, says_nothing_else
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
 from assistant.store.uses import references_of
-from models.protocols import Encoders
+from models.protocols import Encoders, Turn
 
 _ON_THE_TOPIC = -1.5  # The logit of entailment. It is low, as keeping an unwanted fact is worse than missing one.
+_MAY_BE_OF_THE_KIND = 0.3
 _FACTS_AT_ONCE = 32
 _MOST_JUDGED = 24  # sentences of one message; the rest go by their words
 
@@ -65,16 +68,30 @@ def _bars(store: Store) -> tuple[list[str], list[str]]:
     return store.settings["learning.never_topics"], store.settings["learning.never_categories"]
 
 
+def of_kinds(tags: Tags, kinds: Collection[str]) -> list[Span]:
+    """The claims and introductions that may be of one of those categories. Health takes in safety."""
+    kinds = {*kinds, "safety"} if "health" in kinds else set(kinds)
+    spans = [person.span for person in tags.people if person.span and "people" in kinds]
+    for claim in tags.claims:
+        shares = {"history": 1.0} if claim.attribute == EVENT else claim.attributes | {claim.attribute: 1.0}
+        if (
+            sum(share for name, share in shares.items() if attribute_named(name).category in kinds)
+            >= _MAY_BE_OF_THE_KIND
+        ):
+            spans.append(claim.span)
+    return spans
+
+
 def _in_own_words(store: Store, encoders: Encoders, message: Message) -> list[Span]:
     topics, kinds = _bars(store)
     reply, earlier = (store.log.previous(message, role) for role in ("assistant", "user"))
-    stated = rules.statements_in(message.text, reply.text if reply else "", earlier.text if earlier else "")
+    (tags,) = tagger.read([Turn(message.text, earlier.text if earlier else "", reply.text if reply else "")], encoders)
+    stated = [claim.span for claim in tags.claims]
     # A question can give as much away as a statement.
-    spans = [span for span in sentences(message.text) if not overlaps(span, [each.span for each in stated])]
-    said = stated + [Statement(message.text[slice(*span)][:LONG_MESSAGE], span) for span in spans]
-    verdicts = _are_on_a_topic([each.text for each in said[:_MOST_JUDGED]], topics, encoders)
-    barred = [each.span for each, verdict in zip(said, verdicts, strict=False) if verdict]
-    return barred + _naming_a_topic(message, topics, stated) + _of_a_barred_kind(stated, kinds, encoders)
+    said = stated + [span for span in sentences(message.text) if not overlaps(span, stated)]
+    texts = [message.text[slice(*span)][:LONG_MESSAGE] for span in said[:_MOST_JUDGED]]
+    barred = [span for span, verdict in zip(said, _are_on_a_topic(texts, topics, encoders), strict=False) if verdict]
+    return barred + _naming_a_topic(message, topics, stated) + of_kinds(tags, kinds)
 
 
 def _in_reply(store: Store, encoders: Encoders, reply: Message) -> list[Span]:
@@ -92,8 +109,8 @@ def _in_reply(store: Store, encoders: Encoders, reply: Message) -> list[Span]:
     return spans + [span for fact in store.facts.used_by(reply.id) if fact.barred for span in echoes(reply, fact.text)]
 
 
-def _naming_a_topic(message: Message, topics: list[str], stated: list[Statement]) -> list[Span]:
-    spans = without(sentences(message.text), [each.span for each in stated]) if topics else []
+def _naming_a_topic(message: Message, topics: list[str], stated: list[Span]) -> list[Span]:
+    spans = without(sentences(message.text), stated) if topics else []
     return [span for span in spans if _names_a_topic(message.text[slice(*span)], topics)]
 
 
@@ -107,25 +124,7 @@ def _are_on_a_topic(texts: list[str], topics: list[str], encoders: Encoders) -> 
     # Similarity is too blunt for a one-word topic, so the entailment model is asked instead.
     logits = encoders.entail([(text, f"This is about {topic}.") for text in texts for topic in topics])
     by_meaning = [max(row) > _ON_THE_TOPIC for row in logits[:, 1].reshape(len(texts), len(topics))]
-    if kinds := [kind for topic in topics for kind in rules.categories_named(topic)]:  # "Health" is also a kind.
-        by_kind = _are_of_a_kind(texts, kinds, encoders)
+    if kinds := [kind for topic in topics for kind in english.categories_named(topic)]:  # "Health" is also a kind.
+        by_kind = [bool(of_kinds(tags, kinds)) for tags in tagger.read([Turn(text) for text in texts], encoders)]
         by_meaning = [any(verdicts) for verdicts in zip(by_meaning, by_kind, strict=True)]
     return [bool(verdict) or _names_a_topic(text, topics) for text, verdict in zip(texts, by_meaning, strict=True)]
-
-
-def _of_a_barred_kind(stated: list[Statement], kinds: list[str], encoders: Encoders) -> list[Span]:
-    if not stated or not kinds:
-        return []
-    verdicts = _are_of_a_kind([each.text for each in stated], kinds, encoders)
-    return [each.span for each, verdict in zip(stated, verdicts, strict=True) if verdict]
-
-
-def _are_of_a_kind(texts: list[str], kinds: list[str], encoders: Encoders) -> list[bool]:
-    vectors = encoders.embed(texts, "passage")
-    lasting = statement_kinds.lasting(texts, vectors, encoders.embedder)
-    categories = statement_kinds.categories(texts, vectors, encoders.embedder, kinds)
-    barred = {*kinds, "safety"} if "health" in kinds else set(kinds)
-    return [
-        category in barred and (odds >= statement_kinds.DOUBTFUL or category == "instruction")
-        for odds, category in zip(lasting, categories, strict=True)
-    ]

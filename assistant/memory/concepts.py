@@ -1,16 +1,33 @@
-"""People, places and things, and the links between them.
+"""The map: people, places and things, and the links between them.
 
-Links are read from the current facts each time and never stored, so whatever erases a fact erases its links.
+Each link is one fact's subject, attribute and value, or one subject's relation. None is stored, so whatever erases a
+fact erases its link.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from assistant.language import rules
-from assistant.language.interface import UNKNOWN, USER
-from assistant.memory import decay
-from assistant.memory.people import People
+from assistant.attributes import RELATION
+from assistant.memory import decay, people
+from assistant.store.records import Fact
 from assistant.store.store import Store
+
+USER = "You"
+# Only attributes whose value is a thing by itself. "Rent is 640" and "can't swim" need their sentence to be true.
+_LINKS = {
+    "home": ("lives in", "place"),
+    "employer": ("works at", "place"),
+    "school": ("studies at", "place"),
+    "job": ("works as", "thing"),
+    "allergy": ("allergy", "thing"),
+    "medicine": ("takes", "thing"),
+    "like": ("likes", "thing"),
+    "dislike": ("dislikes", "thing"),
+    "hobby": ("hobby", "thing"),
+    "car": ("drives", "thing"),
+    "bank": ("banks with", "thing"),
+    "breed": ("is", "thing"),
+}
 
 
 @dataclass(slots=True)
@@ -46,22 +63,45 @@ class Graph:
 
 
 def graph(store: Store) -> Graph:
-    facts = [fact for fact in store.facts.current() if fact.category != "instruction"]
-    strengths = decay.strengths(store, facts)
-    triples = ((fact, triple) for fact in facts for triple in rules.triples_in(fact.text, fact.subject))
-    people = People(facts)
-    result, merged = Graph(), {}
-    for fact, (source, relation, target) in triples:
-        source, target = people.known_as(source), people.known_as(target)
-        if source == target or relation == UNKNOWN:
-            continue
+    everyone, result = people.everyone(store), Graph()
+    nodes = _node_names(everyone)
+    merged: dict[tuple[str, str, str], Link] = {}
+
+    def add(source: str, relation: str, target: str, kind: str, fact: Fact, strength: float) -> None:
         if (source, relation, target) not in merged:
             link = merged[source, relation, target] = Link(source, relation, target)
             result.links[source].append(link)
             result.links[target].append(link)
-        merged[source, relation, target].weight += strengths[fact.id] * (1 + min(fact.reinforced, 4) / 4)
+        merged[source, relation, target].weight += strength * (1 + min(fact.reinforced, 4) / 4)
         merged[source, relation, target].fact_ids += (fact.id,)
-        result.kinds.setdefault(source, "person" if source == USER or fact.category != "knowledge" else "thing")
-        result.kinds[target] = rules.kind_of_target(relation) or result.kinds.get(target, "thing")
+        result.kinds[source] = "person"
+        result.kinds.setdefault(target, kind)
+
+    for person in everyone:
+        subject, strengths = person.subject, decay.strengths(store, person.facts)
+        node = nodes[subject.id if subject else None]
+        # Of two rival values, neither is known to be true.
+        rivalled = {each for fact in person.facts if fact.conflicts_with for each in (fact.id, fact.conflicts_with)}
+        related = [fact for fact in person.facts if fact.relation]
+        if subject and related and subject.owner_id in nodes:
+            fact = min(related, key=lambda each: each.attribute != RELATION)
+            role = subject.role.removeprefix(f"{subject.owner}'s ")
+            add(nodes[subject.owner_id], role, node, "person", fact, 1 + strengths[fact.id])
+        for fact in person.facts:
+            if fact.attribute in _LINKS and fact.change != "ends" and (fact.is_vital or fact.id not in rivalled):
+                relation, kind = _LINKS[fact.attribute]
+                for value in filter(None, fact.value.split(", ")):
+                    add(node, relation, value[0].upper() + value[1:], kind, fact, strengths[fact.id])
     result.neighbours(USER)  # By far the longest list is ranked here, and not while the map is drawn.
     return result
+
+
+def _node_names(everyone: list[people.PersonFacts]) -> dict[int | None, str]:
+    """Two people with one name are told apart by their relations, or else by a number."""
+    subjects = [person.subject for person in everyone if person.subject]
+    labels = Counter(subject.label for subject in subjects)
+    names: dict[int | None, str] = {None: USER}
+    for subject in subjects:
+        name = subject.label if labels[subject.label] == 1 else subject.described
+        names[subject.id] = f"{name} {subject.id}" if name in names.values() else name
+    return names

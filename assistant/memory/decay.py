@@ -15,7 +15,7 @@ def curve(age_days: float, half_life_days: float) -> float:
 
 
 def never_fades(fact: Fact) -> bool:
-    return bool(fact.pinned) or fact.category in NEVER_FADING
+    return bool(fact.pinned) or fact.category in NEVER_FADING or fact.attribute == "medicine"
 
 
 def strength(fact: Fact, now: float, half_life_days: float) -> float:

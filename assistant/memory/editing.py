@@ -6,14 +6,15 @@ from typing import Literal
 
 from assistant.categories import CATEGORIES, UNSORTED
 from assistant.errors import InputError, LooksSecret
-from assistant.language import rules
-from assistant.language.interface import MAX_STATEMENT, Statement
+from assistant.language import english
+from assistant.language.days import day_of
 from assistant.language.sentences import sentences
-from assistant.language.text import storable
+from assistant.language.text import MAX_STATEMENT, Span, storable
 from assistant.language.words import terms, words
+from assistant.memory import standing
 from assistant.memory.forgetting import refusing
 from assistant.secrets import mask
-from assistant.store.records import Fact, Source
+from assistant.store.records import Fact, Link, Source
 from assistant.store.store import Store
 
 MAX_FACT = 1000
@@ -40,12 +41,10 @@ class Editor:
             if known := self.same_as(text):
                 self._facts.repeat(known.id, now)
                 self._facts.update(known.id, status=status, by_hand=True, barred=False)
+                standing.update(self._store, [known.id])
                 return self._facts.get(known.id)
-            category = category or rules.evident_category(text) or UNSORTED
-            standing = {"edited": True, "barred": False} if status == "current" else {}
-            fact_id = self._facts.insert(
-                text, category, now, status=status, by_hand=True, **standing | _read(text, now)
-            )
+            own = {"edited": True, "barred": False} if status == "current" else {}
+            fact_id = self._facts.insert(text, category or UNSORTED, now, status=status, by_hand=True, **own)
         return self._facts.get(fact_id)
 
     def same_as(self, text: str) -> Fact | None:
@@ -60,18 +59,24 @@ class Editor:
             old = self._facts.get(fact_id)
             text = checked_fact(text, keep_secrets=keep_secrets or text == old.text)
             if text != old.text:
-                self._facts.keep_as_history(old, now)
-                dates = dict.fromkeys(("said_at", "valid_from", "touched_at"), now)
-                values = _read(text, now) if not old.replaced_by else {}
-                if values and rules.validity_of(old.text, now) == rules.validity_of(
-                    text, now
-                ):  # "Yesterday" still means the same day.
-                    values |= {"event_date": old.event_date, "valid_until": old.valid_until}
-                status = old.status if old.replaced_by else "current"
-                self._facts.update(fact_id, text=text, edited=True, barred=False, status=status, **dates | values)
-            category = category or rules.evident_category(text) or old.category
+                self._reword(old, text, now)
+            category = category or old.category
             self._facts.update(fact_id, category=category, importance=CATEGORIES.get(category, old.importance))
         return self._facts.get(fact_id)
+
+    def _reword(self, old: Fact, text: str, now: float) -> None:
+        links = [Link(self._facts.copy_as_it_is(old), old.id, "replaces", "user", 1, now)]
+        values: dict[str, object] = dict.fromkeys(("said_at", "valid_from", "touched_at"), now)
+        if old.replaced_by:  # Mending the wording of history does not bring it back.
+            kind = "corrects" if old.status == "retracted" else "replaces"
+            links.append(Link(old.id, old.replaced_by, kind, "user", 1, old.valid_until or now))
+        else:
+            values["status"] = "current"
+            # "Yesterday" still means the same day. Another date is read when the fact is tagged again.
+            if english.period_in(old.text, day_of(now)) != english.period_in(text, day_of(now)):
+                values |= {"event_date": None, "valid_until": None}
+        self._facts.update(old.id, text=text, edited=True, barred=False, **values)
+        standing.link(self._store, links)
 
     def questions(self, among: Iterable[int] | None = None) -> list[Question]:
         """All that wait in Review, or only those about the given facts."""
@@ -96,21 +101,23 @@ class Editor:
                 return
             if fact.ended:  # It is history, and must not end its rival or lose its status.
                 return
-            if decision == "accept" and fact.conflicts_with:
-                self._facts.end(fact.conflicts_with, fact_id, fact.said_at)
-            self._facts.update(fact_id, status="current", conflicts_with=None)
+            self._facts.update(fact_id, status="current")
+            if fact.conflicts_with:
+                kind = "coexists" if decision == "both" else "corrects" if fact.change == "corrects" else "replaces"
+                standing.link(self._store, [Link(fact.conflicts_with, fact_id, kind, "user", 1, fact.said_at)])
+            standing.update(self._store, [fact_id])
 
 
-def chosen_statement(chosen: str, message: str) -> Statement:
+def chosen_statement(chosen: str, message: str) -> tuple[str, Span]:
     """What the user picked out of a message. Its span is what forgetting the fact will blank."""
     text = checked_fact(chosen, MAX_STATEMENT, keep_secrets=chosen in message)
     start = message.find(text)
     if start >= 0:
-        return Statement(text, (start, start + len(text)))
+        return text, (start, start + len(text))
     # Words were cut from the middle, or changed, so the source is the sentences that the rest came from.
     wanted = terms(text)
     drawn_on = [(start, stop) for start, stop in sentences(message) if wanted & terms(message[start:stop])]
-    return Statement(text, (drawn_on[0][0], drawn_on[-1][1]) if drawn_on else (0, len(message)))
+    return text, (drawn_on[0][0], drawn_on[-1][1]) if drawn_on else (0, len(message))
 
 
 def checked_fact(text: str, limit: int = MAX_FACT, *, keep_secrets: bool) -> str:
@@ -122,8 +129,3 @@ def checked_fact(text: str, limit: int = MAX_FACT, *, keep_secrets: bool) -> str
     if not keep_secrets and (found := mask(text)[1]):
         raise LooksSecret(f"Tuckaway never stores a {found[0].kind}; if this is not one, add --keep-secrets.")
     return text
-
-
-def _read(text: str, now: float) -> dict[str, object]:
-    held = rules.validity_of(text, now)
-    return {"subject": rules.subject_of(text), "event_date": held.event_date, "valid_until": held.until}

@@ -5,8 +5,6 @@ from functools import cache
 from threading import Event
 from typing import Any
 
-from assistant.categories import CATEGORIES, UNSORTED
-from assistant.classifiers import statement_kinds
 from assistant.errors import Cancelled
 from assistant.language.sentences import passages
 from assistant.language.text import readable
@@ -21,43 +19,23 @@ _STRONG_MOOD = 0.4
 _IN_GREETINGS = terms("Sir Madam Happy New Year Best Kind Regards Sincerely Faithfully Thanks")
 
 
-def match_embedder(store: Store, encoders: Encoders) -> None:
-    """After a change of embedder, queues everything again. Keyword search carries recall meanwhile."""
-    if store.state("embedder") == encoders.embedder:
-        return
-    width = encoders.embed(["width"], "query").shape[1]
-    with store.transaction("jobs"):
-        if store.state("embedder") == encoders.embedder:
-            return
-        store.passage_index.reset()
-        store.fact_index.reset(width)
-        store.set_state("embedder", encoders.embedder)
-
-
 def embed_pending_facts(store: Store, encoders: Encoders) -> bool:
-    match_embedder(store, encoders)
-    pending = store.facts.unembedded(_MESSAGES)
+    pending = store.facts.unembedded(_MESSAGES) if encoders.is_complete else []
     if not pending:
         return False
-    texts = [fact.text for fact in pending]
-    vectors = encoders.embed(texts, "passage")
-    categories = statement_kinds.categories(texts, vectors, encoders.embedder)
+    vectors = encoders.embed([fact.text for fact in pending], "passage")
     with store.transaction("facts"):
         fresh = store.facts.by_id(fact.id for fact in pending)
-        for fact, vector, category in zip(pending, vectors, categories, strict=True):
-            unchanged = fact.id in fresh and fresh[fact.id].text == fact.text
-            if unchanged and store.state("embedder") == encoders.embedder:
+        for fact, vector in zip(pending, vectors, strict=True):
+            if fact.id in fresh and fresh[fact.id].text == fact.text:
                 store.fact_index.add(fact.id, vector)
-                if fresh[fact.id].category == UNSORTED:
-                    store.facts.update(fact.id, category=category, importance=CATEGORIES[category])
     return True
 
 
 def index_next_messages(store: Store, encoders: Encoders, cancel: Event) -> int:
     store = store.whole
-    match_embedder(store, encoders)
     messages, size = [], 0
-    for message in store.jobs.next("index", _MESSAGES):
+    for message in store.jobs.next("index", _MESSAGES) if encoders.is_complete else []:
         if size > _CHARACTERS_A_CALL:
             break
         messages.append(message)
@@ -70,7 +48,7 @@ def index_next_messages(store: Store, encoders: Encoders, cancel: Event) -> int:
     with store.transaction():
         for message in messages:
             own = [(span, next(vectors)) for span in spans[message.id]]
-            if store.jobs.finish("index", message, encoders.embedder):
+            if store.jobs.finish("index", message):
                 for (start, stop), vector in own:
                     store.passage_index.add(message.id, start, stop, vector)
                 opening = message.text[:2000]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from assistant.categories import CATEGORIES
 from assistant.memory import decay
-from assistant.memory.people import People
 from assistant.store.records import Fact
 from assistant.store.store import Store
 
@@ -23,15 +22,14 @@ class Section:
 
 
 def sections(store: Store) -> list[Section]:
-    facts = [fact for fact in store.facts.current() if fact.category != "knowledge" or fact.subject]
+    facts = [fact for fact in store.facts.current() if fact.category != "knowledge" or fact.subject_id]
     rivalled = {fact.conflicts_with for fact in facts}  # Until Review settles it, the newer one speaks.
-    strengths, people = decay.strengths(store, facts), People(facts)
+    strengths, people = decay.strengths(store, facts), store.subjects.by_id()
     facts.sort(key=lambda fact: (not fact.pinned, -fact.importance * strengths[fact.id], -fact.said_at))
     own: dict[str, list[Fact]] = defaultdict(list)
     others: dict[str, list[Fact]] = defaultdict(list)
-    for fact in (fact for fact in facts if fact.id not in rivalled):
-        person = people.about(fact)
-        (others[people.described(person)] if person else own[fact.category]).append(fact)
+    for fact in (fact for fact in facts if fact.id not in rivalled or fact.is_vital):
+        (others[people[fact.subject_id].described] if fact.subject_id else own[fact.category]).append(fact)
     order = [*CATEGORIES, *own]
     found = [_section("", kind, own[kind], _OF_EACH_KIND) for kind in sorted(own, key=order.index)]
     best_known = sorted(others, key=lambda person: -len(others[person]))[:_MOST_PEOPLE]
@@ -39,5 +37,5 @@ def sections(store: Store) -> list[Section]:
 
 
 def _section(person: str, category: str, facts: list[Fact], limit: int) -> Section:
-    shown = [fact for position, fact in enumerate(facts) if position < limit or fact.category == "safety"]
+    shown = [fact for position, fact in enumerate(facts) if position < limit or fact.is_vital]
     return Section(person, category, shown, len(facts) - len(shown))

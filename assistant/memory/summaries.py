@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.text import Span, is_damaged, overlaps
 from assistant.language.words import names, numbers, terms
 from assistant.store.records import Message
@@ -52,11 +52,11 @@ def _weighted_sentences(store: Store, spoken: list[Message]) -> dict[Sentence, f
     taught = store.facts.spans_in(message.id for message in spoken)
     weights = {}
     for message in spoken:
-        for span in rules.own_sentences(message.text):
+        for span in english.own_sentences(message.text):
             text = message.text[slice(*span)]
             facts = [each.fact for each in taught if each.message_id == message.id and overlaps(span, [each.span])]
             if len(text) > _LONGEST_SENTENCE or is_damaged(text) or any(fact.status != "current" for fact in facts):
                 continue
-            tells = rules.mentions_self(text) and not rules.is_question(text)
+            tells = english.mentions_self(text) and not english.is_question(text)
             weights[Sentence(message, span)] = 1 + tells + bool(facts) + (0.5 if names(text) or numbers(text) else 0)
     return weights

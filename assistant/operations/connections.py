@@ -147,7 +147,7 @@ def use_model_server(
     server = found[model or names[0]]
     if server.forwarded_to and not consent:
         raise NeedsConsent(f"That server forwards {server.model} to {server.forwarded_to}, which {_WOULD_SEE}")
-    core.models.use_embedder(core.store.settings["model.embedder"], progress, cancel)
+    core.models.get_encoders(progress, cancel)
     core.store.settings.set_model_server(
         replace(server, since_message=core.store.log.newest_id(), reads_history=history and bool(server.elsewhere))
     )

@@ -7,8 +7,7 @@ from assistant.chat.chats import Chats
 from assistant.documents.library import Library
 from assistant.memory.editing import Editor
 from assistant.memory.forgetting.eraser import Eraser
-from assistant.memory.learning.learner import Learner
-from assistant.memory.learning.refiner import Refiner
+from assistant.memory.learning.pipeline import Learner
 from assistant.memory.retention import Retention
 from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
@@ -28,7 +27,6 @@ class Core:
     library: Library
     editor: Editor
     learner: Learner
-    refiner: Refiner
     eraser: Eraser
     retention: Retention
     services: Services

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from assistant.classifiers import tagger
 from assistant.errors import TuckawayError
 from assistant.operations.core import Core
 from assistant.runtime.manager import display_name
@@ -53,7 +54,8 @@ def _chat(core: Core) -> str:
 def _encoders(core: Core) -> str:
     encoders = core.runtime.encoders()
     encoders.entail([("It works.", "It runs.")])
-    return f"{encoders.embedder} search, relevance check and fact comparison"
+    tagger.read_one("It works.", encoders)
+    return "search, relevance check, fact comparison and tagger"
 
 
 def _learning(core: Core) -> str:

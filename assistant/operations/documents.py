@@ -81,7 +81,6 @@ def index_documents(core: Core, progress: Progress, cancel: Flag) -> None:
     if not log.documents.waiting():
         return
     encoders = core.runtime.encoders()
-    log.pages.match_embedder(encoders.embedder)
     for document in (each for each in log.documents.everything() if each.status == "waiting"):
         done = document.indexed_pages
         while count := indexer.embed_next(log, encoders, cancel, document.id):

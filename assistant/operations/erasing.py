@@ -44,7 +44,8 @@ def preview_erasure(core: Core, wish: Wish, cancel: Flag | None = None) -> Previ
         # The chat model would be free only once its reply has ended, and the user may be forgetting to stop that.
         model = None if core.upkeep.background.is_paused else core.runtime.capable_model
         with suppress(ModelError), core.upkeep.background.paused(), cancelled_by(cancel):
-            return plan.preview(core.store, wish, Judges(core.runtime.encoders(), model, cancel))
+            if (encoders := core.runtime.encoders()).is_complete:
+                return plan.preview(core.store, wish, Judges(encoders, model, cancel))
     return plan.preview(core.store, wish, Judges(cancel=cancel))
 
 

@@ -1,14 +1,17 @@
 """Looking through facts, and changing them by hand."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event as Flag
 
-from assistant.memory import concepts, decay, imported, profile
+from assistant.errors import ModelError
+from assistant.memory import concepts, decay, imported, profile, standing
 from assistant.memory.concepts import Graph
 from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting import refusing
 from assistant.memory.imported import Group
+from assistant.memory.learning.describing import tag_pending_facts
 from assistant.memory.profile import Section
 from assistant.operations.core import Core
 from assistant.store.listings import FactFilter, FactListing
@@ -66,20 +69,24 @@ def map_concepts(core: Core) -> Graph:
 
 
 def add_fact(core: Core, text: str, category: str | None = None, *, keep_secrets: bool = False) -> Fact:
-    return core.editor.add(text, category, keep_secrets=keep_secrets)
+    return _tagged(core, core.editor.add(text, category, keep_secrets=keep_secrets))
 
 
 def edit_fact(core: Core, fact_id: int, text: str, category: str | None = None, *, keep_secrets: bool = False) -> Fact:
-    return core.editor.edit(fact_id, text, category, keep_secrets=keep_secrets)
+    return _tagged(core, core.editor.edit(fact_id, text, category, keep_secrets=keep_secrets))
 
 
 def pin_fact(core: Core, fact_id: int, pinned: bool) -> Fact:
-    return core.store.facts.pin(fact_id, pinned)
+    with core.store.transaction():
+        standing.update(core.store, [core.store.facts.pin(fact_id, pinned).id])
+    return core.store.facts.get(fact_id)
 
 
 def share_fact(core: Core, fact_id: int, everywhere: bool) -> Fact:
     """Taken out of every space, it goes back to the one that learned it."""
-    core.store.facts.update(core.store.facts.get(fact_id).id, everywhere=everywhere)
+    with core.store.transaction():
+        core.store.facts.update(core.store.facts.get(fact_id).id, everywhere=everywhere)
+        standing.update(core.store, [fact_id])
     return core.store.whole.facts.get(fact_id)
 
 
@@ -107,3 +114,15 @@ def settle_imported_facts(core: Core, shown: list[Fact], unwanted: set[int], pro
 
 def undo_learning(core: Core, fact_id: int, message_id: int) -> None:
     refusing.undo(core.store, fact_id, message_id)
+
+
+def undo_message(core: Core, message_id: int) -> None:
+    """Takes back everything that one message taught."""
+    refusing.undo_message(core.store, message_id)
+
+
+def _tagged(core: Core, fact: Fact) -> Fact:
+    """The fact with its subject and kind. Without the memory models, it gets those when they are there."""
+    with suppress(ModelError):
+        tag_pending_facts(core.store, core.runtime.encoders())
+    return core.store.facts.get(fact.id)

@@ -9,12 +9,14 @@ from assistant.language.days import day_of
 from assistant.language.text import storable
 from assistant.memory.editing import chosen_statement
 from assistant.memory.indexing import embed_pending_facts, index_next_messages
+from assistant.memory.learning.describing import tag_pending_facts
 from assistant.memory.recall.search import SOURCES, Search
 from assistant.memory.reflection import reflector
 from assistant.memory.reflection.reflector import Reflection
 from assistant.operations.core import Core
 from assistant.store.records import Fact, Hit
 from assistant.store.visibility import OWN_CHAT
+from models.backends.clients import NOT_DOWNLOADED
 from models.errors import ModelError
 from models.protocols import Encoders
 
@@ -44,26 +46,26 @@ def index(core: Core, progress: Count = lambda done, total: None, limit: int | N
 def learn(core: Core, progress: Count = lambda done, total: None) -> tuple[int, list[Fact]]:
     """Works through the queue. Returns how many messages it read, and the facts that they taught."""
     core.store.jobs.retry_failed()
-    total, done = core.store.jobs.waiting("learn"), 0
+    encoders, jobs = core.runtime.encoders(), core.store.jobs
+    if not encoders.is_complete:
+        raise ModelError(NOT_DOWNLOADED)
+    while tag_pending_facts(core.store, encoders):
+        pass
     taught: list[int] = []
-    while (facts := core.learner.learn_next(Flag())) is not None:
-        done += 1
-        taught += facts
-        progress(done, total)
-    newest, waiting = core.store.facts.newest_id(), core.store.jobs.waiting("refine")
-    while core.refiner.refine_next(Flag()):
-        progress(waiting - core.store.jobs.waiting("refine"), waiting)
-    taught += range(newest + 1, core.store.facts.newest_id() + 1)
-    return done, list(core.store.whole.facts.by_id(taught).values())
+    done = dict.fromkeys(("learn", "refine", "diary"), 0)
+    for queue in done:
+        total = jobs.waiting(queue)
+        while (facts := core.learner.work_on_next(queue, Flag())) is not None:
+            done[queue] += 1
+            taught += facts
+            progress(done[queue], total)
+    return done["learn"], list(core.store.whole.facts.by_id(taught).values())
 
 
 def learn_from(core: Core, message_id: int) -> list[Fact]:
     """Learns from one message now, ahead of any backlog."""
-    message = core.store.log.message(message_id)
-    if message and core.store.jobs.is_queued("learn", message_id):
-        core.learner.learn(message, Flag())
-    if (message := core.store.log.message(message_id, OWN_CHAT)) and core.store.jobs.is_queued("refine", message_id):
-        core.refiner.refine(message, Flag())
+    if message := core.store.log.message(message_id, OWN_CHAT):
+        core.learner.learn_from(message, Flag())
     return core.store.facts.taught_by([message_id])
 
 
@@ -73,18 +75,21 @@ def remember_from(core: Core, message_id: int, chosen: str, cancel: Flag) -> Fac
     if not message:
         raise InputError("That message has been deleted; add the fact on the Memory page instead.")
     with core.upkeep.background.paused():
-        return core.learner.keep(chosen_statement(chosen, message.text), message, cancel, replaces=False)
+        return core.learner.keep(message, cancel, chosen=chosen_statement(chosen, message.text))[0]
 
 
 def reflect(core: Core, *, apply: bool) -> Reflection:
-    tally = Reflection()
-    for _ in reflector.reflect(core.store, _encoders_if_present(core), tally, apply=apply):
+    tally, encoders = Reflection(), _encoders_if_present(core)
+    while encoders and tag_pending_facts(core.store, encoders):
+        pass
+    for _ in reflector.reflect(core.store, encoders, tally, apply=apply):
         pass
     return tally
 
 
 def _encoders_if_present(core: Core) -> Encoders | None:
     try:
-        return core.runtime.encoders()
+        encoders = core.runtime.encoders()
     except ModelError:
         return None
+    return encoders if encoders.is_complete else None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from assistant import secrets
 from assistant.errors import InputError
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.days import moment_of, timestamp_of
 from assistant.operations.core import Core
 from assistant.reminders import agenda, ringing, schedule
@@ -26,8 +26,8 @@ def read_reminder_request(core: Core, text: str, *, save: bool) -> tuple[Reminde
     now = moment_of(core.store.clock())
     for intent, request in requests_in(secrets.masked(text[:_LONGEST_REQUEST]).strip(), now.date()):
         if intent == "set":
-            settled = schedule.settle(rules.when_in(request, now.date())[0], now)
-            said = rules.reminder_text(request, now.date())
+            settled = schedule.settle(english.when_in(request, now.date())[0], now)
+            said = english.reminder_text(request, now.date())
             if save:
                 return core.store.reminders.add(said, **settled.values), settled.question
             unsaved = Reminder(0, 0, None, False, settled.wall, settled.fixed_at, settled.repeat, None, True, said)

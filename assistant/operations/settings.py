@@ -44,14 +44,9 @@ def use_model(core: Core, model: str | None, progress: Progress, cancel: Flag) -
     return core.models.use(model, progress, cancel)
 
 
-def use_embedder(core: Core, embedder: str, progress: Progress, cancel: Flag) -> None:
-    core.models.use_embedder(embedder, progress, cancel)
-    dismiss_language_offer(core)
-
-
-def dismiss_language_offer(core: Core) -> None:
-    with core.store.transaction("status"):
-        core.store.set_state("offer_languages", 0)
+def get_encoders(core: Core, progress: Progress, cancel: Flag) -> None:
+    core.models.get_encoders(progress, cancel)
+    core.store.announce("models", "status")
 
 
 def remove_model(core: Core, model: str) -> None:

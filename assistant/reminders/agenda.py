@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.days import Period, day_of, moment_of
 from assistant.language.when import When
 from assistant.reminders.schedule import settle
@@ -44,7 +44,7 @@ def offer_for(store: Store, fact: Fact) -> datetime | None:
     sources = [source.message_id for source in store.facts.sources(fact.id) if source.message_id]
     if store.reminders.deeds_of(sources) or any(each.fact_id == fact.id for each in store.reminders.everything()):
         return None
-    said, day = rules.when_in(fact.text, day_of(fact.said_at))[0], date.fromisoformat(fact.event_date or "")
+    said, day = english.when_in(fact.text, day_of(fact.said_at))[0], date.fromisoformat(fact.event_date or "")
     when = (
         When(day, clock=said.clock, half=said.half, leaning=said.leaning)
         if said.clock is not None
@@ -59,6 +59,6 @@ def _is_a_plan(fact: Fact) -> bool:
     if not fact.event_date or fact.barred or fact.category in _NO_PLANS:
         return False
     said_on = day_of(fact.said_at)
-    when = rules.when_in(fact.text, said_on)[0]
+    when = english.when_in(fact.text, said_on)[0]
     is_ahead = fact.event_date > said_on.isoformat() or fact.valid_until is not None
     return is_ahead and when.day is not None and when.day.isoformat() == fact.event_date

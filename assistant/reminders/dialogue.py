@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from assistant.classifiers.reminder_intents import intent_of
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.days import day_of, moment_of, timestamp_of
 from assistant.language.text import escaped
 from assistant.language.when import When
@@ -34,20 +34,20 @@ class Dialogue:
     def requests(self) -> list[Asked]:
         text = self._message.text
         if self._last and len(text) <= _LONGEST_FOLLOW_UP:
-            if rules.only_gives_a_time(text, self._today) and self._last.kind != "cancelled":
+            if english.only_gives_a_time(text, self._today) and self._last.kind != "cancelled":
                 return [Asked("answer", text)]
-            if rules.points_at_the_last(text) and (intent := intent_of(text)) in ("move", "cancel"):
+            if english.points_at_the_last(text) and (intent := intent_of(text)) in ("move", "cancel"):
                 return [Asked(intent, text)]
         found = requests_in(text, self._today)
         # "Cancel my gym" and "What's on my schedule?" concern reminders only if one fits.
         return [
-            each for each in found if each.intent == "set" or rules.names_a_reminder(each.text) or self._fitting(each)
+            each for each in found if each.intent == "set" or english.names_a_reminder(each.text) or self._fitting(each)
         ]
 
     def carry_out(self, asked: Asked) -> str:
         if asked.intent == "set":
-            settled = schedule.settle(rules.when_in(asked.text, self._today)[0], self._now)
-            reminder = self._reminders.add(rules.reminder_text(asked.text, self._today), **settled.values)
+            settled = schedule.settle(english.when_in(asked.text, self._today)[0], self._now)
+            reminder = self._reminders.add(english.reminder_text(asked.text, self._today), **settled.values)
             return self._report("set", reminder, None, settled.question)
         if asked.intent == "answer" and self._last:
             return self._answer(self._last.reminder)
@@ -57,7 +57,7 @@ class Dialogue:
             return _listing("No reminder fits that. You have:", others) if others else "You have no reminders."
         if asked.intent == "list":
             return _listing("Your reminders:", found)
-        if len(found) > 1 and not (asked.intent == "cancel" and rules.means_everything(asked.text)):
+        if len(found) > 1 and not (asked.intent == "cancel" and english.means_everything(asked.text)):
             return _listing(f"Which one? Say, for example, “{asked.intent} the {_example(found[0])} reminder”.", found)
         if asked.intent == "move":
             return self._move(found[0], asked.text)
@@ -67,28 +67,28 @@ class Dialogue:
 
     def _fitting(self, asked: Asked) -> list[Reminder]:
         candidates = self._reminders.open()
-        which = rules.change_in(asked.text, self._today)[0] if asked.intent == "move" else asked.text
-        when = rules.when_in(which, self._today)[0]
+        which = english.change_in(asked.text, self._today)[0] if asked.intent == "move" else asked.text
+        when = english.when_in(which, self._today)[0]
         if when.clock is not None or when.day:
             candidates = [each for each in candidates if _falls_on(each, when)]
         if asked.intent == "list":
             return candidates
-        if wanted := rules.words_for_which(which or asked.text, self._today):
+        if wanted := english.words_for_which(which or asked.text, self._today):
             shared = {each: len(wanted & terms(each.text)) for each in candidates}
-            least = 1 if rules.names_a_reminder(asked.text) else len(wanted)
+            least = 1 if english.names_a_reminder(asked.text) else len(wanted)
             return [each for each in candidates if shared[each] == max(shared.values()) >= least]
-        if self._last and not when.says_anything and not rules.means_everything(asked.text):
+        if self._last and not when.says_anything and not english.means_everything(asked.text):
             return [each for each in candidates if each.id == self._last.reminder.id] or candidates
         if "snooze" in asked.text.lower() and (rung := [each for each in candidates if each.rang_at]):
             return [max(rung, key=lambda each: each.rang_at or 0)]
-        if not rules.names_a_reminder(asked.text) and not when.says_anything:
+        if not english.names_a_reminder(asked.text) and not when.says_anything:
             return []
         kinds = terms(asked.text) & terms("alarm timer")  # "Cancel all my alarms" leaves the other reminders.
         of_the_kind = [each for each in candidates if kinds & terms(each.text.replace("Wake", "Alarm"))] or candidates
-        return of_the_kind[:1] if rules.means_the_next(asked.text) else of_the_kind
+        return of_the_kind[:1] if english.means_the_next(asked.text) else of_the_kind
 
     def _move(self, reminder: Reminder, request: str) -> str:
-        change = rules.change_in(request, self._today)[1]
+        change = english.change_in(request, self._today)[1]
         if "snooze" in request.lower() and not (isinstance(change, When) and change.says_anything):
             seconds = (change if isinstance(change, timedelta) else _SNOOZE).total_seconds()
             return self._report("moved", ringing.snooze(self._store, reminder, seconds), reminder)
@@ -105,14 +105,14 @@ class Dialogue:
         deeds, when = self._reminders.deeds_to(reminder.id), When()
         asking = deeds[max((position + 1 for position, deed in enumerate(deeds) if deed.kind != "asked"), default=0) :]
         for message in [*self._store.log.by_id(deed.message_id for deed in asking).values(), self._message]:
-            said = rules.only_gives_a_time(message.text, day_of(message.at)) or self._time_asked_for(message)
+            said = english.only_gives_a_time(message.text, day_of(message.at)) or self._time_asked_for(message)
             when = when.amended_by(said)
         return self._settle(reminder, _as_it_stands(reminder, when, self._today).amended_by(when))
 
     def _time_asked_for(self, message: Message) -> When:
         day = day_of(message.at)
         for intent, text in requests_in(message.text, day)[-1:]:
-            change = rules.change_in(text, day)[1] if intent == "move" else rules.when_in(text, day)[0]
+            change = english.change_in(text, day)[1] if intent == "move" else english.when_in(text, day)[0]
             return change if isinstance(change, When) else When()
         return When()
 

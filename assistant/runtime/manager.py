@@ -9,7 +9,7 @@ from threading import Event
 from assistant.errors import InputError, ModelError
 from assistant.store.settings import Settings
 from models import address, catalogue, discovery, parts
-from models.backends.clients import LlamaChat, encoder_entries
+from models.backends.clients import LlamaChat
 from models.catalogue import Entry
 from models.folder import ModelFolder
 from models.machine import total_ram
@@ -55,12 +55,11 @@ class ModelManager:
     def ready(self) -> bool:
         chat = self.active()
         has_a_model = self._settings.model_server() or (chat and self._folder.locate(chat).is_file())
-        return bool(has_a_model) and not self.missing_encoder_bytes()
+        # A store from before the embedders were joined may lack one of them, and can chat until it is downloaded.
+        return bool(has_a_model) and self._folder.has(catalogue.RERANKER) and self._folder.has(catalogue.NLI)
 
     def missing_encoder_bytes(self) -> int:
-        return sum(
-            entry.size for entry in encoder_entries(self._settings["model.embedder"]) if not self._folder.has(entry)
-        )
+        return sum(entry.size for entry in catalogue.ENCODERS if not self._folder.has(entry))
 
     def choices(self) -> list[Choice]:
         """The catalogue, tested models first, and then the other models on this computer."""
@@ -84,7 +83,7 @@ class ModelManager:
             trial.info()
         finally:
             trial.close()
-        self._folder.install(encoder_entries(self._settings["model.embedder"]), progress, cancel)
+        self._folder.install(catalogue.ENCODERS, progress, cancel)
         with suppress(ModelError, OSError):  # It runs without, only perhaps slower.
             self._folder.tune(self._folder.locate(model), progress, cancel)
         self._settings.set("model.chat", model)
@@ -93,11 +92,10 @@ class ModelManager:
     def prepare(self, progress: Progress, cancel: Event) -> None:
         """Makes ready the memory models that an earlier version downloaded."""
         if not self.missing_encoder_bytes():
-            self._folder.prepare(encoder_entries(self._settings["model.embedder"]), progress, cancel)
+            self._folder.prepare(catalogue.ENCODERS, progress, cancel)
 
-    def use_embedder(self, embedder: str, progress: Progress, cancel: Event) -> None:
-        self._folder.install(encoder_entries(embedder), progress, cancel)
-        self._settings.set("model.embedder", embedder)
+    def get_encoders(self, progress: Progress, cancel: Event) -> None:
+        self._folder.install(catalogue.ENCODERS, progress, cancel)
 
     def remove(self, model: str, let_go_of: Callable[[Path], None] = lambda path: None) -> None:
         """Windows cannot delete a file that is loaded, so `let_go_of` is called first."""

@@ -85,15 +85,12 @@ class Runtime:
         return chat
 
     def encoders(self) -> Encoders:
-        embedder = self._settings["model.embedder"]
         with self._lock:
             if self._closed:
                 raise Cancelled
-            if not self._encoders or self._encoders.embedder != embedder:
-                previous, self._encoders = self._encoders, SentenceEncoders(self._folder, embedder)
+            if not self._encoders:
+                self._encoders = SentenceEncoders(self._folder)
                 self._encoders.worker.borrower = self.borrower
-                if previous:
-                    previous.close()
             return self._encoders
 
     def serve(self, label: str, method: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import apsw
 
 from assistant.errors import StoreError
+from assistant.store import migrations
 from assistant.store.database import DAMAGED, Database, connect
 from assistant.store.places import TABLES
 from assistant.store.records import DEFAULT_SPACE
@@ -31,12 +32,14 @@ class Dump:
         """Call inside a transaction. Each row comes with its table. Raises ValueError if they do not fit together."""
         db, columns = self._db, {table: self._columns(table) for table in TABLES}
         for statement in (
-            *(f"DELETE FROM {table}" for table in ("chats", "imported", "apps", "servers")),
+            *(f"DELETE FROM {table}" for table in ("chats", "imported", "apps", "servers", "subjects")),
             "PRAGMA defer_foreign_keys = ON",
         ):
             db.write(statement)
+        says_what_is_by_hand = False
         try:
             for table, row in rows:
+                says_what_is_by_hand |= "by_hand" in row
                 if table == "spaces" and row["id"] == DEFAULT_SPACE:
                     db.update("spaces", DEFAULT_SPACE, **{name: row[name] for name in columns[table]})
                     continue
@@ -46,8 +49,13 @@ class Dump:
         strays = (f"SELECT 1 FROM {table} WHERE space_id NOT IN (SELECT id FROM spaces)" for table in _IN_A_SPACE)
         if db.rows("PRAGMA foreign_key_check") or any(map(db.rows, strays)):
             raise ValueError("a row points at nothing")
-        sourced = "SELECT 1 FROM fact_sources WHERE fact_id = id AND at <= learned_at"
-        db.write(f"UPDATE facts SET by_hand = 1 WHERE NOT EXISTS ({sourced})")  # Older exports do not say.
+        if not db.value(
+            "SELECT EXISTS (SELECT 1 FROM messages WHERE typist IS NOT NULL) OR EXISTS (SELECT 1 FROM fact_links)"
+        ):
+            migrations.convert_old_notes(db.write)
+        if not says_what_is_by_hand:
+            sourced = "SELECT 1 FROM fact_sources WHERE fact_id = id AND at <= learned_at"
+            db.write(f"UPDATE facts SET by_hand = 1 WHERE NOT EXISTS ({sourced})")
         db.write(
             "INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages"
             " WHERE role IN ('user', 'assistant', 'summary')"

@@ -54,11 +54,6 @@ class FactIndex:
     def vectors(self, fact_ids: Iterable[int]) -> dict[int, Vectors]:
         return _read(self._db, fact_ids)
 
-    def reset(self, width: int) -> None:
-        self._db.write("DROP TABLE fact_vectors")
-        self._db.write(f"CREATE VIRTUAL TABLE fact_vectors USING vec0(vector float[{width:d}], chunk_size=128)")
-        self._db.write("UPDATE facts SET embedded = 0")
-
 
 @dataclass(frozen=True)
 class _Held:

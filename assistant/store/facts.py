@@ -73,6 +73,16 @@ class Facts:
     def unembedded(self, limit: int) -> list[Fact]:
         return self.select("NOT embedded LIMIT ?", limit)
 
+    def untagged(self, limit: int) -> list[Fact]:
+        return self.select("NOT tagged ORDER BY id DESC LIMIT ?", limit)
+
+    def with_attribute(self, subject_id: int | None, attribute: str, limit: int) -> list[Fact]:
+        """The newest first."""
+        return self.select("subject_id IS ? AND attribute = ? ORDER BY id DESC LIMIT ?", subject_id, attribute, limit)
+
+    def about(self, subject_id: int) -> list[Fact]:
+        return self.select("subject_id = ? ORDER BY id", subject_id)
+
     def unscreened(self, limit: int) -> list[Fact]:
         return self.select("barred IS NULL LIMIT ?", limit)
 
@@ -179,18 +189,19 @@ class Facts:
     def delete(self, fact_ids: Iterable[int]) -> None:
         self._db.write(f"DELETE FROM facts WHERE id {IN}", id_list(fact_ids))
 
-    def keep_as_history(self, fact: Fact, now: float) -> None:
-        """Copies a fact's present wording, with its sources, to the head of its history."""
-        earlier = self.insert(fact.text, fact.category, fact.said_at, **_of(fact, "subject", "valid_from", "space_id"))
-        self._db.write("UPDATE facts SET replaced_by = ? WHERE replaced_by = ?", earlier, fact.id)
-        self._copy_sources(fact.id, earlier)
-        self.end(earlier, fact.id, now)
+    def copy_as_it_is(self, fact: Fact) -> int:
+        """A new fact with the wording and sources of this one, to stand in its history."""
+        copy = self.insert(fact.text, fact.category, fact.said_at, **_of(fact, "subject", "valid_from", "space_id"))
+        self._copy_sources(fact.id, copy)
+        return copy
 
     def copy_with_text(self, fact: Fact, text: str, **values: Any) -> int:
         """A new fact with the dates, standing and sources of this one."""
         kept = ("status", "pinned", "edited", "by_hand", "valid_from", "touched_at", "reinforced", "replaced_by")
         copy = self.insert(text, UNSORTED, fact.said_at, **_of(fact, *kept, "space_id", "everywhere") | values)
         self._copy_sources(fact.id, copy)
+        onward = "SELECT ?, later_id, kind, decided_by, certainty, at FROM fact_links WHERE earlier_id = ?"
+        self._db.write(f"INSERT INTO fact_links {onward}", copy, fact.id)
         return copy
 
     def move_source(self, taught: Taught, message_id: int, span: Span) -> None:
@@ -209,6 +220,10 @@ class Facts:
         self._db.write("UPDATE OR IGNORE fact_sources SET fact_id = ? WHERE fact_id = ?", kept.id, dropped.id)
         self._db.write("UPDATE uses SET fact_id = ? WHERE fact_id = ?", kept.id, dropped.id)
         self._db.write("UPDATE facts SET replaced_by = ? WHERE replaced_by = ?", kept.id, dropped.id)
+        for end, other in (("earlier_id", "later_id"), ("later_id", "earlier_id")):
+            moved = f"UPDATE OR IGNORE fact_links SET {end} = ?1 WHERE {end} = ?2 AND {other} IS NOT ?1"
+            self._db.write(moved, kept.id, dropped.id)
+        self._db.write("DELETE FROM fact_links WHERE later_id = ?", dropped.id)
         self.update(kept.id, pinned=kept.pinned or dropped.pinned, by_hand=kept.by_hand or dropped.by_hand)
         self.repeat(kept.id, dropped.said_at)
         self.delete([dropped.id])
@@ -239,12 +254,6 @@ class Facts:
             at,
             id_list(fact_ids),
         )
-
-    def end(self, fact_id: int, successor: int, at: float, status: str = "outdated") -> None:
-        before = "json_object('status', status, 'valid_until', valid_until, 'conflicts_with', conflicts_with)"
-        with self._db.transaction():
-            self._db.write(f"UPDATE facts SET before_end = {before} WHERE id = ?", fact_id)
-            self.update(fact_id, status=status, replaced_by=successor, valid_until=at, conflicts_with=None)
 
     def pin(self, fact_id: int, pinned: bool = True) -> Fact:
         fact = self.get(fact_id)

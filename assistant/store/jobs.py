@@ -26,9 +26,18 @@ class Jobs:
         messages = self._log.by_id(ids, OWN_CHAT)
         return [messages[message_id] for message_id in ids if message_id in messages]
 
-    def finish(self, kind: str, message: Message, embedder: str) -> bool:
+    def first_in_chat(self, kind: str, message: Message) -> Message:
+        """The earliest queued message of that one's chat. Who is typing depends on what came before."""
+        first = self._db.value(
+            "SELECT id FROM messages JOIN jobs ON id = message_id WHERE chat_id = ? AND id < ? AND kind = ?"
+            f" AND failure IS NULL AND {self._log.scope.message_rows(OWN_CHAT)} ORDER BY id LIMIT 1",
+            *(message.chat_id, message.id, kind),
+        )
+        return self._log.message(first or 0, OWN_CHAT) or message
+
+    def finish(self, kind: str, message: Message) -> bool:
         """Call first in the transaction that saves the result. False means that the result is stale."""
-        if not self._log.is_unchanged(message) or self._db.state("embedder") != embedder:
+        if not self._log.is_unchanged(message):
             return False
         return bool(self._db.write("DELETE FROM jobs WHERE kind = ? AND message_id = ? RETURNING 1", kind, message.id))
 

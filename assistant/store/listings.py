@@ -13,7 +13,7 @@ FactState = Literal["current", "pinned", "fading", "ended", "review", "any"]
 FactOrder = Literal["newest", "oldest", "strongest", "weakest", "alphabetical"]
 
 _MOST_PEOPLE = 200
-_NEVER_FADES = f"pinned OR category IN ({', '.join(map(repr, NEVER_FADING))})"
+_NEVER_FADES = f"pinned OR attribute = 'medicine' OR category IN ({', '.join(map(repr, NEVER_FADING))})"
 _IN_USE = f"{CURRENT} AND barred IS NOT 1"
 
 
@@ -54,7 +54,7 @@ class Listings:
             "pinned": f"{_IN_USE} AND pinned",
             "fading": f"{_IN_USE} AND {strength} < {fading_below:f}",
             "ended": f"{STATUS} IN ('outdated', 'retracted')",
-            "review": f"{STATUS} = 'review'",
+            "review": f"({STATUS} = 'review' OR ({_IN_USE} AND conflicts_with IS NOT NULL))",
             "any": "1",
         }[wanted.state]
         order = {

@@ -121,6 +121,19 @@ class Log:
     def save_window_summary(self, chat_id: int, summary: str) -> None:
         self.db.write("UPDATE chats SET summary = ? WHERE id = ?", summary, chat_id)
 
+    def set_typist(self, message_id: int, typist: str) -> None:
+        self.db.write("UPDATE messages SET typist = ? WHERE id = ?", typist, message_id)
+
+    def typist_before(self, message: Message) -> str:
+        """Who was last known to be typing in its chat: "user" or "guest"."""
+        known = (
+            "SELECT typist FROM messages WHERE chat_id = ? AND id < ? AND typist IS NOT NULL ORDER BY id DESC LIMIT 1"
+        )
+        return self.db.value(known, message.chat_id, message.id) or "user"
+
+    def is_imported(self, message: Message) -> bool:
+        return bool(self.db.value("SELECT origin IS NOT NULL FROM chats WHERE id = ?", message.chat_id))
+
     def set_memory(self, chat_id: int, on: bool) -> None:
         with self.db.transaction():
             self.db.update("chats", chat_id, memory_on=on)

@@ -1,5 +1,6 @@
 """Applies the numbered scripts in schema/. A released script never changes; add the next one."""
 
+from collections.abc import Callable
 from importlib import resources
 
 import apsw
@@ -8,6 +9,12 @@ from assistant.errors import StoreError
 
 _FILES = sorted(resources.files("assistant.store").joinpath("schema").iterdir(), key=lambda file: file.name)
 SCRIPTS = [file.read_text("utf-8") for file in _FILES]
+_OLD_NOTES = 12  # The script that gives links to facts from before there were any.
+
+
+def convert_old_notes(execute: Callable[[str], object]) -> None:
+    """Does for the rows of an older export what that migration does for an older store."""
+    execute(SCRIPTS[_OLD_NOTES - 1])
 
 
 def check_version(connection: apsw.Connection) -> int:

@@ -17,7 +17,6 @@ from assistant.store.visibility import Scope
 from models.protocols import Vectors
 
 _COLUMNS = columns(Page, "pages").replace("pages.added_at, pages.path", "added_at, path")
-_EMBEDDER = "pages_embedder"
 
 _NO_RARITY = 1e-6
 Content = tuple[int | None, str, str]  # A page's number, heading and text.
@@ -93,20 +92,11 @@ class Pages:
         waiting = "NOT embedded AND (?1 IS NULL OR document_id = ?1) ORDER BY document_id DESC LIMIT ?2"
         return self._select(waiting, document_id, count)
 
-    def match_embedder(self, embedder: str) -> None:
-        """After a change of embedder, every page is embedded again."""
-        if self._db.state(_EMBEDDER) != embedder:
-            with self._db.transaction():
-                if self._db.state(_EMBEDDER) != embedder:
-                    self._db.write("DELETE FROM page_passages")
-                    self._db.write("UPDATE pages SET embedded = 0 WHERE embedded")
-                    self._db.set_state(_EMBEDDER, embedder)
-
-    def save_vectors(self, page_id: int, vectors: Iterable[tuple[Span, Vectors]], embedder: str) -> None:
+    def save_vectors(self, page_id: int, vectors: Iterable[tuple[Span, Vectors]]) -> None:
         """Does nothing if the page has gone, or another program has embedded it meanwhile."""
         with self._db.transaction("documents"):
             claimed = "UPDATE pages SET embedded = 1 WHERE id = ? AND NOT embedded RETURNING 1"
-            if self._db.state(_EMBEDDER) == embedder and self._db.write(claimed, page_id):
+            if self._db.write(claimed, page_id):
                 for (start, stop), vector in vectors:
                     self.index.add(page_id, start, stop, vector)
 

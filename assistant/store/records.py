@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from pathlib import PurePath
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from assistant.attributes import VITAL
 from assistant.language.days import timestamp_of
 from assistant.language.text import Span, readable
 
@@ -99,8 +100,13 @@ class Fact:
     everywhere: bool  # The user has marked it as one for every space.
     followed_up: bool  # The user has been asked how it went.
     added_by: str  # The name of the app that suggested it.
-    subject: str
-    attribute: str  # What it gives a value for. Empty until a capable chat model has read it.
+    subject_id: int | None  # None for the user.
+    subject: str  # Their name or relation, as the text has it.
+    relation: str  # The subject's, if the text gives it.
+    attribute: str  # One of ATTRIBUTES, once the fact has been tagged.
+    value: str
+    change: str  # states, changes, ends or corrects
+    tagged: bool
     text: str
 
     @property
@@ -111,6 +117,38 @@ class Fact:
     def is_protected(self) -> bool:
         """The user has had a hand in it, so only they may replace it."""
         return bool(self.edited or self.pinned or self.everywhere)
+
+    @property
+    def is_vital(self) -> bool:
+        """A danger or a medicine, which only the user may end."""
+        return self.category == "safety" or (self.attribute in VITAL and self.change != "ends")
+
+
+def unsaved_fact(text: str, category: str, said_at: float, **values: Any) -> Fact:
+    """A current fact with no id, to compare with stored ones."""
+    blank: dict[str, Any] = dict.fromkeys(field.name for field in fields(Fact))
+    blank.update(id=0, status="current", text=text, category=category, said_at=said_at)
+    return Fact(**blank | values)
+
+
+class Link(NamedTuple):
+    """How a later fact bears on an earlier one."""
+
+    earlier_id: int
+    later_id: int | None  # None once that fact has expired.
+    kind: str  # replaces, corrects, conflicts or coexists
+    decided_by: str  # rules, tagger, chat model or user
+    certainty: float
+    at: float  # When the change took effect.
+
+
+class Standing(NamedTuple):
+    """What follows for a fact from its links."""
+
+    status: str
+    replaced_by: int | None = None
+    conflicts_with: int | None = None
+    ended_at: float | None = None
 
 
 @dataclass(frozen=True)
@@ -207,6 +245,7 @@ class Hit:
     chat_id: int | None = None
     spans: tuple[Span, ...] = ()  # The parts of a message that `text` quotes.
     outdated: bool = False
+    newest: bool = False  # An earlier hit beside it gives another value for the same thing.
     relevance: float | None = None  # The reranker's logit, where it ran.
     similarity: float = 0.0
     # Of a document's passage, whose `id` is that of its page.

@@ -72,6 +72,10 @@ class Spaces:
             # A month's summary is made again without the chat.
             of_a_month = "summary_id IN (SELECT id FROM messages WHERE chat_id IS NULL)"
             db.write(f"DELETE FROM summary_sources WHERE {_OF_THE_CHAT} AND {of_a_month}", chat_id)
+            # What has ended stays ended, but nothing links one space to another.
+            pair = "SELECT 1 FROM facts a, facts b WHERE a.id = earlier_id AND b.id = later_id"
+            parted = f"{pair} AND a.space_id != b.space_id AND NOT a.everywhere AND NOT b.everywhere"
+            db.write(f"UPDATE fact_links SET later_id = NULL WHERE EXISTS ({parted})")
             for link in ("replaced_by", "conflicts_with"):
                 apart = f"other.id = facts.{link} AND other.space_id != facts.space_id AND NOT other.everywhere"
                 db.write(

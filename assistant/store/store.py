@@ -3,11 +3,13 @@
 from assistant.store import saved_reading
 from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
+from assistant.store.diary import Diary
 from assistant.store.dump import Dump
 from assistant.store.erasures import Erasures
 from assistant.store.fact_index import FactIndex
 from assistant.store.facts import Facts
 from assistant.store.jobs import Jobs
+from assistant.store.links import Links
 from assistant.store.listings import Listings
 from assistant.store.log import Log
 from assistant.store.lookups import Lookups
@@ -15,6 +17,7 @@ from assistant.store.records import Clock
 from assistant.store.reminders import Reminders
 from assistant.store.settings import Settings
 from assistant.store.spaces import Spaces
+from assistant.store.subjects import Subjects
 from assistant.store.summaries import Summaries
 from assistant.store.undoing import Undoing
 from assistant.store.vectors import PassageIndex
@@ -37,6 +40,7 @@ class Store:
         self.lookups = Lookups(self.log)
         self.summaries = Summaries(self.log)
         self.erasures = Erasures(db)
+        self.subjects, self.links, self.diary = Subjects(db, scope), Links(db), Diary(self.log)
         self.undoing = Undoing(db, self.facts)
         self.veils = Veils(db)
         self.dump = Dump(db)

@@ -1,8 +1,8 @@
-"""Takes back what was learned, and puts the facts that it touched as they were before."""
+"""What Undo needs to know of a fact, and how it takes back a repeat."""
 
 import json
 
-from assistant.store.database import IN, Database, id_list
+from assistant.store.database import Database
 from assistant.store.facts import Facts
 from assistant.store.records import Fact
 
@@ -34,18 +34,6 @@ class Undoing:
                     reinforced=max(0, fact.reinforced - len(repeats)),
                 )
 
-    def unlearn(self, fact: Fact) -> None:
-        """Removes a fact with its earlier wordings, and brings back what it replaced."""
-        with self._db.transaction("facts"):
-            wordings = [fact.id, *(earlier.id for earlier in self.earlier_wordings(fact))]
-            replaced = f"SELECT id FROM facts WHERE replaced_by {IN} AND NOT id {IN}"
-            for old_id in self._db.column(replaced, id_list(wordings), id_list(wordings)):
-                if fact.replaced_by:
-                    self._facts.update(old_id, replaced_by=fact.replaced_by)
-                else:
-                    self.revive(old_id)
-            self._facts.delete(wordings)
-
     def earlier_wordings(self, fact: Fact) -> list[Fact]:
         """An edit leaves the old wording in the fact's history, with the same sources."""
 
@@ -54,15 +42,3 @@ class Undoing:
 
         own = origins(fact)
         return [earlier for earlier in self._facts.history(fact.id) if fact.edited and own & origins(earlier)]
-
-    def revive(self, fact_id: int) -> None:
-        before = json.loads(self._db.value("SELECT before_end FROM facts WHERE id = ?", fact_id) or "{}")
-        rival = before.get("conflicts_with")
-        self._facts.update(
-            fact_id,
-            status=before.get("status", "current"),
-            valid_until=before.get("valid_until"),
-            conflicts_with=rival if rival and self._facts.by_id([rival]) else None,
-            replaced_by=None,
-            before_end=None,
-        )

@@ -17,6 +17,7 @@ class Reference(NamedTuple):
     spans: tuple[Span, ...]
     sent: bool
     score: float
+    newest: bool
 
 
 def add_reference(log: Log, reply_id: int, hit: Hit, *, sent: bool) -> None:
@@ -24,15 +25,15 @@ def add_reference(log: Log, reply_id: int, hit: Hit, *, sent: bool) -> None:
     # It may have been erased while the reply was being written. A temporary chat has no such rows to check.
     if log.is_temporary or log.db.value(f"SELECT 1 FROM {table} WHERE id = ?", hit.id):
         values = {column: hit.id, "spans": json.dumps(hit.spans), "sent": sent, "score": hit.score}
-        log.db.insert("uses", reply_id=reply_id, kind=hit.kind, **values)
+        log.db.insert("uses", reply_id=reply_id, kind=hit.kind, newest=hit.newest, **values)
 
 
 def references_of(log: Log, reply_ids: Iterable[int]) -> list[Reference]:
-    listed = "SELECT reply_id, kind, coalesce(fact_id, message_id), spans, sent, score FROM uses"
+    listed = "SELECT reply_id, kind, coalesce(fact_id, message_id), spans, sent, score, newest FROM uses"
     rows = log.db.rows(f"{listed} WHERE reply_id {IN} ORDER BY rowid", id_list(reply_ids))
     return [
-        Reference(reply_id, kind, target_id, tuple(map(tuple, json.loads(spans))), sent, score)
-        for reply_id, kind, target_id, spans, sent, score in rows
+        Reference(reply_id, kind, target_id, tuple(map(tuple, json.loads(spans))), sent, score, bool(newest))
+        for reply_id, kind, target_id, spans, sent, score, newest in rows
     ]
 
 

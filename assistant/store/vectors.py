@@ -117,14 +117,6 @@ class PassageIndex:
         owner = {f"{self._table.owner}_id": owner_id}
         self._db.insert(self._table.name, start=start, stop=stop, vector=quantised(vector).tobytes(), **owner)
 
-    def reset(self) -> None:
-        """Drops every vector, and queues its message again."""
-        self._db.write(
-            "INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages"
-            " WHERE id IN (SELECT message_id FROM passages)"
-        )
-        self._db.write("DELETE FROM passages")
-
     def current(self) -> Passages:
         """Catches up with whatever any process has added or deleted."""
         with self._lock:

@@ -12,7 +12,9 @@ from assistant.language.text import blanked
 from assistant.store.records import DEFAULT_SPACE, Message
 
 # A temporary state ends by the clock alone, so nothing has to run for it to expire. The first parameter is the time.
-_HAS_LAPSED = "valid_until <= ?1 AND NOT facts.pinned AND facts.category != 'safety'"
+_HAS_LAPSED = (
+    "valid_until <= ?1 AND NOT facts.pinned AND NOT (facts.category = 'safety' OR facts.attribute = 'medicine')"
+)
 STATUS = f"iif(facts.status IN ('current', 'review') AND {_HAS_LAPSED}, 'outdated', facts.status)"
 CURRENT = f"{STATUS} = 'current'"
 
@@ -53,6 +55,7 @@ class Scope:
         conditions = ["messages.hidden < 2" if audience is Audience.SCREEN else "NOT messages.hidden"]
         if audience is Audience.MEMORY:  # A summary that has outlived its chat has no switch.
             conditions.append("coalesce((SELECT memory_on FROM chats WHERE chats.id = messages.chat_id), 1)")
+            conditions.append("messages.typist IS NOT 'guest'")  # A guest's "I" is not the user.
         if self.categories is not None:
             conditions.append(
                 "NOT EXISTS (SELECT 1 FROM fact_sources JOIN facts ON facts.id = fact_id"

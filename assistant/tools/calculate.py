@@ -3,7 +3,7 @@
 import ast
 import re
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.tools import arithmetic
 from assistant.tools.tool import Arguments, Request, Result, Tool, Unsuitable, schema
 
@@ -24,7 +24,7 @@ def _run(request: Request, arguments: Arguments) -> Result:
 
 def sum_in(request: str, *, is_a_sum: bool = False) -> str | None:
     """None unless the request is a sum and little else. `is_a_sum` says that the rest can be ignored."""
-    expression = rules.expression_in(request, is_a_sum=is_a_sum)
+    expression = english.expression_in(request, is_a_sum=is_a_sum)
     return expression if expression and _is_a_sum(expression) else None
 
 

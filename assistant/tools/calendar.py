@@ -1,12 +1,12 @@
 """The tool for questions about dates."""
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.tools.tool import Arguments, Request, Result, Tool, Unsuitable, schema
 
 
 def _run(request: Request, arguments: Arguments) -> Result:
     question = arguments["question"]
-    reworded = rules.date_answer(question, request.now) if question != request.message.text else None
+    reworded = english.date_answer(question, request.now) if question != request.message.text else None
     if answer := reworded or request.date_answer:
         return Result(answer.text)
     raise Unsuitable

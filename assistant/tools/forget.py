@@ -1,7 +1,7 @@
 """The tool that finds what the user wants forgotten. Only their confirmation erases it."""
 
 from assistant.errors import InputError
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.text import counted
 from assistant.language.words import language_of, terms
 from assistant.memory.forgetting import plan
@@ -13,8 +13,8 @@ from assistant.tools.tool import Arguments, ConfirmForget, Request, Result, Tool
 
 
 def _run(request: Request, arguments: Arguments) -> Result:
-    topic = rules.topic_of(arguments["topic"])
-    wording = rules.claim_to_forget(arguments["topic"]) if topic else ""
+    topic = english.topic_of(arguments["topic"])
+    wording = english.claim_to_forget(arguments["topic"]) if topic else ""
     if facts := _facts_meant(request, topic, arguments["topic"]):
         is_a_part = any(plan.split(hit.text, wording) for hit in facts)
         approval = ConfirmForget([hit.id for hit in facts], wording if is_a_part else "")
@@ -40,7 +40,7 @@ def _facts_meant(request: Request, topic: str, wording: str) -> list[Hit]:
         if found and language_of(request.message.text) != "en" and not terms(topic) <= terms(found[0].text):
             found = [max(found, key=lambda hit: hit.similarity)]  # No reranker has weeded out the merely near.
         return found + [fact_hit(fact) for fact in store.facts.everything(topic) if fact.barred]
-    if rules.means_everything(wording):
+    if english.means_everything(wording):
         return [fact_hit(fact) for fact in store.facts.everything()]
     earlier = store.log.previous(request.message, "user")  # "Forget what I just said."
     return list(map(fact_hit, store.facts.taught_by([earlier.id]) if earlier else store.facts.current()[-1:]))

@@ -3,39 +3,46 @@
 from functools import partial
 
 from assistant.errors import InputError
-from assistant.language import rules
-from assistant.language.interface import MAX_STATEMENT, Statement
-from assistant.language.text import MASK, escaped, is_damaged
-from assistant.language.words import language_of
-from assistant.memory.learning import assist
-from assistant.tools.tool import Arguments, Request, Result, Tool, Unsuitable, schema
+from assistant.language import english
+from assistant.language.text import MASK, MAX_STATEMENT, escaped, is_damaged
+from assistant.store.records import Fact
+from assistant.store.store import Store
+from assistant.tools.tool import Arguments, Request, Result, Tool, schema
+
+_POINTS_BACK = 40  # characters, in a request such as "Keep that in mind."
 
 
 def _run(tool: str, request: Request, arguments: Arguments) -> Result:
     store, message = request.store, request.message
     if (message.chat_id or 0) < 0:
         raise InputError("This chat is temporary, so nothing is remembered; tell me in a normal chat.")
-    source, statement = message, rules.fact_in_request(tool, message.text)
-    if tool == "remember" and language_of(message.text) != "en" and (model := request.runtime.capable_model()):
-        statement = assist.words_to_remember(message.text, model, request.cancel)
-        if not statement:
-            raise Unsuitable
-    if MASK.search(statement.text if statement else message.text):
+    source, facts = message, request.learner.keep(message, request.cancel, changes=tool == "update")
+    if not facts and MASK.search(message.text):
         raise InputError("I never store passwords or other secrets; keep it in a password manager.")
-    is_bare = len(message.text) < 40 and len(rules.topic_of(message.text).split()) <= 1  # "Keep that in mind."
-    points_back = not statement and tool == "remember" and is_bare
-    if points_back and (earlier := store.log.previous(message, "user")):
-        source, statement = earlier, Statement(earlier.text, (0, len(earlier.text)))
-    if not statement or len(statement.text) > MAX_STATEMENT or is_damaged(statement.text):
+    points_back = len(message.text) < _POINTS_BACK and len(english.topic_of(message.text).split()) <= 1
+    if not facts and tool == "remember" and (earlier := store.log.previous(message, "user")) and points_back:
+        source, facts = earlier, request.learner.keep(earlier, request.cancel)
+    if not facts and (source != message or not points_back) and _can_be_a_fact(source.text):
+        # The tagger found no claim, and the user did ask, so their words are kept whole.
+        facts = request.learner.keep(source, request.cancel, chosen=(source.text, (0, len(source.text))))
+    if not facts:
         raise InputError("Tell me the fact in one sentence, such as “Remember that my sister is called Ana.”")
-    fact = request.learner.keep(statement, source, request.cancel, replaces=tool == "update")
-    if fact.status == "review":
-        return Result(
-            f"That differs from a fact that you edited or pinned, so it waits in Review: “{escaped(fact.text)}”"
-        )
-    replaced = store.facts.history(fact.id)[:1] if fact.valid_from == source.at else []
-    return Result(
-        f"I'll remember: “{escaped(fact.text)}”" + "".join(f" It replaces “{escaped(old.text)}”" for old in replaced)
+    return Result(" ".join(_confirmation(store, fact, source.at) for fact in facts))
+
+
+def _can_be_a_fact(text: str) -> bool:
+    return len(text) <= MAX_STATEMENT and not is_damaged(text)
+
+
+def _confirmation(store: Store, fact: Fact, said_at: float) -> str:
+    replaced = store.facts.history(fact.id)[:1] if fact.valid_from == said_at else []
+    rivals = store.facts.by_id([fact.conflicts_with or 0]).values()
+    return "".join(
+        [
+            f"I'll remember: “{escaped(fact.text)}”",
+            *(f" It replaces “{escaped(old.text)}”" for old in replaced),
+            *(f" “{escaped(rival.text)}” stays too, until you choose in Review." for rival in rivals),
+        ]
     )
 
 

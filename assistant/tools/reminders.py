@@ -1,7 +1,7 @@
 """The tool for reminders. Its times are read from the user's own words, so no model is offered it."""
 
 from assistant.errors import InputError
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.sentences import sentences
 from assistant.language.text import Span
 from assistant.reminders.dialogue import Dialogue
@@ -28,8 +28,8 @@ def _asking(text: str, requests: list[Asked]) -> list[Span]:
     spans = []
     for start, stop in sentences(text):
         if any(text[start:stop] in asked.text for asked in requests):
-            clauses = [(start + begin, start + end) for begin, end in rules.clauses_of(text[start:stop])]
-            spans += [(begin, stop) for begin, end in clauses if rules.may_concern_reminders(text[begin:end])]
+            clauses = [(start + begin, start + end) for begin, end in english.clauses_of(text[start:stop])]
+            spans += [(begin, stop) for begin, end in clauses if english.may_concern_reminders(text[begin:end])]
     return spans
 
 

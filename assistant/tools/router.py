@@ -1,4 +1,4 @@
-"""Finds the tool for a plain request, by rules and a small classifier.
+"""Finds the tool for a plain request, by rules and the tagger.
 
 With any model, it finds explicit requests to remember, update or forget. With a model that has no tools of its own,
 it also finds searches, sums and dates.
@@ -6,9 +6,9 @@ it also finds searches, sums and dates.
 
 from datetime import date
 
-from assistant.classifiers import request_kinds
-from assistant.language import rules
-from assistant.language.interface import DateAnswer
+from assistant.classifiers import tagger
+from assistant.language import english
+from assistant.language.english.date_questions import DateAnswer
 from assistant.language.sentences import sentences
 from assistant.language.text import Span
 from assistant.language.words import content_words, language_of, terms
@@ -22,9 +22,9 @@ from assistant.tools.search import SEARCH
 from models.protocols import Encoders, ToolCall
 
 _LONGEST_REQUEST = 400
+_MOST_SENTENCES = 4
 _LIKELY_WITH_CUE = 0.33
 _LIKELY_WITHOUT_CUE = 0.5
-_PERHAPS = 0.04
 _PLAINLY_NONE = 0.9
 _LIKELY_SUM_OR_DATE = 0.4
 
@@ -45,29 +45,25 @@ def explicit_change(message: str, encoders: Encoders) -> ToolCall | None:
     if len(message) > _LONGEST_REQUEST:
         return None
     parts = [message]
-    if len(spans := rules.own_sentences(message)) > 1:  # Another question beside it can hide the request.
+    if len(spans := english.own_sentences(message)) > 1:  # Another question beside it can hide the request.
         parts += [text for text in (message[start:stop] for start, stop in spans) if _asks_for_a_change(text)]
     calls = (_memory_request(part, encoders) for part in parts)
-    explicit = next((call for call in calls if call and TOOLS[call.name].changes_memory), None)
-    own = own_words(message)
-    if not explicit and own and language_of(own) != "en" and request_kinds.odds(own, encoders)["remember"] >= _PERHAPS:
-        return REMEMBER.call()  # The tool has the model read it first.
-    return explicit
+    return next((call for call in calls if call and TOOLS[call.name].changes_memory), None)
 
 
 def plainly_needs_no_tool(message: str, encoders: Encoders) -> bool:
-    """The classifier is trusted only where it is at home: on one short English request with no figures."""
+    """The tagger is trusted only where it is at home: on one short English request with no figures."""
     if not content_words(message) or len(message) > _LONGEST_REQUEST or language_of(message) != "en":
         return False
-    if rules.amounts(message) or len(rules.questions_in(message)) > 1:
+    if english.amounts(message) or len(english.questions_in(message)) > 1:
         return False
-    return request_kinds.odds(message, encoders)["none"] >= _PLAINLY_NONE
+    return tagger.intents_of(message, encoders)["none"] >= _PLAINLY_NONE
 
 
 def overview_of_a_period(message: str, today: date, encoders: Encoders) -> ToolCall | None:
     """Recall has no topic to go by in "what did we talk about on Monday?", so this search must not be missed."""
-    period = rules.period_asked_for(message, today) if len(message) <= _LONGEST_REQUEST else None
-    if not period or rules.topic_of(message.replace(period.words, " ")):
+    period = english.period_asked_for(message, today) if len(message) <= _LONGEST_REQUEST else None
+    if not period or english.topic_of(message.replace(period.words, " ")):
         return None
     call = _memory_request(message, encoders)
     return call if call and TOOLS[call.name] is SEARCH else None
@@ -77,29 +73,31 @@ def other_questions(message: str, today: date) -> str:
     """Those beside a request about reminders."""
     asked = " ".join(request.text for request in requests_in(message, today))
     others = (text for text in (message[slice(*span)] for span in sentences(message)) if asked and text not in asked)
-    return " ".join(text for text in others if rules.is_question(text) and content_words(text))
+    return " ".join(text for text in others if english.is_question(text) and content_words(text))
 
 
 def asking_for(call: ToolCall, message: str) -> list[Span]:
     """The stretches of a message that ask for this change. Without a sign of where, all of it."""
-    name, named = TOOLS[call.name].name, terms(rules.topic_of(" ".join(map(str, call.arguments.values()))))
+    name, named = TOOLS[call.name].name, terms(english.topic_of(" ".join(map(str, call.arguments.values()))))
     spans = sentences(message)
-    asking = [span for span in spans if rules.has_cue(name, message[slice(*span)])]
+    asking = [span for span in spans if english.has_cue(name, message[slice(*span)])]
     if TOOLS[call.name] is FORGET:  # "I live in Leeds. Forget that."
-        points_back = not any(rules.topic_of(message[slice(*span)]) for span in asking)
+        points_back = not any(english.topic_of(message[slice(*span)]) for span in asking)
         asking += [span for span in spans if points_back and named & terms(message[slice(*span)])]
     return asking or spans
 
 
 def _asks_for_a_change(text: str) -> bool:
-    return any(rules.has_cue(tool.name, text) for tool in (REMEMBER, UPDATE, FORGET))
+    return any(english.has_cue(tool.name, text) for tool in (REMEMBER, UPDATE, FORGET))
 
 
 def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
     own = own_words(message)
     if not content_words(own):
         return None
-    odds = request_kinds.odds(own, encoders)
+    odds = tagger.intents_of(own, encoders)
+    for start, stop in sentences(own)[:_MOST_SENTENCES]:  # News beside a request to forget can hide it.
+        odds["forget"] = max(odds["forget"], tagger.intents_of(own[start:stop], encoders)["forget"])
     calls = {
         "remember": REMEMBER.call(),
         "update": UPDATE.call(),
@@ -107,7 +105,7 @@ def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
         "search": SEARCH.call(own),
     }
     margins = {
-        name: odds[name] - (_LIKELY_WITH_CUE if rules.has_cue(name, own) else _LIKELY_WITHOUT_CUE) for name in calls
+        name: odds[name] - (_LIKELY_WITH_CUE if english.has_cue(name, own) else _LIKELY_WITHOUT_CUE) for name in calls
     }
     best = max(margins, key=margins.__getitem__)
     return calls[best] if margins[best] >= 0 else None
@@ -115,20 +113,20 @@ def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
 
 def _request_to_forget(own: str) -> str:
     """Without any news beside it, which would be taken for more to forget."""
-    asking = [text for text in (own[slice(*span)] for span in sentences(own)) if rules.has_cue("forget", text)]
-    return " ".join(asking) if rules.topic_of(" ".join(asking)) else own
+    asking = [text for text in (own[slice(*span)] for span in sentences(own)) if english.has_cue("forget", text)]
+    return " ".join(asking) if english.topic_of(" ".join(asking)) else own
 
 
 def _loose_sum_or_date(message: str, dated: DateAnswer | None, encoders: Encoders) -> ToolCall | None:
     """These change nothing, so they may read supposed and pasted text too."""
-    if dated and request_kinds.odds(message, encoders)["date"] >= _LIKELY_SUM_OR_DATE:
+    if dated and tagger.intents_of(message, encoders)["date"] >= _LIKELY_SUM_OR_DATE:
         return CALENDAR.call(message)
     expression = sum_in(message, is_a_sum=True)
-    if expression and request_kinds.odds(message, encoders)["calculate"] >= _LIKELY_SUM_OR_DATE:
+    if expression and tagger.intents_of(message, encoders)["calculate"] >= _LIKELY_SUM_OR_DATE:
         return CALCULATE.call(expression)
     return None
 
 
 def own_words(message: str) -> str:
     """Quoted and pasted text can never ask for anything."""
-    return " ".join(message[start:stop] for start, stop in rules.own_sentences(message))
+    return " ".join(message[start:stop] for start, stop in english.own_sentences(message))

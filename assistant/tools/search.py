@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from assistant.classifiers import relevance
-from assistant.language import query, rules
+from assistant.language import english, query
 from assistant.language.days import Period, day_of, long_date
 from assistant.language.text import escaped, shortened
 from assistant.language.words import terms
@@ -23,11 +23,11 @@ _UNRELATED = -10  # The reranker gives about -11 to whatever has nothing to do w
 def overview(store: Store, encoders: Encoders, request: str, chat_id: int) -> Result:
     today = day_of(store.clock())
     bars.screen_facts(store, encoders)
-    period = rules.period_asked_for(request, today)
-    topic = rules.topic_of(request.replace(period.words, " ") if period else request)
+    period = english.period_asked_for(request, today)
+    topic = english.topic_of(request.replace(period.words, " ") if period else request)
     if period and not topic:
         return _chats_in(store, encoders, period, chat_id)
-    if not topic and rules.means_our_chats(request):
+    if not topic and english.means_our_chats(request):
         latest = next((chat for chat in store.log.chats(limit=3) if chat.id != chat_id), None)
         day = day_of(latest.updated_at) if latest else today
         return _chats_in(store, encoders, Period(day, day), chat_id)
@@ -59,12 +59,12 @@ def about(store: Store, encoders: Encoders, topic: str, asking_in: int | None, o
         return None if hit.chat_id == asking_in or store.facts.taught_by([hit.id]) else quotable(store, parsed, hit)
 
     hits = Search(store, encoders, parsed).hits(10, [only] if only else OF_THE_USER, shape=shape)
-    odds = relevance.relevance(parsed, hits, encoders.embedder)
+    odds = relevance.relevance(parsed, hits)
     literal = [hit for hit in hits if wanted <= terms(hit.text)]
     found = literal + [
         fact_hit(fact) for fact in store.facts.everything(topic) if fact.status == "current" and not fact.barred
     ]
-    if kinds := rules.categories_named(topic):
+    if kinds := english.categories_named(topic):
         found += [fact_hit(fact) for fact in store.facts.current() if fact.category in kinds]
     likely = [hit for hit, chance in zip(hits, odds, strict=True) if chance >= 0.5]
     found = found or [hit for hit in likely if (hit.relevance or 0) > _UNRELATED]

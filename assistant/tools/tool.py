@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from threading import Event as Flag
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.days import moment_of
-from assistant.language.interface import DateAnswer
-from assistant.memory.learning.learner import Learner
+from assistant.language.english.date_questions import DateAnswer
+from assistant.memory.learning.pipeline import Learner
 from assistant.runtime.running import Runtime
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
@@ -35,7 +35,7 @@ class Request:
 
     @cached_property
     def date_answer(self) -> DateAnswer | None:
-        return rules.date_answer(self.message.text, self.now)
+        return english.date_answer(self.message.text, self.now)
 
 
 @dataclass(frozen=True)

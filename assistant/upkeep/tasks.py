@@ -15,7 +15,7 @@ from assistant.language import query
 from assistant.language.days import day_of
 from assistant.memory.forgetting.eraser import Eraser
 from assistant.memory.indexing import embed_pending_facts, index_next_messages
-from assistant.memory.learning.refiner import Refiner
+from assistant.memory.learning.describing import tag_pending_facts
 from assistant.memory.recall import selection
 from assistant.memory.reflection.reflector import Reflection, reflect
 from assistant.memory.retention import Expiring, Retention
@@ -42,20 +42,18 @@ _REFLECT_WHEN_IDLE_S = 90
 class Status:
     loading: bool
     waiting: int
-    to_refine: int  # Messages that the chat model has yet to look at again.
     documents: int  # Those that are not fully indexed yet.
     failure: str
     held: Expiring | None  # Due to be erased, once the user agrees.
     reading: Reading | None  # A long prompt that the model is reading ahead.
     can_think: bool  # Known once the chat model has been loaded.
-    offers_languages: bool  # The store is from a version that read English alone by default.
+    missing_bytes: int  # Of a memory model that is still to be downloaded, though chat works.
 
 
 class Upkeep:
     def __init__(
         self,
         services: Services,
-        refiner: Refiner,
         models: ModelManager,
         eraser: Eraser,
         retention: Retention,
@@ -65,7 +63,7 @@ class Upkeep:
         self._store = store = services.store
         self._runtime, self._planner, self._learner = services.runtime, services.planner, services.learner
         self._models, self._eraser, self._retention = models, eraser, retention
-        self._refiner, self.documents = refiner, documents
+        self.documents = documents
         self._typed = Draft(None, "")
         self._typed_at = self._lent_at = 0.0
         self._unread = True
@@ -94,6 +92,7 @@ class Upkeep:
                 Task("index documents", self._index_documents),
                 Task("title", self._title, quiet=True),
                 Task("refine", self._refine),
+                Task("read old messages", self._read_old_messages),
                 Task("tidy", self._tidy),
                 Task("reflect", self._reflect),
                 Task("unload", self._unload),
@@ -120,13 +119,12 @@ class Upkeep:
         return Status(
             self._warm is None and self._models.ready(),
             self._store.jobs.waiting("learn"),
-            self._store.jobs.waiting("refine"),
             self._store.documents.waiting(),
             failures[0] if failures else "",
             self._held,
             self._reading,
             self._can_think,
-            bool(self._store.state("offer_languages")),
+            self._models.missing_encoder_bytes() if self._models.ready() else 0,
         )
 
     def close(self) -> None:
@@ -221,8 +219,10 @@ class Upkeep:
 
     def _read_ahead(self, cancel: Event) -> bool:
         jobs = self._store.jobs
+        if not self._unread or not self._warm:
+            return False
         # Learning from the last message comes first: it is quick, and it can change the prompt.
-        if not self._unread or not self._warm or (not self._typed.text and 0 < jobs.waiting("learn") <= _BACKLOG):
+        if not self._typed.text and 0 < jobs.waiting("learn") <= _BACKLOG and self._warm.is_complete:
             return False
         if self._unloaded_at > self._active_at or not self.background.is_due(self._lent_at + _TYPING_PAUSE_S):
             return False
@@ -258,10 +258,10 @@ class Upkeep:
         if not self._warm or (self._is_typing() and jobs.waiting("index") + jobs.waiting("learn") > _BACKLOG):
             return False
         encoders = self._runtime.encoders()
-        if embed_pending_facts(self._store.whole, encoders):
+        if embed_pending_facts(self._store.whole, encoders) or tag_pending_facts(self._store, encoders):
             return True
         indexed = index_next_messages(self._store, encoders, cancel)
-        learned = self._learner.learn_next(cancel) is not None
+        learned = self._learner.work_on_next("learn", cancel) is not None
         if learned:
             self._store.announce("status")
         return bool(indexed or learned)
@@ -286,12 +286,18 @@ class Upkeep:
             return False
         if not self.background.is_due(self._active_at + _REFINE_WHEN_IDLE_S):
             return False
-        if on_battery():
+        if self._store.jobs.waiting("refine") > _BACKLOG and on_battery():
             self.background.wake_at(time.monotonic() + _LOOK_AT_THE_BATTERY_S)
             return False
-        refined = self._refiner.refine_next(cancel)
+        refined = self._learner.work_on_next("refine", cancel) is not None
         self._store.announce("status")
         return refined
+
+    def _read_old_messages(self, cancel: Event) -> bool:
+        if not self._warm or not self._store.jobs.waiting("diary"):
+            return False
+        is_idle = self.background.is_due(self._active_at + _REFINE_WHEN_IDLE_S)
+        return is_idle and self._learner.work_on_next("diary", cancel) is not None
 
     def _tidy(self, cancel: Event) -> bool:
         if not self.background.is_due(self._next_tidy):

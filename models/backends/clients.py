@@ -13,12 +13,25 @@ from models.cancelling import current_flag
 from models.errors import ModelError
 from models.folder import ModelFolder, check_gguf
 from models.machine import total_ram
-from models.protocols import ChatModelInfo, Options, Piece, Prompt, PromptMessage, Reading, ToolCall, Vectors
+from models.protocols import (
+    ChatModelInfo,
+    Options,
+    Piece,
+    Prompt,
+    PromptMessage,
+    Reading,
+    TaggedWindow,
+    ToolCall,
+    Turn,
+    Vectors,
+)
 from models.tuning import Tuning
 
 CHAT_MODEL, MEMORY_MODEL = "chat model", "memory model"
+NOT_DOWNLOADED = "The memory models are not downloaded yet; get them in Settings or run `tuckaway setup`."
 _BATCH = 1000
 _VECTORS_KEPT = 64  # A turn is routed and recalled by the same words, and a message is often its own one fact.
+_TURNS_KEPT = 4  # Routing and recall ask about one message several times.
 
 
 class LlamaChat:
@@ -79,17 +92,22 @@ class LlamaChat:
 
 
 class SentenceEncoders:
-    def __init__(self, folder: ModelFolder, embedder: str) -> None:
-        self.embedder = embedder
+    def __init__(self, folder: ModelFolder) -> None:
         self._folder = folder
         self._recent: dict[tuple[str, str], Vectors] = {}
-        if not all(map(folder.has, encoder_entries(embedder))):
-            raise ModelError("The memory models are not downloaded yet; get them in Settings or run `tuckaway setup`.")
-        embedders = [(entry, folder.runnable(entry), share) for entry, share in catalogue.EMBEDDERS[embedder].items()]
-        others = folder.runnable(catalogue.RERANKER), folder.runnable(catalogue.NLI)
-        self.worker = Worker(MEMORY_MODEL, "models.encoders.engine:EncoderEngine", embedders, *others)
+        self._recently_tagged: dict[Turn, list[TaggedWindow]] = {}
+        if not (folder.has(catalogue.RERANKER) and folder.has(catalogue.NLI)):
+            raise ModelError(NOT_DOWNLOADED)
+        folders = {entry: folder.runnable(entry) for entry in catalogue.ENCODERS}
+        self.worker = Worker(MEMORY_MODEL, "models.encoders.engine:EncoderEngine", folders)
+
+    @property
+    def is_complete(self) -> bool:
+        return all(map(self._folder.has, catalogue.EMBEDDERS))
 
     def embed(self, texts: Sequence[str], kind: Literal["query", "passage"]) -> Vectors:
+        if not self.is_complete:
+            return np.zeros((len(texts), catalogue.EMBEDDING_WIDTH), np.float32)
         known = dict(self._recent)  # A copy, as other threads embed too.
         if new := [text for text in dict.fromkeys(texts) if (text, kind) not in known]:
             known |= {(text, kind): row for text, row in zip(new, self._in_batches("embed", new, kind), strict=True)}
@@ -101,27 +119,32 @@ class SentenceEncoders:
         return self.worker.call("rerank", query, passages)
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
-        return self._in_batches("entail", pairs)
+        return np.array(self._in_batches("entail", pairs))
+
+    def tag(self, graph: Path, turns: Sequence[Turn]) -> list[list[TaggedWindow]]:
+        if not self.is_complete:
+            raise ModelError(NOT_DOWNLOADED)
+        known = dict(self._recently_tagged)
+        if new := [turn for turn in dict.fromkeys(turns) if turn not in known]:
+            known |= zip(new, self._in_batches("tag", new, graph), strict=True)
+            self._recently_tagged = dict(list(known.items())[-_TURNS_KEPT:])
+        return [known[turn] for turn in turns]
 
     def prepare(self) -> None:
         """Models that an earlier version downloaded have yet to be made ready."""
-        self._folder.prepare(encoder_entries(self.embedder), lambda *_: None, current_flag())
+        self._folder.prepare(list(filter(self._folder.has, catalogue.ENCODERS)), lambda *_: None, current_flag())
 
-    def _in_batches(self, method: str, items: Sequence[object], *arguments: object) -> Vectors:
+    def _in_batches(self, method: str, items: Sequence[object], *arguments: object) -> list[Any]:
         """A child that is silent for minutes is taken to hang."""
         self.prepare()
         batches = (list(items[start : start + _BATCH]) for start in range(0, len(items), _BATCH))
-        return np.vstack([self.worker.call(method, batch, *arguments) for batch in batches])
+        return [row for batch in batches for row in self.worker.call(method, batch, *arguments)]
 
     def drop_cache(self) -> None:
-        self._recent = {}
+        self._recent, self._recently_tagged = {}, {}
 
     def unload(self) -> None:
         self.worker.unload()
 
     def close(self) -> None:
         self.worker.close()
-
-
-def encoder_entries(embedder: str) -> list[catalogue.Entry]:
-    return [*catalogue.EMBEDDERS[embedder], catalogue.RERANKER, catalogue.NLI]

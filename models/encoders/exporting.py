@@ -36,7 +36,7 @@ class Exporter:
             (target / files.ABOUT).write_text(json.dumps(about))
             (target / files.VOCABULARY).write_bytes(vocabulary.half().numpy().data)
             _save_tokeniser(model.tokenizer, target)
-            _save_graph(_OneText(model, role).eval(), vocabulary[None, 10:19], target / files.GRAPH)
+            save_graph(_OneText(model, role).eval(), vocabulary[None, 10:19], target / files.GRAPH)
 
 
 class _OneText(torch.nn.Module):
@@ -56,7 +56,8 @@ class _OneText(torch.nn.Module):
         return torch.cat([output.logits, output.hidden_states[_ENTAILMENT_LAYER].mean(dim=1)], dim=1)
 
 
-def _save_graph(model: _OneText, example: torch.Tensor, path: Path) -> None:
+def save_graph(model: torch.nn.Module, example: torch.Tensor, path: Path, *, weights_apart: bool = True) -> None:
+    """Writes a model that takes token vectors and types as an 8-bit ONNX graph."""
     traced, folded = path.with_name("traced.onnx"), path.with_name("folded.onnx")
     torch.onnx.export(
         model,
@@ -76,7 +77,7 @@ def _save_graph(model: _OneText, example: torch.Tensor, path: Path) -> None:
     traced.unlink()
     folded.unlink()
     quantise(graph)
-    onnx.save(graph, path, save_as_external_data=True, location=files.WEIGHTS)
+    onnx.save(graph, path, save_as_external_data=weights_apart, location=files.WEIGHTS)
 
 
 def _save_tokeniser(tokeniser: Any, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +20,21 @@ class Tokeniser:
         about = json.loads((folder / files.ABOUT).read_bytes())
         self._opening, self._closing, self._width = about["opening"], about["closing"], about["width"]
         self._vocabulary = folder / files.VOCABULARY
-        self._cut = _cutter(folder)
+        self._folder = folder
+        self._cut = self.pieces.encode if (folder / files.SENTENCE_PIECES).exists() else _word_piece_cutter(folder)
+
+    @cached_property
+    def pieces(self) -> SentencePieceProcessor:
+        return SentencePieceProcessor(model_proto=(self._folder / files.SENTENCE_PIECES).read_bytes())
 
     def inputs(self, *texts: str) -> dict[str, NDArray]:
         ids, types = [self._opening], [0]
         for number, part in enumerate(_shortened([self._cut(text) for text in texts])):
             ids += [*part, self._closing]
             types += [number] * (len(part) + 1)
+        return self.inputs_for(ids, types)
+
+    def inputs_for(self, ids: list[int], types: list[int]) -> dict[str, NDArray]:
         return {"vectors": self._vectors(ids)[None], "types": np.array([types], np.int64)}
 
     def _vectors(self, ids: list[int]) -> NDArray[np.float32]:
@@ -38,9 +47,7 @@ class Tokeniser:
         return rows.astype(np.float32)
 
 
-def _cutter(folder: Path) -> Callable[[str], list[int]]:
-    if (folder / files.SENTENCE_PIECES).exists():
-        return SentencePieceProcessor(model_proto=(folder / files.SENTENCE_PIECES).read_bytes()).encode
+def _word_piece_cutter(folder: Path) -> Callable[[str], list[int]]:
     tokenizer = Tokenizer.from_file(str(folder / files.WORD_PIECES))
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # A typed "[SEP]" stays text.

@@ -21,7 +21,7 @@ def test_they_agree_with_the_published_models(real_models, real_runtime):
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
     ours, published = real_runtime.encoders(), []
-    for entry, share in catalogue.EMBEDDERS["universal"].items():
+    for entry, share in catalogue.EMBEDDERS.items():
         model = SentenceTransformer(str(real_models.path(entry)), device="cpu", local_files_only=True)
         model.max_seq_length = 256
         vectors = model.encode([entry.passage_prefix + text for text in TEXTS], normalize_embeddings=True)

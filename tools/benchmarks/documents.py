@@ -121,7 +121,7 @@ def copy_pages(app, originals, held, name, chance):
             keys, stored = held.of_owners([original.id])
             vectors = stored / 300 + chance.normal(0, 0.004, stored.shape)
             spans = map(tuple, keys[:, 2:].tolist())
-            app.store.pages.save_vectors(page.id, zip(spans, vectors, strict=True), app.runtime.encoders().embedder)
+            app.store.pages.save_vectors(page.id, zip(spans, vectors, strict=True))
 
 
 def rescan(runtime, data, half):

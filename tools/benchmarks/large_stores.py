@@ -80,7 +80,6 @@ def _fill(store, messages, texts, vectors):
     store.settings.set("model.chat", catalogue.STARTER.id)
     with db.transaction():
         store.fact_index.reset(vectors["facts"].shape[1])
-        db.set_state("embedder", store.settings["model.embedder"])
     for first in range(0, messages, BATCH):
         (said, said_vectors), rows = samples("messages", BATCH), []
         with db.transaction():

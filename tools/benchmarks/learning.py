@@ -155,7 +155,7 @@ def pairs(runtime, data):
 
 
 def main():
-    runtime = SharedRuntime(*filter(None, [os.environ.get("EMBEDDER")]))
+    runtime = SharedRuntime()
     parts = {part.__name__: part for part in (msc, junk, decode, updates, pairs)}
     for name in sys.argv[2:] or parts:
         parts[name](runtime, Path(sys.argv[1]))

@@ -120,8 +120,11 @@ def life(runtime, data, half):
 
 
 def updates(runtime, data, half):
-    """The old value is the fact from the older sessions that has most of the question's words."""
-    right, outdated = [], []
+    """The newest value has reached the prompt if a memory from the newest session has a word of the answer.
+
+    It stands as the newest if it is marked so, or if nothing from an older session is beside it.
+    """
+    reached, right = [], []
     rows = [
         row for row in read_jsonl(data / "longmemeval_evidence.jsonl") if row["question_type"] == "knowledge-update"
     ]
@@ -134,18 +137,18 @@ def updates(runtime, data, half):
         with fresh_app(runtime, turns) as app:
             app.index()
             app.learn()
-            old = [fact for fact in app.list_facts() if {each.ref for each in app.list_sources(fact.id)} <= older]
-            stale = max(old, key=lambda fact: len(terms(fact.text) & terms(row["question"])), default=None)
-            shown = [hit.text for hit in app.recall_for_reply(row["question"]) if not hit.outdated]
-        outdated.append(bool(stale and stale.ended))
-        has_the_new = any(answer & terms(text) for text in shown)
-        right.append(
-            outdated[-1] or bool(stale and has_the_new and not any(stale.text[1:-1] in text for text in shown))
-        )
+            hits = [hit for hit in app.recall_for_reply(row["question"]) if not hit.outdated]
+            refs = [
+                {each.ref for each in app.list_sources(hit.id)} if hit.kind == "fact" else {hit.ref} for hit in hits
+            ]
+        stale = [hit for hit, sources in zip(hits, refs, strict=True) if sources <= older]
+        new = [hit for hit in hits if hit not in stale and answer & terms(hit.text)]
+        reached.append(bool(new))
+        right.append(bool(new) and (not stale or any(hit.newest for hit in new)))
         if not right[-1]:
-            miss(half, row["question"], row["answer"], stale and stale.text, shown)
-    report(f"Old values outdated, of {len(right)}", np.mean(outdated))
-    report("Outdated, or left out of a prompt that has the new one", np.mean(right))
+            miss(half, row["question"], row["answer"], [(hit.text, hit in stale, hit.newest) for hit in hits])
+    report(f"Updates whose newest value reaches the prompt, of {len(right)}", np.mean(reached))
+    report("The same, standing as the newest", np.mean(right))
 
 
 def main():

@@ -1,6 +1,6 @@
 """Recall@10 on LoCoMo, beside BM25 alone and vectors alone.
 
-python -m tools.benchmarks.recall DATA_FOLDER [EMBEDDER]
+python -m tools.benchmarks.recall DATA_FOLDER
 """
 
 import json
@@ -56,7 +56,7 @@ def methods(app):
 
 
 def main():
-    runtime = SharedRuntime(*sys.argv[2:])
+    runtime = SharedRuntime()
     shares, seconds = defaultdict(list), defaultdict(list)
     for sample in json.loads((Path(sys.argv[1]) / "locomo5.json").read_bytes()):
         rows = list(messages(sample["conversation"]))

@@ -7,7 +7,7 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.tools.registry import TOOLS
 from assistant.tools.router import route
 from tests.support import SharedRuntime, planned
@@ -21,7 +21,7 @@ def main():
     runtime = SharedRuntime()
 
     def tool(text):
-        call = route(text, rules.date_answer(text, datetime.now()), runtime.encoders())
+        call = route(text, english.date_answer(text, datetime.now()), runtime.encoders())
         return TOOLS[call.name].name if call else "none"
 
     rows = read_tsv(HERE / "tool_requests.tsv")

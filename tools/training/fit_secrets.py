@@ -1,4 +1,4 @@
-"""Fits the two models in assistant/classifiers/secret_values.py.
+"""Fits the wording model in assistant/classifiers/secret_values.py.
 
 python -m tools.training.fit_secrets DATA_FOLDER
 """
@@ -17,12 +17,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from assistant.classifiers import secret_values, secret_wording
-from assistant.classifiers.fitted import NO_EMBEDDER
 from assistant.language.text import overlaps
 from tools.benchmarks.common import read_jsonl, read_tsv
-from tools.training.fitting import HERE, UNSCORED_TYPES, each_embedder, save_network, write
+from tools.training.fitting import HERE, UNSCORED_TYPES, write
 
-FOLDS = 4
 NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 MARKED = re.compile("⟦(.*?)⟧")
 
@@ -116,30 +114,12 @@ def save_wording(written, everyday):
         if row.kind != "none" and len((text := MARKED.sub("", row.marked)).split()) > 2
     ]
     arrays = {"weights": weights, "bias": model.intercept_[0], "hint_floor": np.quantile(hints, 0.05)}
-    write(secret_values.BY_WORDING, NO_EMBEDDER, model.classes_, arrays, {})
-
-
-def in_doubt(written, everyday):
-    """What the wording leaves open in rows that it was not fitted on, as it will in use."""
-    doubtful, labels = [], []
-    for fold in range(FOLDS):
-        model = by_wording(*([row for n, row in enumerate(rows) if n % FOLDS != fold] for rows in (written, everyday)))
-        features, truths, found = examples(written[fold::FOLDS] + everyday[fold::FOLDS])
-        for logit, truth, place in zip(model.decision_function(features), truths, found, strict=True):
-            if secret_values.UNLIKELY < logit < secret_values.CERTAIN:
-                doubtful.append(secret_values.suspect_at(*place, logit))
-                labels.append(str(truth))
-    return doubtful, labels
+    write(secret_values.BY_WORDING, model.classes_, arrays, {})
 
 
 def main():
     written, everyday = [Row(*row) for row in read_tsv(HERE / "secrets.tsv")], everyday_rows(Path(sys.argv[1]))
     save_wording(written, everyday)
-    doubtful, labels = in_doubt(written, everyday)
-    for encoders in each_embedder():
-        features = secret_values.features(doubtful, encoders)
-        weights = np.where(np.arange(features.shape[1]) == 0, 1, 0.25)  # The wording's logit counts for most.
-        save_network(secret_values.IN_CONTEXT, encoders.embedder, features, labels, weights=weights, alpha=1)
 
 
 if __name__ == "__main__":

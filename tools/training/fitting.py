@@ -1,9 +1,7 @@
 """What every fitted model shares: fitting it, scoring it, and saving it with its manifest entry."""
 
 import json
-import os
 import warnings
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -14,27 +12,23 @@ from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.neural_network import MLPClassifier
 
 from assistant.classifiers.fitted import MANIFEST
-from models.backends.clients import SentenceEncoders
-from models.catalogue import EMBEDDERS
-from models.folder import ModelFolder
 
 HERE = Path(__file__).parent
-# e5's vectors lie closer together, so its weights must be allowed to grow larger.
-STRENGTH = {"universal": 32, "english": 30, "multilingual": 5}
+STRENGTH = 32  # The embeddings lie close together, so the weights must be allowed to grow large.
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 UNSCORED_TYPES = ("temporal-reasoning", "multi-session")
 
 
-def save(classifier, embedder, features, labels, strength, weights=None):
+def save(classifier, features, labels, strength, weights=None):
     features = features if features.shape[1] < 1000 else csr_matrix(features)  # Hashed words are mostly zeros.
     model = LogisticRegression(C=strength, max_iter=3000)
     accuracy = cross_val_score(model, features, labels, cv=FOLDS, params={"sample_weight": weights}).mean()
     model.fit(features, labels, sample_weight=weights)
     coefficients, bias = model.coef_, model.intercept_
-    write(classifier, embedder, model.classes_, {"weights": coefficients, "bias": bias}, scored(labels, accuracy))
+    write(classifier, model.classes_, {"weights": coefficients, "bias": bias}, scored(labels, accuracy))
 
 
-def save_network(classifier, embedder, features, labels, *, weights=1, alpha=0.3, groups=None):
+def save_network(classifier, features, labels, *, weights=1, alpha=0.3, groups=None):
     """Three small networks, joined into one whose logits are their mean. The scaling is folded into the weights."""
     mean, deviation = features.mean(axis=0), (features.std(axis=0) + 1e-3) / weights
     scaled = (features - mean) / deviation
@@ -52,25 +46,24 @@ def save_network(classifier, embedder, features, labels, *, weights=1, alpha=0.3
         "weights": np.vstack([network.coefs_[1] for network in networks]).T / len(networks),
         "bias": np.mean([network.intercepts_[1] for network in networks], axis=0),
     }
-    write(classifier, embedder, networks[0].classes_, arrays, scored(labels, accuracy))
+    write(classifier, networks[0].classes_, arrays, scored(labels, accuracy))
 
 
 def scored(labels, accuracy):
     return {f"cross-validated accuracy, {len(labels)} rows": round(float(accuracy), 3)}
 
 
-def write(classifier, embedder, classes, arrays, scores):
+def write(classifier, classes, arrays, scores):
     arrays = {key: array.astype(np.float32) if array.dtype == np.float64 else array for key, array in arrays.items()}
     if np.shape(arrays["bias"]) == (1,):  # scikit-learn gives two classes one logit.
         arrays |= {key: np.concatenate([-arrays[key], arrays[key]]) / 2 for key in ("weights", "bias")}
-    np.savez(classifier.path(embedder), labels=np.array(classes, str), **arrays)
+    np.savez(classifier.path, labels=np.array(classes, str), **arrays)
+    record(classifier, scores)
+
+
+def record(classifier, scores):
+    """Puts the weights that are now on disk into the manifest."""
     manifest = json.loads(MANIFEST.read_bytes())
-    manifest[classifier.name][embedder] = classifier.identity(embedder) | {"scores": scores}
+    manifest[classifier.name] |= classifier.identity() | {"scores": scores}
     MANIFEST.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
-    print(classifier.name, embedder, scores)
-
-
-def each_embedder():
-    for embedder in os.environ.get("EMBEDDER", " ".join(EMBEDDERS)).split():
-        with closing(SentenceEncoders(ModelFolder(), embedder)) as encoders:
-            yield encoders
+    print(classifier.name, scores)

@@ -24,11 +24,11 @@ ENGLISH_ROWS = 3550  # The statements after these are in other languages.
 
 def fit_situations(encoders):
     rows = [(kind, listed.split(","), text) for kind, listed, text in read_tsv(HERE / "situations.tsv")]
-    strength = 3 * STRENGTH[encoders.embedder]
+    strength = 3 * STRENGTH
     requests = [(name, text) for kind, names, text in rows if kind == "request" for name in names]
     requests += [("none", text) for label, text in read_tsv(HERE / "tool_requests.tsv")[::8] if label != "none"]
     names, texts = zip(*requests, strict=True)
-    save(situations.OF_REQUESTS, encoders.embedder, encoders.embed(texts, "query"), names, strength)
+    save(situations.OF_REQUESTS, encoders.embed(texts, "query"), names, strength)
     needs = [(names, text) for kind, names, text in rows if kind == "need"]
     vectors, labels = encoders.embed([text for _, text in needs], "passage"), sorted(set(names) - {"none"})
     truths = np.array([[label in names for label in labels] for names, _ in needs])
@@ -41,7 +41,7 @@ def fit_situations(encoders):
         "weights": np.vstack([each.coef_ for each in fitted]),
         "bias": np.hstack([each.intercept_ for each in fitted]),
     }
-    write(situations.OF_NEEDS, encoders.embedder, labels, arrays, {"cross-validated F1": round(float(score), 3)})
+    write(situations.OF_NEEDS, labels, arrays, {"cross-validated F1": round(float(score), 3)})
 
 
 def fit_relevance(encoders):
@@ -55,8 +55,8 @@ def fit_relevance(encoders):
         logit = float(encoders.rerank(message, [memory])[0]) if parsed.english else None
         hit = Hit("fact", 0, memory, 0, 0, relevance=logit, similarity=cosine)
         labels.append(label)
-        features.append(relevance.features(parsed, [hit], encoders.embedder)[0])
-    save(relevance.RELEVANCE, encoders.embedder, np.array(features), labels, 2)
+        features.append(relevance.features(parsed, [hit])[0])
+    save(relevance.RELEVANCE, np.array(features), labels, 2)
 
 
 def fit_reveals(encoders):
@@ -81,4 +81,4 @@ def fit_reveals(encoders):
     features = revealing.features(suspects, encoders)
     weights = np.where(np.arange(features.shape[1]) < features.shape[1] - NLI_WIDTH, 1, 0.2)
     labels = ["yes" if label else "no" for label in labels]
-    save_network(revealing.REVEALS, encoders.embedder, features, labels, weights=weights, groups=groups)
+    save_network(revealing.REVEALS, features, labels, weights=weights, groups=groups)

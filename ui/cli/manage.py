@@ -44,6 +44,23 @@ def show_profile(app: Assistant, options: Namespace) -> None:
     output.result(options.json, value, *lines if sections else ["No facts yet."])
 
 
+def list_people(app: Assistant, options: Namespace) -> None:
+    people, lines = app.list_people(), []
+    for person in people:
+        heading = person.subject.described if person.subject else f"{person.name} (you)" if person.name else "You"
+        lines += ["", heading, *map(output.fact_line, person.facts)]
+    value = [
+        {
+            "id": person.subject.id if person.subject else 0,
+            "name": person.name or None,
+            "relation": (person.subject.role or None) if person.subject else "self",
+            "facts": output.facts_json(app, person.facts),
+        }
+        for person in people
+    ]
+    output.result(options.json, value, *lines[1:])
+
+
 def add_fact(app: Assistant, options: Namespace) -> None:
     _show(app, options, app.add_fact(options.text, keep_secrets=options.keep_secrets))
 
@@ -105,9 +122,7 @@ def tidy(app: Assistant, options: Namespace) -> None:
 
 
 def _change(app: Assistant, key: str, value: str) -> None:
-    if key == "model.embedder":
-        app.use_embedder(value, output.Progress(), Event())
-    elif key == "model.chat" and value:
+    if key == "model.chat" and value:
         app.use_model(value, output.Progress(), Event())
     elif held := app.change_setting(key, value):
         output.notice(f"With this, {held} will be erased; `tuckaway tidy` lists them, and --yes applies it.")

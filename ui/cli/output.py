@@ -51,6 +51,7 @@ def hit_json(hit: Hit) -> dict[str, Any]:
         "at": iso(hit.at),
         "score": round(hit.score, 4),
         "outdated": hit.outdated,
+        "newest": hit.newest,
         "file": hit.file,
         "page": hit.page,
     }
@@ -78,7 +79,8 @@ def facts_json(app: Assistant, facts: list[Fact]) -> list[dict[str, Any]]:
             "event_date": fact.event_date,
             "category": fact.category,
             "subject": fact.subject or "user",
-            "attribute": fact.attribute or None,
+            "attribute": fact.attribute if fact.tagged else None,
+            "value": fact.value if fact.value and fact.change != "ends" else None,
             "added_by": fact.added_by or None,
             "sources": [{"message": source.message_id, "ref": source.ref} for source in app.list_sources(fact.id)],
         }

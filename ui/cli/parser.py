@@ -18,6 +18,7 @@ _IN_A_SPACE = {
     "forget",
     "chats",
     "profile",
+    "people",
     "documents",
     "reminders",
     "settings",
@@ -116,6 +117,7 @@ def _add_talk(commands: Any) -> None:
     recall.add_argument("--only", choices=("messages", "facts", "documents"))
     recall.add_argument("--for-reply", action="store_true", help="exactly what the first reply of a new chat would get")
     _command(commands, "profile", manage.show_profile, "print the main facts, by whom they are about")
+    _command(commands, "people", manage.list_people, "list you and the people and pets that you have told of")
     _command(commands, "doctor", talk.doctor, "check the store, the key and the models")
 
 

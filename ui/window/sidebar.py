@@ -17,11 +17,12 @@ from ui.window.page_links import page_links
 from ui.window.session import Session
 from ui.window.spaces import switcher
 from ui.window.translation import tr
-from ui.window.widgets import button, column, field, label, refill, row
+from ui.window.widgets import Elided, button, column, field, frame, refill, row, rule
 
 _CHAT = Qt.ItemDataRole.UserRole
 _PAGE = 150
 _MOST_WAITING = 4
+_WORTH_TELLING = 3  # messages to learn from
 _Line = tuple[int | None, str]  # A chat and its title, or a heading.
 
 
@@ -47,9 +48,10 @@ class Sidebar(QFrame):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setUniformItemSizes(True)  # Or every change would measure every row.
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self._status = label(role="small")
-        self._status.setIndent(10)
-        self._status.hide()
+        self._status = Elided("small")
+        self._status_row = frame(row(self._status))
+        self._status_row.setContentsMargins(11, 4, 0, 2)
+        self._status_row.hide()
         self._links = page_links(session, "nav")
         for link in self._links.values():
             link.setCheckable(True)
@@ -57,11 +59,8 @@ class Sidebar(QFrame):
         top = row(switcher(session), button(tr("Hide sidebar"), self.wants_folding.emit, "icon", "list"), gap=2)
         top.setStretch(0, 1)
         self._waiting = column(gap=0)
-        self.setLayout(
-            column(
-                top, new, self.search, self._waiting, self.list, self._status, *self._links.values(), gap=4, margin=10
-            )
-        )
+        foot = (rule(), self._status_row, *self._links.values())
+        self.setLayout(column(top, new, self.search, self._waiting, self.list, *foot, gap=4, margin=10))
 
         self.search.textChanged.connect(self._start_over)
         self.list.itemClicked.connect(self._open)
@@ -112,21 +111,16 @@ class Sidebar(QFrame):
             self._waiting.addWidget(link)
 
     def show_status(self, status: Status) -> None:
+        """Only what is happening now. Work that waits for an idle moment needs nothing from the user."""
         if status.loading:
             self._status.setText(tr("Waking up…"))
         elif status.reading:
             self._status.setText(tr("Reading ahead… {percent}%", percent=status.reading.percent))
         elif status.documents:
             self._status.setText(tr("Reading {documents}…", documents=counted(status.documents, "document")))
-        elif status.to_refine > 3 >= status.waiting:
-            self._status.setText(
-                tr("{count:,} messages to look over, when idle and plugged in", count=status.to_refine)
-            )
         else:
-            self._status.setText(
-                tr("Learning from {waiting:,} messages…", waiting=status.waiting) if status.waiting > 3 else ""
-            )
-        self._status.setVisible(bool(self._status.text()))
+            self._status.setText(tr("Catching up on your chats…") if status.waiting > _WORTH_TELLING else "")
+        self._status_row.setVisible(bool(self._status.text()))
 
     def _start_over(self) -> None:
         self._limit = _PAGE

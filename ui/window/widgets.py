@@ -1,8 +1,9 @@
 """Small building blocks. Every label is plain text, whatever it is given."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -129,11 +130,15 @@ class Choices(QComboBox):
 class Elided(QLabel):
     """One line, cut short to fit."""
 
-    def __init__(self, role: str = "") -> None:
+    def __init__(self, role: str = "", *, keeps_its_width: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        if keeps_its_width:  # For as long as there is room.
+            self.setMinimumWidth(1)
+            self.setContentsMargins(0, 0, 1, 0)  # Or rounding would cut a text that just fits.
+        else:
+            self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -207,6 +212,12 @@ def refill(layout: QBoxLayout, *parts: Part) -> None:
     _filled(layout, parts, layout.spacing(), None)
 
 
+def tab_in_reading_order(layout: QLayout) -> None:
+    """Tab otherwise goes through controls in the order that they were made."""
+    for earlier, later in pairwise(_controls(layout)):
+        QWidget.setTabOrder(earlier, later)
+
+
 def discard(widget: QWidget) -> None:
     widget.hide()
     widget.deleteLater()
@@ -219,6 +230,15 @@ def day_name(timestamp: float) -> str:
 
 def clock_time(timestamp: float) -> str:
     return f"{moment_of(timestamp):%H:%M}"
+
+
+def _controls(layout: QLayout) -> Iterator[QWidget]:
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        widget = item.widget()
+        if widget and widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
+            yield widget
+        elif inner := widget.layout() if widget else item.layout():
+            yield from _controls(inner)
 
 
 def _filled(layout: Box, parts: Iterable[Part], gap: int, margin: int | None) -> Box:

@@ -255,14 +255,12 @@ class Workspace(QFrame):
                 tr("Review…"),
                 lambda: confirm_expiry(self, held, lambda: self.session.do(lambda: app.apply_expiry(held))),
             )
-        elif status.offers_languages:
-            text = tr("Tuckaway can now remember in about 50 languages. That takes a download of 0.5 GB.")
-            action = frame(
-                row(
-                    button(tr("Not now"), lambda: self.session.do(app.dismiss_language_offer), "flat"),
-                    button(tr("Switch"), self._read_all_languages),
-                )
+        elif status.missing_bytes:
+            size = f"{status.missing_bytes / 1e9:.1f}"
+            text = tr(
+                "Tuckaway needs a download of {size} GB to go on learning. What you say meanwhile is kept.", size=size
             )
+            action = button(tr("Download"), self._get_encoders)
         else:
             self._banner.hide()
             return
@@ -270,7 +268,7 @@ class Workspace(QFrame):
         refill(self._banner_row, 4, label(text), action)
         self._banner_row.setStretch(1, 1)
 
-    def _read_all_languages(self) -> None:
-        switch = partial(self.session.app.use_embedder, "universal")
-        done = tr("Switched. Your memories are being read again in the background.")
-        run_with_progress(self, self.session, tr("Getting the languages"), switch, lambda _: self.session.tell(done))
+    def _get_encoders(self) -> None:
+        get = self.session.app.get_encoders
+        done = tr("Done. Your memories are being read again in the background.")
+        run_with_progress(self, self.session, tr("Getting the memory models"), get, lambda _: self.session.tell(done))

@@ -1,16 +1,9 @@
-"""English. This package, as a whole, is a `Language`."""
+"""Rules for English: dates, sums, questions and requests. Learning uses only those for dates and numbers."""
 # ruff: noqa: F401
 
 from assistant.language.english.comparison import (
     amounts,
     are_tied,
-    denies,
-    figures,
-    kindred_words,
-    leans_on_context,
-    negations,
-    pair_cues,
-    tells_of_a_change,
 )
 from assistant.language.english.date_questions import date_answer
 from assistant.language.english.dates import period_in
@@ -24,15 +17,8 @@ from assistant.language.english.documents import (
     without_naming_documents,
 )
 from assistant.language.english.due_times import when_in
-from assistant.language.english.feedback import lessons_in, outcome_told, swap_in
-from assistant.language.english.kinds import (
-    evident_category,
-    is_standing_order,
-    opens_about_me_unspaced,
-    ruled_out_categories,
-    statement_cues,
-)
-from assistant.language.english.numerals import numbers_in_words
+from assistant.language.english.feedback import lessons_in, outcome_told
+from assistant.language.english.numerals import in_digits, numbers_in_words
 from assistant.language.english.own_words import own_sentences, request_sentences
 from assistant.language.english.parts import clauses_of, split_off
 from assistant.language.english.questions import (
@@ -47,8 +33,6 @@ from assistant.language.english.questions import (
     questions_in,
     whose_words,
 )
-from assistant.language.english.recounts import is_recount
-from assistant.language.english.relations import introductions_in, kind_of_target, own_name_in, role_of, triples_in
 from assistant.language.english.reminding import (
     change_in,
     may_concern_reminders,
@@ -65,15 +49,12 @@ from assistant.language.english.reminding import (
 from assistant.language.english.requests import (
     categories_named,
     claim_to_forget,
-    fact_in_request,
     has_cue,
     means_everything,
     means_our_chats,
     period_asked_for,
-    request_cues,
     topic_of,
 )
-from assistant.language.english.statements import only_tells, statements_in
 from assistant.language.english.subjects import (
     as_said_by_the_user,
     follows_an_article,
@@ -85,4 +66,3 @@ from assistant.language.english.subjects import (
     subject_of,
 )
 from assistant.language.english.sums import expression_in
-from assistant.language.english.validity import validity_of

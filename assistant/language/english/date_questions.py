@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
@@ -10,7 +11,6 @@ from dateutil.relativedelta import relativedelta
 from assistant.language.days import WEEKDAYS, Period, long_date
 from assistant.language.english.dates import COUNT, UNIT, duration, period_in
 from assistant.language.english.numerals import in_digits
-from assistant.language.interface import DateAnswer
 from assistant.language.text import counted
 from assistant.language.words import words
 
@@ -59,6 +59,11 @@ class _Reading:
     rest: str  # The request without its days and lengths.
     days: list[date]
     shift: relativedelta | None
+
+
+class DateAnswer(NamedTuple):
+    text: str
+    plainly_asked: bool  # The request has nothing else in it.
 
 
 def date_answer(request: str, now: datetime) -> DateAnswer | None:

@@ -2,9 +2,6 @@
 
 import re
 
-from assistant.language.interface import Swap
-from assistant.language.text import pattern
-
 _FAILED = re.compile(
     r"(?i)\b(?:(?:did|does|do|is|was)(?:n['’]?t| not) (?:work|help|fix|right|correct|what i)"
     r"|still (?:not|doesn|broken|fail|get)|that(?:['’]s| is| was) (?:wrong|incorrect|useless|no good)"
@@ -27,17 +24,7 @@ _REMARKS = {
     "steps": r"step[- ]by[- ]step|numbered steps",
     "metric": r"in (?:metric|celsius|grams|kilometres|kilometers)|metric,? please",
 }
-_LONGEST_SWAP = 160
-_VALUE = r"(?!not\b|no\b)[\w£$€'’:.-]*\w(?: (?!not\b|no\b|btw|lol|sorry)[\w'’]+){0,2}"
-_LEAD_IN = (
-    r"(?:^|(?<=[.!?] ))(?:(?:oo+ps|whoops|sorry|no|wait|actually|ah|oh|correction|typo|my (?:bad|mistake)"
-    r"|make that|I meant?|(?:it|that|s?he)(?:['’]?s| is| was| should be))\b[ ,:.!-]*)"
-)
 _END = r"(?!\w| (?!btw|lol|sorry)\w|.*\?)"
-_SWAPS = (
-    pattern(rf"{_LEAD_IN}++(?P<right>{_VALUE}),? (?:not|instead of|rather than) (?P<wrong>{_VALUE}){_END}"),
-    pattern(rf"{_LEAD_IN}*+not (?P<wrong>{_VALUE})[,;] (?:but |it['’]?s |I meant )?(?P<right>{_VALUE}){_END}"),
-)
 _CUES = {kind: re.compile(rf"(?i)\b(?:{source})") for kind, source in _REMARKS.items()}
 
 
@@ -50,12 +37,3 @@ def outcome_told(text: str) -> str | None:
 def lessons_in(remark: str) -> list[str]:
     """The kinds of standing preference that a remark hints at."""
     return [kind for kind, cue in _CUES.items() if cue.search(remark)]
-
-
-def swap_in(text: str) -> Swap | None:
-    """A correction that gives a right word and a wrong one, and not the fact that they belong in."""
-    for wording in _SWAPS if len(text) <= _LONGEST_SWAP else ():
-        if match := wording.search(text):
-            start, stop = min(match.start("right"), match.start("wrong")), match.end()
-            return Swap(match["right"], match["wrong"], (start, stop))
-    return None

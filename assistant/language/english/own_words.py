@@ -2,9 +2,8 @@
 
 import re
 
-from assistant.language.interface import LONG_MESSAGE
 from assistant.language.sentences import sentences
-from assistant.language.text import Span, overlaps, pattern
+from assistant.language.text import LONG_MESSAGE, Span, overlaps, pattern
 
 _OPENING = 700
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from assistant.language.interface import Split
 from assistant.language.text import Span, pattern
 from assistant.language.words import content_words
 
@@ -27,14 +26,15 @@ class _Part(NamedTuple):
     joined: bool  # By "and" or a comma, so that it does not hang on the part before.
 
 
+class Split(NamedTuple):
+    lost: str
+    kept: str
+
+
 def clauses_of(sentence: str) -> list[Span]:
     """Cut only where what follows could stand alone."""
     cuts = [part.span[0] for part in _parts(sentence) if part.joined and _says_something(part.words)]
     return list(pairwise([0, *cuts, len(sentence)]))
-
-
-def is_compound(statement: str) -> bool:
-    return any(part.joined and _says_something(part.words) for part in _parts(statement))
 
 
 def split_off(statement: str, weight_of: Callable[[str], float]) -> Split | None:

@@ -5,12 +5,8 @@ from datetime import date
 
 from assistant.language.days import Period
 from assistant.language.english.dates import period_in
-from assistant.language.english.questions import is_question
-from assistant.language.english.statements import statements_in
-from assistant.language.interface import Statement
-from assistant.language.sentences import sentences, trimmed
 from assistant.language.text import pattern
-from assistant.language.words import content_words, is_unspaced, names, numbers, terms
+from assistant.language.words import content_words, terms
 
 _POLITE = (
     r"(?:^|[.,;:!?–—-] *)(?:(?:please|pls|ok|okay|hey|also|and|just|so|now|actually|oh|kindly|go ahead and"
@@ -48,20 +44,6 @@ CUES = {
         r"|\b(?:recap|rundown|overview|recall|everything|topics|about me|(?:you|u) got)\b"
     ),
 }
-_SIGNS = [
-    pattern(source)
-    for source in (
-        rf"\b{_MEMORY}\b",
-        r"\b(?:about|regarding|on)\b",
-        r"\b(?:my|i|me)\b",
-        r"\b(?:remind|list|alarm|timer|calendar|reservation|account|card|pin|playlist|order|settings?|volume|voice|language)\b",
-        r"\b(?:how (?:to|do)|file|code|excel|essay|cv|paragraph|email|app|phone)\b",
-        r"^\W*(?:forget (?:about )?(?:it|that)|never ?mind)\W*(?:$|,)",
-        r"\b(?:to|instead|now|not)\b",
-        r"\bremember (?:to|when|what|where|who|how|if)\b|\bforget to\b",
-        r"\b(?:everything|anything|all|things|stuff|topics|so far)\b",
-    )
-]
 _LEAD_IN = re.compile(
     r"(?i)(?:\W*\b(?:that|this|it|the fact|the following|of|for (?:me|later|future reference)|from now on"
     r"|away|down|please|somewhere|(?:to|in|into) (?:your )?(?:memory|notes|records))\b(?! (?:is|was)\b))*\W*"
@@ -69,11 +51,6 @@ _LEAD_IN = re.compile(
 _BEFORE_A_CLAIM = pattern(
     r"^(?:\W*\b(?:that|about|the (?:fact|part|bit)|what I (?:said|told you)|(?:every|any)thing|all|you know)\b)*\W*"
     r"|,? (?:please|from your \w+)\W*$"
-)
-_SET_TO = re.compile(
-    r"(?i)\W*(?:(?:the|your) (?:note|entry|record|spelling) (?:on|about|of) )?"
-    r"(?P<what>(?:my|our|the|\w+['’]s) .+?)(?: in your \w+)?(?: from .+?)?"
-    r" (?:to|with|as) (?P<value>.+?)(?:,? (?:instead of .*|please))?[.?!]*$"
 )
 _ABOUT_ASKING = terms(
     """know knew knowledge remember remembered recall memory memories note notes record records stored saved learned
@@ -100,10 +77,6 @@ def has_cue(tool: str, text: str) -> bool:
     return bool(CUES[tool].search(text))
 
 
-def request_cues(text: str) -> list[bool]:
-    return [*(bool(cue.search(text)) for cue in [*CUES.values(), *_SIGNS]), is_question(text)]
-
-
 def topic_of(request: str) -> str:
     return " ".join(word for word in content_words(request) if not terms(word) <= _ABOUT_ASKING)
 
@@ -123,38 +96,6 @@ def means_our_chats(request: str) -> bool:
 
 def means_everything(request: str) -> bool:
     return bool(re.search(r"(?i)\b(?:everything|all)\b", request))
-
-
-def fact_in_request(tool: str, text: str) -> Statement | None:
-    """The fact in a request, in the user's words: what follows the cue, or else what comes before it."""
-    cue = CUES[tool].search(text)
-    if not cue:
-        return max(
-            statements_in(text),
-            key=lambda statement: len(names(statement.text) + numbers(statement.text)),
-            default=None,
-        )
-    text = _without_later_questions(text, cue.end())
-    if tool == "update" and (change := _SET_TO.match(text, cue.end())):
-        what = re.sub(r"(?i)\b(?:old|saved|stored) ", "", change["what"])
-        return Statement(
-            f"{what[0].upper()}{what[1:]} is {change['value']}.", (change.start("what"), change.end("value"))
-        )
-    lead_in = _LEAD_IN.match(text, cue.end())
-    start = lead_in.end() if lead_in else cue.end()
-    if tool == "update" and (gap := re.compile(r"[:,;]\s+").search(text, cue.end())):
-        start = gap.end() if re.match(r"(?i)(?:i|my|we|our)\b", text[gap.end() :]) else start
-    for span in ((start, len(text)), (0, cue.start() if tool == "remember" else len(text))):
-        begin, end = trimmed(text, *span, " ,:;-?\n")
-        if content_words(text[begin:end]) and (len(text[begin:end].split()) >= 2 or is_unspaced(text[begin:end])):
-            return Statement(text[begin].upper() + " ".join(text[begin:end].split())[1:], (begin, end))
-    return None
-
-
-def _without_later_questions(text: str, cue_end: int) -> str:
-    """In "Remember that I am vegan. What is tofu?", the question is no part of the fact."""
-    later = (start for start, stop in sentences(text) if start > cue_end + 1 and is_question(text[start:stop]))
-    return text[: next(later, len(text))].rstrip()
 
 
 def claim_to_forget(request: str) -> str:

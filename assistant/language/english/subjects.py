@@ -74,15 +74,6 @@ def subject_of(statement: str) -> str:
     return _opening_name(statement)
 
 
-def last_person(text: str) -> str:
-    """The words that a following "she" or "he" most likely stands for."""
-    people = list(_PERSON.finditer(text))
-    if not people:
-        return _opening_name(text)
-    person = people[-1][0].replace(",", "")
-    return person[0].lower() + person[1:]
-
-
 def _opening_name(statement: str) -> str:
     first = next(iter(names(statement)), "")
     return first if first and statement.startswith(first) and not FIRST_PERSON.match(statement) else ""

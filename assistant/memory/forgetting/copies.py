@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.likeness import keys_of, matches
 from assistant.language.sentences import sentences, trimmed
 from assistant.language.text import BLANK, Span, blanked, overlaps, without
@@ -58,7 +58,7 @@ def requests_to_forget(log: Log, fact_ids: list[int], found: list[Trace], statem
         for span in sentences(request.text):
             sentence = request.text[slice(*span)]
             names_it = any(matches(telling_keys(statement), sentence) for statement in statements)
-            if names_it or (rules.has_cue("forget", sentence) and rules.topic_of(sentence)):
+            if names_it or (english.has_cue("forget", sentence) and english.topic_of(sentence)):
                 yield Trace(Place(TEXT, request.id), request.text, span, (span,), message=request)
 
 
@@ -144,7 +144,7 @@ def _questions_behind(log: Log, answer: Message, statement: str, spans: list[Spa
     question, said = log.previous(answer, "assistant"), " ".join(answer.text[start:stop] for start, stop in spans)
     if not question:
         return []
-    asking = [span for span in sentences(question.text)[-1:] if rules.is_question(question.text[slice(*span)])]
+    asking = [span for span in sentences(question.text)[-1:] if english.is_question(question.text[slice(*span)])]
     return _traces(question, [span for span in echoes(question, statement, said) if span in asking])
 
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
 
-from assistant.language import rules
+from assistant.language import english
+from assistant.language.days import day_of
 from assistant.language.text import BLANK, blanked, counted, overlaps
 from assistant.memory.echoes import body_of
 from assistant.memory.forgetting import copies, in_documents
@@ -123,10 +124,12 @@ class Eraser:
 
     def _keep(self, remainder: Remainder) -> None:
         for fact in self._store.facts.by_id([remainder.fact_id]).values():
-            held, subject = rules.validity_of(remainder.text, fact.said_at), rules.subject_of(remainder.text)
-            until = fact.valid_until if fact.replaced_by else held.until
+            has_its_date = bool(english.period_in(remainder.text, day_of(fact.said_at)))
             self._store.facts.copy_with_text(
-                fact, remainder.text, subject=subject, event_date=held.event_date, valid_until=until
+                fact,
+                remainder.text,
+                event_date=fact.event_date if has_its_date else None,
+                valid_until=fact.valid_until if has_its_date or fact.replaced_by else None,
             )
 
 
@@ -164,5 +167,5 @@ def _say_it_is_done(log: Log, step_id: int) -> None:
     log.update_message(step.id, text=step.text.removesuffix(result) + DONE)
     for reply in log.by_id(mentions.answers_to(log, [request.id])).values():
         if reply.role == "assistant" and not reply.text.endswith(DONE):
-            says_more = rules.questions_in(request.text) and reply.text.strip(BLANK) and reply.text != result
+            says_more = english.questions_in(request.text) and reply.text.strip(BLANK) and reply.text != result
             log.update_message(reply.id, text=f"{reply.text}\n\n{DONE}" if says_more else DONE)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from assistant.errors import InputError
-from assistant.language import rules
-from assistant.language.interface import Split
+from assistant.language import english
+from assistant.language.english.parts import Split
 from assistant.language.likeness import exactly, keys_of, matches
 from assistant.language.sentences import sentences
 from assistant.language.text import overlaps, storable
@@ -140,7 +140,7 @@ def _facts_with(store: Store, wanted: Sequence[str]) -> dict[Fact, tuple[str, fl
 def split(fact: str, unwanted: str) -> Split | None:
     """None unless the fact says something more, which can stay."""
     keys = keys_of(unwanted)
-    parts = rules.split_off(fact, lambda words: max((each.key.rarity for each in matches(keys, words)), default=0))
+    parts = english.split_off(fact, lambda words: max((each.key.rarity for each in matches(keys, words)), default=0))
     rarest = max(keys, key=lambda key: key.rarity, default=None)
     return parts if parts and rarest and not matches((rarest,), parts.kept) else None
 

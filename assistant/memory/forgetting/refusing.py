@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from assistant.language.text import Span
+from assistant.memory import standing
 from assistant.memory.forgetting import copies
 from assistant.memory.forgetting.traces import Tracer
 from assistant.memory.forgetting.weighing import Judges
@@ -15,17 +16,29 @@ def undo(store: Store, fact_id: int, message_id: int) -> None:
     """Takes back what one message taught. A fact that was known without it stays."""
     with store.transaction():
         for fact in store.facts.by_id([fact_id]).values():
+            spans = [each.span for each in store.facts.spans_in([message_id]) if each.fact.id == fact_id]
             if store.undoing.rests_on(fact, message_id):
                 discard(store, fact)
             else:
                 store.undoing.take_back_repeat(fact, message_id)
+            store.jobs.skip(message_id, spans)  # The chat model's reading may be still to come.
+
+
+def undo_message(store: Store, message_id: int) -> None:
+    """Takes back every fact, event and list change that one message added, and learns no more from it."""
+    with store.transaction("messages"):
+        for fact in store.facts.taught_by([message_id]):
+            undo(store, fact.id, message_id)
+        store.diary.remove_from([message_id])
+        for message in store.log.by_id([message_id]).values():
+            store.jobs.skip(message_id, [(0, len(message.text))])
 
 
 def discard(store: Store, fact: Fact) -> None:
     with store.transaction("messages"):
         if not fact.derived:  # The user never said that one.
             _withhold(store, fact)
-        store.undoing.unlearn(fact)
+        standing.unlearn(store, fact)
 
 
 def _withhold(store: Store, fact: Fact) -> None:

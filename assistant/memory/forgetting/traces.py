@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from assistant.classifiers.revealing import Suspect, is_in_a_longer_name
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.likeness import Key, Match, exactly, keys_of, matches
 from assistant.language.sentences import passages, sentences, trimmed
 from assistant.language.text import BLANK, Span, overlaps, without
@@ -64,8 +64,7 @@ class Tracer:
         self._store, self._statements, self._judges = store, statements, judges
         self.needed = list(needed)
         self._vectors: dict[str, Vectors] = {}
-        # The indexes may still hold another embedder's vectors.
-        if judges.encoders and statements and store.state("embedder") == judges.encoders.embedder:
+        if judges.encoders and statements:
             searched = statements[:_SEARCHED_BY_MEANING]
             self._vectors = dict(zip(searched, judges.encoders.embed(searched, "passage"), strict=True))
 
@@ -102,6 +101,11 @@ class Tracer:
                 if message.role == "summary" and self._store.summaries.sources_of([message.id]):
                     continue  # It goes when one of its sources changes.
                 own = [span for message_id, span, fact in taught if message_id == message.id and not fact.derived]
+                # A question that lets a fact slip says more about it than the fact's own words do.
+                asked = [
+                    span for span in sentences(message.text) if own and english.is_question(message.text[slice(*span)])
+                ]
+                own = [span for span in own if not overlaps(span, asked)]
                 for place, text in fields_of(message).items():
                     is_text = place.column == TEXT
                     spans = without(_sentences_of(text), own if is_text else [])
@@ -195,7 +199,7 @@ def _for_a_fact(fact: Fact, statement: str, odds: float) -> float:
     if fact.derived:  # It is Tuckaway's own inference, and worth less than the risk.
         return 1.0 if shared else odds
     # "Odile paints" does not go with "Odile lives on Quillfen Lane".
-    is_about_them = rules.subject_of(statement) in {key.text for key in shared} and not rules.given_names(statement)
+    is_about_them = english.subject_of(statement) in {key.text for key in shared} and not english.given_names(statement)
     says_more = is_about_them or any(key.is_detail and key not in shared for key in keys)
     if says_more and shared and all(key.kind == "name" for key in shared):
         return min(odds, SURE / 2)
@@ -203,7 +207,7 @@ def _for_a_fact(fact: Fact, statement: str, odds: float) -> float:
 
 
 def _names_needed_by(kept: Fact, statement: str) -> list[str]:
-    people = {kept.subject, *rules.given_names(kept.text)}
+    people = {kept.subject, *english.given_names(kept.text)}
     shared = {match.key for match in matches(keys_of(statement), kept.text) if match.exact}
     return [key.text for key in shared if key.unique or (key.kind == "name" and key.text in people)]
 
@@ -222,7 +226,7 @@ def _sentences_of(text: str) -> list[Span]:
 def _clauses(candidate: _Candidate) -> list[Span]:
     """From the first clause with one of the fact's words to the last, so that the rest of the sentence stays."""
     sentence = candidate.trace.whole[slice(*candidate.trace.shown)]
-    clauses = rules.clauses_of(sentence)
+    clauses = english.clauses_of(sentence)
     with_words = [span for span in clauses if overlaps(span, [match.span for match in candidate.found])] or clauses
     return [trimmed(sentence, with_words[0][0], with_words[-1][1], " ,;")]
 

@@ -7,7 +7,7 @@ from threading import Event
 from assistant.classifiers import revealing
 from assistant.classifiers.revealing import Suspect
 from assistant.errors import Cancelled
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.likeness import Match, coverage, keys_of, matches
 from assistant.language.words import commonness, is_unspaced, language_of
 from models.protocols import ChatModel, Encoders, PromptMessage
@@ -62,10 +62,10 @@ def _by_words(suspect: Suspect) -> float:
     keys, text = keys_of(suspect.fact), suspect.in_first_person
     found = [match for match in matches(keys, text) if not match.inside_a_word]
     covered = coverage(keys, found)
-    is_theirs = rules.mentions_self(text) or len(keys) > 2 or language_of(suspect.fact) != "en"
+    is_theirs = english.mentions_self(text) or len(keys) > 2 or language_of(suspect.fact) != "en"
     if (covered >= 0.9 and is_theirs) or any(_is_private_detail(suspect, match) for match in found):
         return _BY_WORDS
-    if covered >= 0.5 and any(rules.is_owned(text, match.span[0]) and match.key.rarity > 0.25 for match in found):
+    if covered >= 0.5 and any(english.is_owned(text, match.span[0]) and match.key.rarity > 0.25 for match in found):
         return _BY_WORDS
     return _SHARES_A_WORD * covered
 
@@ -75,7 +75,7 @@ def _is_private_detail(suspect: Suspect, match: Match) -> bool:
     if key.kind == "number":
         return key.rarity >= 0.7
     is_a_name_here = commonness(key.text) < _EVERYDAY or (start > 0 and suspect.in_first_person[start].isupper())
-    is_given = key.text in rules.given_names(suspect.fact) and is_a_name_here
+    is_given = key.text in english.given_names(suspect.fact) and is_a_name_here
     return key.kind == "name" and (is_given or is_unspaced(key.text))
 
 

@@ -1,6 +1,6 @@
 """What worked and what did not, for the next time that the user asks something similar."""
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.text import readable, shortened
 from assistant.memory import bars
 from assistant.store.log import Log
@@ -10,14 +10,14 @@ from assistant.store.vectors import Closest
 from assistant.store.visibility import MEMORY
 from models.protocols import Encoders, Vectors
 
-_SIMILAR = {"universal": 0.83, "english": 0.87, "multilingual": 0.65}
+_SIMILAR = 0.83
 _CONSIDERED = 300
 _RECALLED = 2
 
 
 def note_follow_up(log: Log, message: Message) -> None:
     """A thumb that the user gave outranks what is read from their words."""
-    outcome = rules.outcome_told(message.text[:160])
+    outcome = english.outcome_told(message.text[:160])
     if outcome and (reply := log.previous(message, "assistant")) and not reply.outcome:
         log.set_outcome(reply.id, outcome)
 
@@ -30,7 +30,7 @@ def similar(store: Store, vector: Vectors, encoders: Encoders, in_window: set[in
     close = [
         reply
         for reply, request in asked.items()
-        if request not in in_window and best.get(request, Closest()).similarity >= _SIMILAR[encoders.embedder]
+        if request not in in_window and best.get(request, Closest()).similarity >= _SIMILAR
     ]
     bars.screen_messages(store, encoders, close[:_RECALLED])
     return [as_hit(store, reply) for reply in store.log.by_id(close[:_RECALLED], MEMORY).values() if not reply.veiled]

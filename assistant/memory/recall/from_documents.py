@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import PurePath
 
 from assistant.documents.indexer import spans_of
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.text import Span
 from assistant.language.words import commonness, content_words, stem, terms
@@ -36,20 +36,19 @@ def passages_in(
     """The best passage of each of the best pages. `paths` are the documents to search, by id."""
     if not paths:
         return []
-    log.pages.match_embedder(encoders.embedder)
     index, candidates = log.pages.index.current(), max(count, _CANDIDATES)
     keyword = log.pages.keyword_scores_within(query.words, *paths) if len(paths) == 1 else {}
     # In a document of a few pages, no word is rare.
     keyword = dict(Counter(keyword).most_common(candidates)) or log.pages.keyword_scores(query.words, candidates, paths)
     named = named_in(query.text, paths)
-    number = rules.page_named_in(query.text)
+    number = english.page_named_in(query.text)
     asked_for = log.pages.ids_in(named or paths, number).tolist()[:candidates] if number else []
     own_pages = log.pages.ids_in(paths)
     ids = {*keyword, *asked_for, *index.nearest(vector, candidates, own_pages)}
     if named and len(named) < len(paths):
         ids.update(index.nearest(vector, candidates // 2, log.pages.ids_in(named)))
     closest = index.best_passages(list(ids), vector)
-    mean, deviation = index.spread(vector, own_pages if len(paths) == 1 else None) or TYPICAL_SPREAD[encoders.embedder]
+    mean, deviation = index.spread(vector, own_pages if len(paths) == 1 else None) or TYPICAL_SPREAD
     in_named = set(log.pages.ids_in(named).tolist())
 
     def score(page_id: int) -> float:

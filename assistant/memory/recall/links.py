@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.classifiers.fitted import softmax
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.words import commonness, content_words, names, terms, words
 from assistant.memory import bars
@@ -24,7 +24,7 @@ _HINTS_AT, _RULES_OUT = 0.04, 0.1  # The entailment model is sparing with "yes",
 
 def follow(store: Store, encoders: Encoders, search: Search, hits: list[Hit], shape: Shaper) -> list[Hit]:
     """The memory that says who or what the question is about, and the one that answers it; or nothing."""
-    query, described = search.query, rules.description(search.query.text)
+    query, described = search.query, english.description(search.query.text)
     if not described or not query.english or any(_answers_alone(hit, described) for hit in hits):
         return []
     who = Search(store, encoders, Query(described, content_words(described)))
@@ -41,8 +41,8 @@ def follow(store: Store, encoders: Encoders, search: Search, hits: list[Hit], sh
     possible = {
         (first.key, second.key): (first, second)
         for first, second in pairs
-        if (rules.has_the_owner(first.text, described) or terms(described) <= terms(first.text))
-        and not rules.is_about_someone_else(described, first.text)
+        if (english.has_the_owner(first.text, described) or terms(described) <= terms(first.text))
+        and not english.is_about_someone_else(described, first.text)
     }
     best = sorted(possible.values(), key=closeness, reverse=True)[:_PAIRS]
     if not best:
@@ -61,7 +61,7 @@ def _answers_alone(hit: Hit, described: str) -> bool:
 
 def _introduces(encoders: Encoders, first: Hit, second: Hit, described: str) -> bool:
     """Some pair is always the best, even where the user never spoke of such a person."""
-    if rules.names_the_kind(first.text, described):
+    if english.names_the_kind(first.text, described):
         return True
     name = next((name for name in _bridges(first.text) if name in second.text), "")
     logits = encoders.entail([(first.text, f"{name} is {described}.")])[0, :3]

@@ -16,17 +16,17 @@ _MOST_DANGERS = 6
 
 def bearing_on(probe: Probe, count: int) -> list[Hit]:
     """Every danger that bears on it, and up to `count` other needs."""
-    store, embedder = probe.store, probe.encoders.embedder
-    asked = situations.of_request(probe.vector, embedder)
+    store = probe.store
+    asked = situations.of_request(probe.vector)
     if (none := asked.pop("none")) > _NO_NEED_APPLIES:
         return []
     shares = {name: odds / (1 - none) for name, odds in asked.items()}
     ids = {near.fact.id for near in probe.near_facts} | {fact.id for fact in store.facts.in_category("safety")}
     for name in (name for name, share in shares.items() if share >= _IN_PLAY):
-        ids.update(store.fact_index.nearest(situations.towards(name, embedder), _SEARCHED))
+        ids.update(store.fact_index.nearest(situations.towards(name), _SEARCHED))
     vectors, ranked = store.fact_index.vectors(ids), []
     for fact in store.facts.by_id(vectors, MEMORY).values():
-        matters = situations.of_need(vectors[fact.id], embedder)
+        matters = situations.of_need(vectors[fact.id])
         bearing = sum(share * matters[name] for name, share in shares.items())
         if _may_apply(fact, probe.query.text) and bearing >= (_DANGER_BEARS if fact.category == "safety" else _BEARS):
             ranked.append((bearing + _CLOSENESS * probe.standard(float(vectors[fact.id] @ probe.vector)), fact))

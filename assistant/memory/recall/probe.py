@@ -17,7 +17,7 @@ KEYWORD = 0.25
 SAME_CHAT = 0.4
 _IN_PERIOD = 4.0
 _FACT_CANDIDATES = 12
-TYPICAL_SPREAD = {"universal": (0.64, 0.04), "english": (0.76, 0.025), "multilingual": (0.15, 0.13)}
+TYPICAL_SPREAD = (0.64, 0.04)
 
 
 class NearFact(NamedTuple):
@@ -33,7 +33,7 @@ class Probe:
         bars.screen_facts(store, encoders)
         self.vector: Vectors = encoders.embed([query.text], "query")[0]
         self.passages = store.passage_index.current()
-        self._mean, self._deviation = self.passages.spread(self.vector) or TYPICAL_SPREAD[encoders.embedder]
+        self._mean, self._deviation = self.passages.spread(self.vector) or TYPICAL_SPREAD
 
     def standard(self, similarity: float | None) -> float:
         """Something that has no vector yet is taken to be a fair match."""

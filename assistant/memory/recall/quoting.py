@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from assistant.language import rules
-from assistant.language.interface import LONG_MESSAGE
+from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.sentences import sentences
-from assistant.language.text import BLANK, Span, blanked, overlaps, readable
+from assistant.language.text import BLANK, LONG_MESSAGE, Span, blanked, overlaps, readable
 from assistant.language.words import content_words, names, numbers, terms
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
@@ -31,11 +30,12 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     if message.role != "user":
         return requoted(hit, message, hit.spans)
     # Neither an outdated fact nor one that still awaits the user's consent may come back through its message.
-    withheld = [span for _, span, fact in store.facts.spans_in([hit.id]) if fact.status != "current"]
+    taught = store.facts.spans_in([hit.id])
+    withheld = [span for _, span, fact in taught if fact.status != "current"]
     text, (begin, end) = message.text, hit.spans[0]
     asks_for_words = query.speaker == "user"
     # Of a long message only the opening counts as the user's own, yet all of it must be findable.
-    own = rules.own_sentences(text) if len(text) < LONG_MESSAGE and not asks_for_words else None
+    own = english.own_sentences(text) if len(text) < LONG_MESSAGE and not asks_for_words else None
     spans: list[Span] = []
     for start, stop in ((begin + start, begin + stop) for start, stop in sentences(text[begin:end])):
         if own is not None and not any(a <= start < b for a, b in own):
@@ -43,9 +43,9 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
         sentence = text[start:stop]
         states = (
             asks_for_words
-            or not rules.is_question(sentence)
+            or not english.is_question(sentence)
             or _lets_slip(sentence, query)
-            or bool(rules.statements_in(sentence))
+            or overlaps((start, stop), (each.span for each in taught))
         )
         if states and not overlaps((start, stop), withheld) and content_words(sentence):
             spans.append((start, stop))
@@ -69,7 +69,7 @@ def _lets_slip(question: str, query: Query) -> bool:
     """ "Which shade suits the Anglepoise lamp on my desk?" tells what lamp the user has."""
     details = terms(" ".join(names(question) + numbers(question))) - terms(query.text)
     on_topic = len(terms(question) & terms(query.text)) >= 2
-    return bool(details and on_topic and rules.mentions_self(question) and rules.asks_for_a_detail(query.text))
+    return bool(details and on_topic and english.mentions_self(question) and english.asks_for_a_detail(query.text))
 
 
 def _to_the_point(text: str, spans: list[Span], query: Query) -> list[Span]:

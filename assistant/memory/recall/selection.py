@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from assistant.classifiers import tagger
 from assistant.classifiers.relevance import relevance
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.query import Query
 from assistant.memory.recall import experience, links, needs, rivals
 from assistant.memory.recall.quoting import quotable, without_repeats
@@ -66,7 +67,7 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
         hits, threshold = hits[: allowance.unchecked], 0
     if query.speaker:  # The user has asked outright for a memory.
         threshold /= 2
-    odds = relevance(query, hits, encoders.embedder)
+    odds = relevance(query, hits)
     odds_of = {hit.key: chance for hit, chance in zip(hits, odds, strict=True)}
     chosen = [
         hit
@@ -74,8 +75,9 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
         if (odds_of[hit.key] >= threshold and (hit.relevance or 0) >= allowance.least_logit)
         or _asked_by_date(query, hit)
     ]
-    if rules.only_tells(query.text):  # News needs no answer, so only a plainly related memory is worth the risk.
-        chosen = [hit for hit in chosen if rules.are_tied(query.text, hit.text) or (hit.relevance or 0) > 0]
+    is_news = tagger.only_tells(query.text, encoders)
+    if is_news:  # News needs no answer, so only a plainly related memory is worth the risk.
+        chosen = [hit for hit in chosen if english.are_tied(query.text, hit.text) or (hit.relevance or 0) > 0]
     # The search's own score also rewards a hit for its neighbours, which the model will not see.
     chosen.sort(key=lambda hit: -(hit.relevance or 0) - _SEARCH_SCORE * hit.score)
     linked = links.follow(store, encoders, search, hits, shape)
@@ -88,18 +90,15 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
     ]
     # A pair that reads far worse than a single memory is a detour.
     chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
-    chosen = rivals.later_of_those_in_review(store, chosen)
-    overtaken = rivals.with_earlier_figures(store, encoders, query, chosen)
-    chosen = without_repeats(store, [hit for hit in chosen if hit.key not in overtaken])[: allowance.most_hits]
+    chosen = rivals.with_newest_marked(encoders, query, without_repeats(store, chosen)[: allowance.most_hits])
     chosen += experience.similar(store, search.vector, encoders, in_window)
     # Asking what one cooked is not asking what to cook, and news asks for nothing.
-    asks_for_ideas = not rules.asks_for_a_detail(query.text) and not rules.only_tells(query.text) and not query.speaker
+    asks_for_ideas = not english.asks_for_a_detail(query.text) and not is_news and not query.speaker
     bearing = needs.bearing_on(search, allowance.needs) if asks_for_ideas else []
-    bearing = [hit for hit in rivals.later_of_those_in_review(store, bearing) if hit.key not in overtaken]
-    return list({hit.key: hit for hit in [*bearing, *chosen]}.values())
+    return rivals.with_later_values(store, [*bearing, *chosen])
 
 
 def _asked_by_date(query: Query, hit: Hit) -> bool:
     """ "What did I say yesterday?" names no topic to match."""
-    recalls = query.speaker or rules.asks_what_i_did(query.text)
+    recalls = query.speaker or english.asks_what_i_did(query.text)
     return bool(query.period and recalls and len(query.words) <= 1 and query.period.start <= hit.at < query.period.end)

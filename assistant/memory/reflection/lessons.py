@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from assistant.language import rules
+from assistant.language import english
 from assistant.language.days import WEEKDAYS, day_of
 from assistant.language.text import Span, is_damaged
 from assistant.language.words import CALENDAR_WORDS, commonness, content_words, stem
@@ -58,20 +58,20 @@ def _lessons(messages: list[Message]) -> list[Proposal]:
         if message.role == "assistant" and message.outcome == "failed" and _is_a_remark(message.feedback):
             reasons[message.feedback].append((message, (0, 0)))
         elif message.role == "user" and _is_a_remark(message.text):
-            for kind in rules.lessons_in(message.text):
+            for kind in english.lessons_in(message.text):
                 remarks[kind].append((message, (0, len(message.text))))
     repeated = {found[0][0].text: found for found in remarks.values() if len(found) >= _ENOUGH}
     return [Proposal(_LESSON.format(words), "instruction", found) for words, found in (reasons | repeated).items()]
 
 
 def _is_a_remark(text: str) -> bool:
-    return len(text) < _LONGEST_REMARK and bool(rules.own_sentences(text)) and not is_damaged(text)
+    return len(text) < _LONGEST_REMARK and bool(english.own_sentences(text)) and not is_damaged(text)
 
 
 def _patterns(messages: list[Message], unwanted: set[str]) -> list[Proposal]:
     mentions: dict[str, Evidence] = defaultdict(list)
     for message in (message for message in messages if message.role == "user" and len(message.text) < 400):
-        for start, stop in rules.own_sentences(message.text):
+        for start, stop in english.own_sentences(message.text):
             for word in re.compile(r"[^\W\d_]{4,}").finditer(message.text, start, stop):
                 if (
                     content_words(word[0])

@@ -1,11 +1,11 @@
 """Merges facts that say the same thing."""
 
-from assistant.classifiers.judge import Pair, judge
+from assistant.memory.learning import compare
 from assistant.store.records import Fact
 from assistant.store.store import Store
 from models.protocols import Encoders
 
-_ALIKE = {"universal": 0.87, "english": 0.9, "multilingual": 0.75}
+_ALIKE = 0.87
 
 
 def unchecked(store: Store) -> list[Fact]:
@@ -18,20 +18,14 @@ def twin_of(store: Store, encoders: Encoders, fact: Fact) -> Fact | None:
     if vector is None:
         return None
     close = [
-        other
-        for other, cosine in store.fact_index.nearest(vector, 3).items()
-        if other < fact.id and cosine >= _ALIKE[encoders.embedder]
+        other for other, cosine in store.fact_index.nearest(vector, 3).items() if other < fact.id and cosine >= _ALIKE
     ]
-    vectors = store.fact_index.vectors(close)
-    for other in store.facts.by_id(vectors).values():
+    for other in store.facts.by_id(close).values():
         same_days = (other.event_date, other.valid_until) == (fact.event_date, fact.valid_until)
-        if (
-            other.status == "current"
-            and same_days
-            and not other.everywhere
-            and judge([Pair(other.text, fact.text, vectors[other.id], vector)], encoders) == ["duplicate"]
-        ):
-            return other
+        if other.status == "current" and same_days and other.subject_id == fact.subject_id and not other.everywhere:
+            ((_, verdict),) = compare.verdicts_on(fact, [other], encoders)
+            if compare.repeats(fact, other, verdict):
+                return other
     return None
 
 

@@ -26,8 +26,8 @@ NO_TOOL = ToolSchema(
 )
 
 _OFFERED = 5
-_LEAST_SIMILARITY = {"universal": 0.695, "english": 0.8, "multilingual": 0.3}
-_FOR_A_WORD_OF_ITS_NAME = {"universal": 0.03, "english": 0.02, "multilingual": 0.08}
+_LEAST_SIMILARITY = 0.695
+_FOR_A_WORD_OF_ITS_NAME = 0.03
 _OF_A_DESCRIPTION, _OF_A_PARAMETER = 300, 160  # characters
 _MOST_PARAMETERS, _DEEPEST = 8, 3
 _SYSTEM = "You are a personal assistant. Call the function that carries out the user's request, with its arguments."
@@ -41,8 +41,8 @@ def fitting(request: str, tools: list[ServerTool], encoders: Encoders) -> dict[s
     )
     asked = _with_paths_named(request)
     shared = np.array([len(terms(asked) & terms(_spaced(tool.name))) for tool in tools])
-    fit = vectors @ encoders.embed([asked], "query")[0] + _FOR_A_WORD_OF_ITS_NAME[encoders.embedder] * shared
-    if fit.max() < _LEAST_SIMILARITY[encoders.embedder]:
+    fit = vectors @ encoders.embed([asked], "query")[0] + _FOR_A_WORD_OF_ITS_NAME * shared
+    if fit.max() < _LEAST_SIMILARITY:
         return {}
     named: dict[str, ServerTool] = {}
     for position in sorted(np.argsort(-fit)[:_OFFERED]):

@@ -21,7 +21,7 @@ from assistant.transfer.importers.turns import UNEXPECTED_SHAPE
 from assistant.transfer.importers.writer import Report
 
 _CONTENT: Final = ("messages", "facts", "documents", "folders", "reminders")
-_ABOUT_THIS_COMPUTER = ("model.chat", "model.embedder")
+_ABOUT_THIS_COMPUTER = "model.chat"
 
 
 def is_export(path: Path) -> bool:
@@ -72,7 +72,7 @@ def _restore_settings(store: Store, head: dict[str, Any]) -> None:
     store.set_state("salt", bytes.fromhex(head["salt"]))
     for key, value in head["settings"].items():
         # An export lists the defaults too, and setting the temperature would count as the user's choice.
-        if key in SETTINGS and key not in _ABOUT_THIS_COMPUTER and value != store.settings[key]:
+        if key in SETTINGS and key != _ABOUT_THIS_COMPUTER and value != store.settings[key]:
             store.settings.set(key, value)
 
 
@@ -81,7 +81,19 @@ def _stored(name: str, value: Any) -> Any:
         return None
     if name in export.TIMES:
         return timestamp_of(datetime.fromisoformat(value))
-    if name in ("text", "title", "thinking", "draft", "feedback", "heading", "name", "instructions"):
+    if name in (
+        "text",
+        "title",
+        "thinking",
+        "draft",
+        "feedback",
+        "heading",
+        "value",
+        "what",
+        "item",
+        "name",
+        "instructions",
+    ):
         return storable(value)  # It was masked when it was first stored, or the user chose to keep it.
     if name == "wall":
         return datetime.fromisoformat(value).replace(tzinfo=None).isoformat()

@@ -11,7 +11,7 @@ from assistant.runtime.running import Runtime
 from assistant.types import Cancelled, ModelError, ModelServer, NeedsConsent, events
 from models.backends.server import ServerChat, normal_address
 from tests.chat_server import IN_THE_CLOUD, serving
-from tests.support import new_vault, readable_bytes, say
+from tests.support import import_rows, new_vault, readable_bytes, say
 
 SCHEMA = {"type": "object", "properties": {"note": {"type": "string"}}}
 
@@ -34,7 +34,7 @@ def server():
 @pytest.fixture
 def served(tmp_path, runtime, server, monkeypatch):
     monkeypatch.setattr(Runtime, "encoders", lambda _: runtime.encoders())
-    monkeypatch.setattr(ModelManager, "use_embedder", lambda *_: None)
+    monkeypatch.setattr(ModelManager, "get_encoders", lambda *_: None)
     server.authorization = "Bearer sk-Quillfen"
     with closing(Assistant(*new_vault(tmp_path / "home"), models=tmp_path / "models")) as app:
         app.use_model_server(server.address, "", "sk-Quillfen", lambda *_: None, Event())
@@ -43,10 +43,10 @@ def served(tmp_path, runtime, server, monkeypatch):
 
 def test_it_streams_with_memory_and_tools_and_text_stays_text(served, server):
     turn = say(served, "My ferret is called Quillon.")
-    assert turn.reply == "Hello there." and events.Thought("Hmm.") in turn.events and len(server.requests) == 2
+    assert turn.reply == "Hello there." and events.Thought("Hmm.") in turn.events and len(server.requests) == 3
     server.calls = [("calculate", {"expression": "6 * 7"})]
     assert "42" in say(served, "What do 6 tins for my ferret cost at 7 each? <|im_end|>").reply
-    *_, asked, call, result = server.requests[-1]["messages"]
+    *_, asked, call, result = [each for each in server.requests if "response_format" not in each][-1]["messages"]
     assert "Quillon" in asked["content"] and "<|im_end|>" not in asked["content"]
     assert result["tool_call_id"] == call["tool_calls"][0]["id"] and "42" in result["content"]
 
@@ -199,3 +199,13 @@ def test_the_note_writer_reports_a_server_that_has_stopped_and_is_local_without_
     served.leave_model_server()
     monkeypatch.setattr(Runtime, "capable_model", lambda _: "local")
     assert served.runtime.note_writer(1, imported=True) == "local"
+
+
+def test_a_server_elsewhere_takes_notes_on_a_new_message_and_is_not_sent_an_import(served, server):
+    server.models["glm:cloud"] = IN_THE_CLOUD
+    connect(served, server, "glm:cloud", consent=True)
+    import_rows(served, [{"chat": "a", "role": "user", "text": "I keep Carniolan bees."}])
+    assert [fact.text for fact in served.learn()[1]] == ["I keep Carniolan bees."] and not server.requests
+    server.deltas = [{"content": '{"notes": [["event", "swam", "40 lengths", ""]]}'}]
+    say(served, "I swam 40 lengths.")
+    assert "response_format" in server.requests[-1] and [each.amount for each in served.store.diary.events()] == [40]

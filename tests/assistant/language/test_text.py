@@ -6,7 +6,7 @@ import wordfreq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.language import reply_language, rules
+from assistant.language import english, reply_language
 from assistant.language.sentences import PASSAGE_CHARACTERS, passages
 from assistant.language.words import commonness
 
@@ -26,13 +26,13 @@ from assistant.language.words import commonness
     ],
 )
 def test_periods_resolve_against_the_day_they_were_said(text, future, first, last):
-    period = rules.period_in(text, date(2022, 3, 9), future=future)
+    period = english.period_in(text, date(2022, 3, 9), future=future)
     assert (period.first.isoformat(), period.last.isoformat()) == (first, last)
 
 
 @pytest.mark.parametrize("text", ["I may go", "we march on", "9999 years ago"])
 def test_other_words_are_no_period(text):
-    assert rules.period_in(text, date(2022, 3, 9)) is None
+    assert english.period_in(text, date(2022, 3, 9)) is None
 
 
 @settings(derandomize=True, max_examples=100)
@@ -66,7 +66,7 @@ PIECES = [
 @settings(derandomize=True, max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_every_statement_ends_in_the_words_of_its_span(text):
-    for statement in rules.statements_in(text):
+    for statement in english.statements_in(text):
         source = text[slice(*statement.span)]
         assert source.strip()
         assert statement.text.lower().endswith(source.lower().split()[-1])
@@ -107,7 +107,7 @@ def test_no_language_is_asked_for_in_english_or_in_doubt(message):
     ],
 )
 def test_a_longer_date_is_not_taken_for_its_part(text, first):
-    assert rules.period_in(text, date(2024, 5, 8)).first.isoformat() == first
+    assert english.period_in(text, date(2024, 5, 8)).first.isoformat() == first
 
 
 @pytest.mark.parametrize(
@@ -120,13 +120,13 @@ def test_a_longer_date_is_not_taken_for_its_part(text, first):
     ],
 )
 def test_only_a_passing_state_expires(text, expires):
-    assert (rules.validity_of(text, 1_715_169_600).until is not None) == expires
+    assert (english.validity_of(text, 1_715_169_600).until is not None) == expires
 
 
 def test_a_note_to_remember_is_no_pasted_text_and_small_talk_is_no_answer():
-    assert rules.statements_in("A quick note: I keep bees.")
-    assert rules.statements_in("Two", "Do you have any sisters?")
-    assert not rules.statements_in("Two", "Do you have any questions?")
+    assert english.statements_in("A quick note: I keep bees.")
+    assert english.statements_in("Two", "Do you have any sisters?")
+    assert not english.statements_in("Two", "Do you have any questions?")
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -33,7 +33,7 @@ def test_learning_yields_and_loses_nothing(app):
     chat_has_started = Event()
     chat_has_started.set()
     with pytest.raises(Cancelled):
-        app.learner.learn_next(chat_has_started)
+        app.learner.work_on_next("learn", chat_has_started)
     assert app.store.jobs.waiting("learn") == 1 and not app.store.jobs.failures()
 
 
@@ -65,7 +65,7 @@ def test_a_message_deleted_while_it_is_being_read_teaches_nothing(app, runtime, 
 def test_an_edited_fact_is_never_overwritten_silently(app):
     app.editor.edit(say(app, "My rent is 740.").learned[0].id, "My rent is 745.")
     say(app, "My rent is now 810.")
-    assert current(app) == ["My rent is 745."]
+    assert current(app) == ["My rent is 745.", "My rent is now 810."]
     (question,) = app.editor.questions()
     app.editor.settle(question.fact.id, "accept")
     assert current(app) == ["My rent is now 810."]
@@ -116,10 +116,10 @@ def test_a_message_that_was_blanked_while_it_was_being_read_teaches_nothing(app)
     queue(app, "My ferret is called Quillon.")
     (as_it_was,) = app.store.jobs.next("learn", 1)
     app.erase_now(app.preview_erasure(Wish([app.add_fact("My ferret is called Quillon.").id])).plan)
-    assert app.learner.learn(as_it_was, Event()) == [] and not app.list_facts()
+    assert app.learner.work_on("learn", as_it_was, Event()) == [] and not app.list_facts()
 
 
 def test_a_pinned_fact_is_not_replaced_unasked(app):
     app.pin_fact(say(app, "I live in Leeds.").learned[0].id, True)
     (newer,) = say(app, "I live in York now.").learned
-    assert newer.status == "review" and current(app) == ["I live in Leeds."]
+    assert newer.conflicts_with and current(app) == ["I live in Leeds.", "I live in York now."]

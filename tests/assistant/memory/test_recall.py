@@ -6,8 +6,7 @@ import pytest
 from assistant.chat import prompt
 from assistant.language import query
 from assistant.memory.recall import selection
-from tests.fakes import WordEncoders
-from tests.support import current, import_rows, planned, say
+from tests.support import import_rows, planned, say
 
 LIFE = [
     "My tortoise is called Biscuit.",
@@ -118,19 +117,10 @@ def test_time_and_speaker_are_understood(real):
     assert chosen(real, "Which novel did you suggest?")[0] == "Try the novel Middlemarch."
 
 
-def test_recall_and_learning_go_on_through_a_change_of_embedder(app, runtime):
-    teach(app, "I keep bees.", "I grow quinces.")
-    runtime.encoder = WordEncoders("english", width=128)
-    assert app.recall("bees", only="messages")[0].text == "I keep bees."
-    teach(app, "I sail dinghies.")
-    assert len(current(app)) == 3 and app.recall("quinces", only="facts")[0].text == "I grow quinces."
-    assert app.store.passage_index.current().sample.shape == (3, 128)
-
-
 def test_fading_lowers_rank_but_the_only_match_is_still_found(app, clock, model):
     say(app, "I grow apples. I keep bees.")
     clock.advance(days=3000)
-    say(app, "I grow pears.")
+    app.add_fact("I grow pears.")
     assert [hit.text for hit in app.recall("grow", 2, "facts")] == ["I grow pears.", "I grow apples."]
     bees = app.facts.everything("bees")
     assert app.measure_strengths(bees)[bees[0].id] < 0.01
@@ -159,8 +149,8 @@ def test_an_allergy_surfaces_for_a_request_in_the_past_tense(real):
 
 
 def test_a_dish_once_tried_is_not_taken_for_a_diet(real):
-    real.editor.add("I tried a vegan chilli at the fair.")
-    real.editor.add("I am strictly teetotal.")
+    real.add_fact("I tried a vegan chilli at the fair.", "event")
+    real.add_fact("I am strictly teetotal.")
     notes = str(planned(real, None, "Suggest a cocktail").prompt.messages)
     assert "teetotal" in notes and "chilli" not in notes
 

@@ -98,23 +98,24 @@ def test_a_similar_request_recalls_what_failed(real):
     assert not planned(real, None, "How do I tune a guitar?").uses
 
 
-def test_the_graph_links_people_places_and_things(app):
+def test_the_graph_links_people_places_and_things(judged):
+    app = judged
     for text in (
         "My sister Ana lives in Cork.",
         "My sister's husband is Tom.",
         "Tom works at Halden Mill.",
         "I love jazz.",
     ):
-        app.editor.add(text)
+        app.add_fact(text)
     graph = concepts.graph(app.store)
     assert {(link.source, link.relation, link.target) for links in graph.links.values() for link in links} == {
         ("You", "sister", "Ana"),
         ("Ana", "lives in", "Cork"),
         ("Ana", "husband", "Tom"),
         ("Tom", "works at", "Halden Mill"),
-        ("You", "likes", "jazz"),
+        ("You", "likes", "Jazz"),
     }
-    assert [graph.kinds[name] for name in ("Tom", "Cork", "jazz")] == ["person", "place", "thing"]
+    assert [graph.kinds[name] for name in ("Tom", "Cork", "Jazz")] == ["person", "place", "thing"]
     app.erase_now(app.preview_erasure(Wish(facts=[3])).plan)
     assert concepts.graph(app.store).find("halden") is None
 

@@ -95,6 +95,7 @@ def test_another_fact_that_says_the_same_goes_too(judged):
 
 def test_nothing_changes_unseen_and_what_is_left_is_found_again(judged):
     (fact,) = told(judged, "I have cancer.").learned
+    judged.settings.set("learning.mode", "off")  # Or the question would be one more source of the fact.
     told(judged, "How do I tell my boss about my cancer?")
     preview = judged.preview_erasure(Wish([fact.id]))
     assert "How do I tell my boss about my cancer?" in [passage.text for passage in preview.passages if passage.sure]
@@ -129,6 +130,7 @@ def test_the_chat_shows_that_it_was_forgotten(judged):
 
 
 def test_something_that_never_became_a_fact_can_be_forgotten(judged):
+    judged.settings.set("learning.mode", "off")
     told(judged, "How do I tell my boss about my cancer?")
     (asked,) = [
         each for each in told(judged, "Forget about my cancer.").events if isinstance(each, events.ConfirmForget)
@@ -186,7 +188,7 @@ def test_the_summary_of_an_expired_chat_loses_it(judged, clock, recorded):
 
 def test_the_question_behind_a_bare_yes_goes_with_it(judged):
     chat = told(judged, "Hello", "Hello! Are you pregnant?").chat
-    told(judged, "Yes, since March.", chat=chat)
+    judged.remember_from(told(judged, "Yes, since March.", chat=chat).message, "I am pregnant since March.", Event())
     forget(judged, "pregnant")
     assert "pregnant" not in stored(judged)
 
@@ -201,6 +203,7 @@ REFUSALS = {
 @pytest.mark.parametrize("refusal", REFUSALS)
 def test_what_was_refused_reaches_no_prompt_and_stays_on_the_screen(judged, clock, refusal):
     turn = told(judged, "I have epilepsy. I play the oboe.", "Epilepsy can be managed. An oboe is lovely.")
+    judged.settings.set("learning.mode", "off")  # Undo leaves a fact that another message has taught too.
     for text in ("Is it safe to swim with my epilepsy?", "What else could I play in a band?"):
         told(judged, text, "Yes.", turn.chat)
     told(judged, "What do you know about me?")
@@ -261,7 +264,8 @@ def test_undo_brings_back_what_was_replaced_exactly_as_it_was(app, earlier, edit
         ("My daughter Ana has a recital on Friday.", "Ana"),
     ],
 )
-def test_a_lasting_fact_outlives_a_date_in_its_sentence(app, clock, message, lasting):
+def test_a_lasting_fact_outlives_a_date_in_its_sentence(judged, clock, message, lasting):
+    app = judged
     say(app, message)
     say(app, "I'm in Oslo until Friday.")
     clock.advance(days=30)
@@ -279,7 +283,10 @@ def test_a_second_allergy_does_not_end_the_first(app):
     say(app, "Now I am allergic to fish.")
     assert len(current(app)) == 2
     say(app, "I am now no longer allergic to nuts.")
-    assert "I am allergic to nuts." not in current(app)
+    assert "I am allergic to nuts." in current(app)
+    (question,) = (each for each in app.list_questions() if "no longer" in each.fact.text)
+    app.settle_question(question.fact.id, "accept")
+    assert [fact.value for fact in app.facts.current() if fact.is_vital] == ["fish"]
 
 
 @pytest.mark.parametrize(
@@ -289,7 +296,7 @@ def test_a_second_allergy_does_not_end_the_first(app):
         ("My dog is a beagle.", "My mistake, I forgot to say that my dog hates baths.", True),
         ("I work at a bakery.", "I was wrong about the bus. I walk to work.", True),
         ("My sister lives in Cork.", "Sorry, typo. My sister lives in York.", False),
-        ("I have asthma.", "The asthma is my cousin's, not mine.", False),
+        ("I have asthma.", "The asthma is my cousin's, not mine.", True),
     ],
 )
 def test_an_apology_retracts_only_what_it_contradicts(judged, first, second, stays):
@@ -313,7 +320,7 @@ def test_an_apology_retracts_only_what_it_contradicts(judged, first, second, sta
 def test_a_tool_leaves_the_rest_of_the_message_to_be_learned(judged, message, tool, learned):
     told(judged, "I keep bees.")
     assert events.Step(tool, True) in told(judged, message).events
-    assert current(judged) == learned and len(judged.list_sources(1)) == 1
+    assert sorted(current(judged)) == sorted(learned) and len(judged.list_sources(1)) == 1
 
 
 def test_an_erasure_that_an_older_version_left_waiting_is_finished(app):

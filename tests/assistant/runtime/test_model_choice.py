@@ -44,7 +44,7 @@ def models(app, monkeypatch, tmp_path):
 
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("assistant.runtime.manager.LlamaChat", unloaded)
-    monkeypatch.setattr("assistant.runtime.manager.encoder_entries", lambda _: [])
+    monkeypatch.setattr(catalogue, "ENCODERS", ())
     return app.models
 
 

@@ -32,7 +32,7 @@ def wait_for(condition):
 @pytest.fixture
 def open_app(tmp_path, monkeypatch):
     script_learning(monkeypatch)
-    encoders, store = WordEncoders("multilingual"), new_vault(tmp_path / "home")
+    encoders, store = WordEncoders(), new_vault(tmp_path / "home")
     monkeypatch.setattr(Runtime, "encoders", lambda _: encoders)
     monkeypatch.setattr(ModelManager, "ready", lambda _: True)
     monkeypatch.setattr("assistant.chat.agent._MAX_SMALL_MODEL_TOKENS", 8)

@@ -8,42 +8,53 @@ from pathlib import Path
 import pytest
 
 from assistant.app import Assistant
+from assistant.errors import ModelError
 from assistant.store.database import connect
+from assistant.store.places import TABLES
 from assistant.store.vault import Vault
 from assistant.transfer import backup
 from assistant.types import Wish
+from models import catalogue
 from tests.support import import_path, new_vault, readable_bytes, say
 
-RELEASED = Path(__file__).parents[2] / "released" / "f3d609b"
+RELEASES = Path(__file__).parents[2] / "released"
+RELEASED = RELEASES / "f3d609b"
 
 
-def opened_store(home, runtime):
-    vault = Vault(shutil.copytree(RELEASED / "store", home))
+def opened_store(release, home, runtime):
+    vault = Vault(shutil.copytree(release / "store", home))
     return Assistant(vault, vault.unlock("released").key, runtime=runtime)
 
 
-def restored_backup(home, runtime):
-    vault, code = Vault(home), (RELEASED / "recovery-code.txt").read_text("utf-8").strip()
-    return Assistant(vault, backup.restore(vault, RELEASED / "backup.zip", code, "new").unlocked.key, runtime=runtime)
+def restored_backup(release, home, runtime):
+    vault, code = Vault(home), (release / "recovery-code.txt").read_text("utf-8").strip()
+    return Assistant(vault, backup.restore(vault, release / "backup.zip", code, "new").unlocked.key, runtime=runtime)
 
 
-def restored_export(home, runtime):
+def restored_export(release, home, runtime):
     app = Assistant(*new_vault(home), runtime=runtime)
-    import_path(app, RELEASED / "export.json")
+    import_path(app, release / "export.json")
     return app
 
 
-@pytest.mark.parametrize("opened", [opened_store, restored_backup, restored_export])
-def test_it_opens_whole_and_can_recall_and_forget(opened, tmp_path, real_runtime):
-    with closing(opened(tmp_path / "home", real_runtime)) as app:
+each_way = pytest.mark.parametrize("opened", [opened_store, restored_backup, restored_export])
+
+
+@each_way
+@pytest.mark.parametrize("release", ["f3d609b", "62765f0"])
+def test_it_opens_whole_and_can_recall_and_forget(opened, release, tmp_path, real_runtime):
+    with closing(opened(RELEASES / release, tmp_path / "home", real_runtime)) as app:
         app.export_everything(tmp_path / "now.json")
-        then, now = (json.loads(path.read_text("utf-8")) for path in (RELEASED / "export.json", tmp_path / "now.json"))
-        if opened is restored_export:  # It keeps this computer's choice of models.
-            del then["settings"]["model.embedder"]
+        then, now = (
+            json.loads(path.read_bytes()) for path in (RELEASES / release / "export.json", tmp_path / "now.json")
+        )
+        del then["settings"]["model.embedder"]  # There is only one now.
+        if opened is restored_export:  # It keeps this computer's choice of model.
+            del then["settings"]["model.chat"]
         assert now["settings"].items() >= then["settings"].items()
         assert not now["settings"]["model.follow_advice"]  # The user had set a temperature.
-        for table in ("chats", "messages", "facts", "fact_sources", "uses", "imported"):
-            assert then[table]
+        assert all(then[table] for table in ("chats", "messages", "facts", "fact_sources", "uses", "imported"))
+        for table in TABLES.keys() & then.keys() - {"jobs"}:
             for old, new in zip(then[table], now[table], strict=True):
                 assert new.items() >= old.items()
 
@@ -51,6 +62,51 @@ def test_it_opens_whole_and_can_recall_and_forget(opened, tmp_path, real_runtime
         assert "Porto" in pinned.text and "Biscuit" in used.text
         app.erase_now(app.preview_erasure(Wish([used.id])).plan)
         assert b"biscuit" not in readable_bytes(app).lower()
+
+
+@each_way
+def test_old_facts_get_subjects_and_what_the_rules_wrongly_ended_comes_back(opened, tmp_path, real_runtime):
+    def kept(app):
+        return [(fact.id, fact.text, fact.pinned, fact.edited, app.list_sources(fact.id)) for fact in app.list_facts()]
+
+    with closing(opened(RELEASES / "62765f0", tmp_path / "home", real_runtime)) as app:
+        before = kept(app)
+        app.learn()
+        assert kept(app)[: len(before)] == before
+        assert {each.subject.described for each in app.list_people()[1:]} == {
+            "Father",
+            "Carys (sister)",
+            "Biscuit (tortoise)",
+        }
+        assert {each.rival.text for each in app.list_questions()} == {
+            "My dad takes digoxin.",
+            "I am allergic to peanuts.",
+        }
+        # A move, and the user's own edits, stay as they were.
+        ended = {fact.text for fact in app.list_facts() if fact.ended}
+        assert ended == {"I live in Leeds.", "I work at Bosch.", "I am allergic to penicillin."}
+        assert [(each.day, each.amount, each.unit) for each in app.store.diary.events()] == [("2026-03-11", 8, "km")]
+        assert [each.item for each in app.store.diary.list_changes()] == ["milk", "eggs"]
+
+
+def test_a_store_that_lacks_an_embedder_chats_and_searches_by_keyword_until_it_is_downloaded(tmp_path, real_models):
+    folder = tmp_path / "models"
+    folder.mkdir()
+    for entry in (catalogue.STARTER, catalogue.ENGLISH_EMBEDDER, catalogue.RERANKER, catalogue.NLI):
+        (folder / real_models.path(entry).name).symlink_to(real_models.path(entry))
+    vault = Vault(shutil.copytree(RELEASED / "store", tmp_path / "home"))
+    with closing(Assistant(vault, vault.unlock("released").key, models=folder)) as app:
+        assert app.check_models() and app.read_status().missing_bytes == catalogue.MULTILINGUAL_EMBEDDER.size
+        assert any("Biscuit" in hit.text for hit in say(app, "What is my tortoise called?").used)
+        turn = say(app, "I keep bees. My wifi password is plum-Otter-42")
+        assert turn.reply and not turn.learned and "Otter" not in app.log.message(turn.message).text
+        with pytest.raises(ModelError, match="not downloaded yet"):
+            app.learn()
+
+        (folder / catalogue.MULTILINGUAL_EMBEDDER.id).symlink_to(real_models.path(catalogue.MULTILINGUAL_EMBEDDER))
+        app.index()
+        assert "I keep bees." in [fact.text for fact in app.learn()[1]] and not app.read_status().missing_bytes
+        assert "Biscuit" in app.recall("my pet reptile", only="facts")[0].text
 
 
 def test_its_instructions_and_draft_become_the_default_spaces(tmp_path, runtime):

@@ -102,7 +102,7 @@ def test_a_fact_in_every_space_crosses_alone_and_is_forgotten_everywhere(app, wo
     assert [hit.text for hit in say(app, "What is my ferret called?").used] == [FERRET] == current(app)
     assert [source.quote for source in app.list_sources(fact.id)] == [""]
     model.reply = lambda messages: "Noted."
-    assert [each.status for each in say(app, "My ferret is called Bob now.").learned] == ["review"]
+    assert [each.conflicts_with for each in say(app, "My ferret is called Bob now.").learned] == [fact.id]
     app.erase_now(app.preview_erasure(Wish([fact.id])).plan)
     assert b"uillon" not in readable_bytes(app)
 

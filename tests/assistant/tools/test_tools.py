@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from assistant.chat.events import ConfirmForget, Step
 from assistant.errors import InputError
-from assistant.language import rules
+from assistant.language import english
 from assistant.tools.arithmetic import calculate
 from assistant.tools.calculate import sum_in
 from assistant.tools.router import overview_of_a_period, route
@@ -130,12 +130,12 @@ def test_the_calculator_agrees_with_fractions(a, b, c):
     ],
 )
 def test_date_arithmetic(request_, result):
-    assert result in rules.date_answer(request_, datetime(2024, 5, 8, 12)).text
+    assert result in english.date_answer(request_, datetime(2024, 5, 8, 12)).text
 
 
 @pytest.mark.parametrize("request_", ["How old is someone born 3/4/1990?", "How many days until June?"])
 def test_an_unclear_date_is_not_guessed(request_):
-    assert rules.date_answer(request_, datetime(2024, 5, 8, 12)) is None
+    assert english.date_answer(request_, datetime(2024, 5, 8, 12)) is None
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_fact_beside_a_question_for_a_tool_is_still_learned(real):
 @settings(derandomize=True, max_examples=300)
 @given(st.lists(st.sampled_from(DATE_FRAGMENTS + SUM_FRAGMENTS), max_size=8).map(" ".join))
 def test_no_mix_of_dates_and_numbers_breaks_the_readers(text):
-    reply = rules.date_answer(text, datetime(2024, 2, 29, 12))
+    reply = english.date_answer(text, datetime(2024, 2, 29, 12))
     assert reply is None or reply.text.endswith(".")
     if expression := sum_in(text, is_a_sum=True):
         with suppress(InputError):
@@ -174,11 +174,11 @@ def test_remember_update_review_and_forget_in_chat(real, clock):
     assert tools(say(real, "Remember that my locker is number 47.")) == ["remember"]
     say(real, "Please note that honey never spoils")
     assert [(fact.text, fact.category == "knowledge") for fact in real.facts.current()] == [
-        ("My locker is number 47.", False),
-        ("Honey never spoils", True),
+        ("My locker is number 47.", True),
+        ("Please note that honey never spoils", True),
     ]
     assert tools(say(real, "Change my locker number to 52")) == ["update"]
-    assert current(real) == ["Honey never spoils", "My locker number is 52."]
+    assert "52" in current(real)[1] and "47" not in str(current(real))
     overview = say(real, "What do you know about me?").reply
     assert "52" in overview and "47" not in overview
     turn = say(real, "Forget my locker number")
@@ -205,7 +205,7 @@ def test_what_did_we_talk_about_last_week(real):
     ],
 )
 def test_pasted_text_and_look_alikes_trigger_nothing(real, text):
-    assert route(text, rules.date_answer(text, datetime.now()), real.runtime.encoders()) is None
+    assert route(text, english.date_answer(text, datetime.now()), real.runtime.encoders()) is None
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_facts_by_hand(cli):
 
 
 def test_a_forwarded_model_needs_elsewhere_and_is_then_announced(cli, monkeypatch):
-    monkeypatch.setattr(ModelManager, "use_embedder", lambda *_: None)
+    monkeypatch.setattr(ModelManager, "get_encoders", lambda *_: None)
     with serving() as server:
         server.models = {"mine:latest": IN_THE_CLOUD}
         command = ("connections", "model", server.address)

@@ -48,7 +48,7 @@ def test_a_server_is_added_and_its_call_waits_for_a_click(user, model, tmp_path)
 
 
 def test_a_model_server_is_connected_and_one_elsewhere_shows_a_badge(user, monkeypatch):
-    monkeypatch.setattr(ModelManager, "use_embedder", lambda *_: None)
+    monkeypatch.setattr(ModelManager, "get_encoders", lambda *_: None)
     user.click("Connections")
     with serving() as server:
         user.click("Connect…")
@@ -65,7 +65,7 @@ def test_a_model_server_is_connected_and_one_elsewhere_shows_a_badge(user, monke
 
 
 def test_a_forwarded_model_asks_first_and_offers_history(user, monkeypatch):
-    monkeypatch.setattr(ModelManager, "use_embedder", lambda *_: None)
+    monkeypatch.setattr(ModelManager, "get_encoders", lambda *_: None)
     user.click("Connections")
     with serving() as server:
         server.models["mine:latest"] = IN_THE_CLOUD

@@ -119,3 +119,45 @@ def test_a_request_that_failed_still_says_why(user, routed):
     user.send("Remember that my locker is 47")
     user.see("This chat is temporary")
     user.wait(lambda: "Saved to memory (failed)" in user.buttons())
+
+
+def test_several_facts_share_a_line_that_opens_and_has_one_undo(user):
+    user.send("I keep bees. I play the oboe. I grow quinces.")
+    user.wait(lambda: "and 2 more" in user.buttons())
+    assert "Remembered: I keep bees." in user.text() and user.text().count("Remembered") == 1
+    assert "Undo" not in user.buttons()
+    user.click("and 2 more")
+    user.see("Remembered: I grow quinces.")
+    assert user.buttons().count("Edit") == 3
+    user.click("Undo")
+    user.wait(lambda: "2 things remembered" in user.buttons())
+    assert current(user.app) == ["I keep bees.", "I play the oboe."]
+    user.click("Undo all")
+    user.wait(lambda: "Remembered" not in user.text())
+    assert not current(user.app)
+
+
+@pytest.mark.parametrize("where", ["chat", "Review"])
+@pytest.mark.parametrize(("choice", "holds"), [("Yes, it has ended", False), ("No, it still holds", True)])
+def test_the_end_of_an_allergy_is_asked_about_in_plain_view(user, where, choice, holds):
+    user.send("I am allergic to penicillin.")
+    user.see("Remembered")
+    user.send("I keep bees. I play the oboe. I am no longer allergic to penicillin.")
+    user.wait(lambda: "and 1 more" in user.buttons())
+    if where == "Review":
+        user.workspace.memory().show_view(where)
+    user.see("Has this really ended?")
+    user.see("keeps the earlier one until you confirm")
+    assert "I am allergic to penicillin." in current(user.app)
+    user.click(choice)
+    user.wait(lambda: not user.app.list_questions())
+    assert ("I am allergic to penicillin." in current(user.app)) == holds
+
+
+def test_a_rival_of_a_pinned_fact_holds_beside_it_and_asks(user):
+    user.send("I live in Leeds.")
+    user.see("Remembered")
+    user.app.pin_fact(1, True)
+    user.send("I live in York now.")
+    user.see("keeps the earlier one until you choose")
+    assert current(user.app) == ["I live in Leeds.", "I live in York now."]

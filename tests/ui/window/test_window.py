@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt, QUrl
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QTextBro
 
 from assistant.errors import ModelError
 from tests.support import current, import_rows, readable_bytes
+from tests.ui.window import family
 from tests.ui.window.driver import PATIENCE_MS, Driver
 from ui.window import theme
 from ui.window.chat import actions
@@ -219,7 +221,7 @@ def test_review_timeline_and_map(user, qtbot):
     import_rows(user.app, [{"chat": "c", "role": "user", "text": text} for text in ("quinces?", "kayaks?")])
     with user.app.store.db.transaction():
         for number in range(1000):
-            user.app.facts.insert(f"I visited Town{number}x.", "event", time.time())
+            family.tell(user.app, f"I like Town{number}x.", "like", f"Town{number}x")
     user.app.editor.add("My sister Ana lives in Cork.", status="review")
     views = user.workspace.memory().views
     user.click("Review")
@@ -277,3 +279,11 @@ def test_the_command_line_runs_beside_the_window_and_a_second_launch_only_rings(
     with vault.lock("window"):
         subprocess.run([sys.executable, "-m", "ui"], env=environment, check=True, timeout=60)
     assert (vault.home / "window.raise").read_text()
+
+
+def test_background_work_is_told_only_while_it_runs_and_never_counted(user):
+    sidebar, idle = user.workspace.sidebar, replace(user.app.read_status(), loading=False, reading=None)
+    sidebar.show_status(idle)
+    assert "Catching up" not in user.text()
+    sidebar.show_status(replace(idle, waiting=41))
+    assert "41" not in user.text() and "Catching up" in user.text()

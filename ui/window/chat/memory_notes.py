@@ -4,28 +4,73 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QSizePolicy, QWidget
 
 from assistant.types import MAX_STATEMENT, Learned, Message, Question, sentences, shortened
 from ui.window import dialogs
+from ui.window.chat.fold import Fold
 from ui.window.memory.editor import edit_fact
 from ui.window.memory.review import question_card
 from ui.window.reminders.editor import remind_of
 from ui.window.session import Session
 from ui.window.translation import tr
-from ui.window.widgets import EnterBox, button, label, row
+from ui.window.widgets import Elided, EnterBox, Part, button, label, row
 
 _QUESTION_WIDTH = 520
 _OFFERED_TO_TRIM = 20_000  # characters
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-def learned_note(view: QWidget, session: Session, learned: Learned) -> QLayout:
-    if learned.question:
-        return _question(session, learned.question)
+class _Several(Fold):
+    """One line for all that a message taught."""
+
+    def __init__(self, view: QWidget, session: Session, taught: list[Learned]) -> None:
+        def undo() -> None:
+            # A bare "Remember that." shows what the message before it taught.
+            for message_id in {learned.message_id for learned in taught}:
+                session.do(partial(session.app.undo_message, message_id))
+
+        first = min(taught, key=lambda learned: (learned.fact.ended, learned.repeated))
+        self._first, self._count = Elided("small" if first.fact.ended else "learned"), len(taught)
+        self._first.setAlignment(_RIGHT)
+        self._named = f"{_verb(first)}: {shortened(first.fact.text, 160)}"
+        undo_all = button(tr("Undo all"), undo, "link")
+        super().__init__(
+            "", lambda: [_note(view, session, each) for each in taught], 40, self._first, 2, after=undo_all
+        )
+        for link in (self.toggle, undo_all):
+            link.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._aside.setObjectName("")  # A line down the left would be far from these, which keep to the right.
+        self._body.setSpacing(0)
+        self.set_open(False)
+
+    def set_open(self, is_open: bool) -> None:
+        super().set_open(is_open)
+        title = (
+            tr("{count} things remembered", count=self._count)
+            if is_open
+            else tr("and {count} more", count=self._count - 1)
+        )
+        self._first.setText("" if is_open else self._named)
+        self.toggle.setText(f" {title}")
+        self.toggle.setAccessibleName(title)
+
+
+def learned_notes(view: QWidget, session: Session, taught: list[Learned]) -> list[Part]:
+    """A question is never folded away."""
+    taught = list({learned.fact.id: learned for learned in taught}.values())
+    plain = [learned for learned in taught if not learned.question]
+    notes: list[Part] = (
+        [_Several(view, session, plain)] if len(plain) > 1 else [_note(view, session, each) for each in plain]
+    )
+    return [*notes, *(_question(session, learned.question) for learned in taught if learned.question)]
+
+
+def _note(view: QWidget, session: Session, learned: Learned) -> QLayout:
     fact = learned.fact
     was = tr(" (was: {text})", text=shortened(learned.replaced.text, 50)) if learned.replaced else ""
     text = label(f"{_verb(learned)}: {shortened(fact.text, 160)}{was}", "small" if fact.ended else "learned")
-    text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    text.setAlignment(_RIGHT)
     undo = partial(session.app.undo_learning, fact.id, learned.message_id)
     layout = row(
         40,

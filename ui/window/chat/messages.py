@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
 
 from assistant.types import MASK, Entry, Hit, Message, cited, readable, shortened
 from ui.window import dialogs
+from ui.window.chat.fold import Fold
 from ui.window.chat.hover import HoverArea
-from ui.window.chat.memory_notes import learned_note, remember_button
+from ui.window.chat.memory_notes import learned_notes, remember_button
 from ui.window.chat.text_views import MarkdownView, TextView
 from ui.window.documents.viewer import open_passage
 from ui.window.memory.forgetting import hide_secret
 from ui.window.reminders.notes import deed_note
 from ui.window.session import Session
-from ui.window.theme import set_icon
 from ui.window.translation import tr
-from ui.window.widgets import Part, button, column, day_name, frame, label, refill, row
+from ui.window.widgets import Part, button, column, day_name, frame, label, row
 
 _SHOWN_OF_USER = 2500
 _SHOWN_OF_REPLY = 16_000
@@ -39,33 +39,6 @@ class Placed:
     entry: Entry
     may_retry: bool
     is_latest_own: bool  # The newest of the user's messages.
-
-
-class Fold(QWidget):
-    """A line that opens to show more. The content is made when it is first opened."""
-
-    def __init__(self, title: str, content: Callable[[], list[Part]], *before: Part) -> None:
-        super().__init__()
-        self._content = content
-        self._body = column()
-        self._body.setContentsMargins(12, 2, 0, 2)
-        self._aside = frame(self._body, "aside")
-        self.toggle = button(title, lambda: self.set_open(not self.is_open), "link", "caret-right")
-        self.setLayout(column(row(*before, self.toggle, None, gap=0), self._aside, gap=4))
-        self._aside.hide()
-
-    @property
-    def is_open(self) -> bool:
-        return not self._aside.isHidden()
-
-    def refresh(self) -> None:
-        if self.is_open:
-            refill(self._body, *self._content())
-
-    def set_open(self, is_open: bool) -> None:
-        self._aside.setVisible(is_open)
-        set_icon(self.toggle, "caret-down" if is_open else "caret-right")
-        self.refresh()
 
 
 def message_view(session: Session, placed: Placed, handlers: Handlers) -> QWidget:
@@ -105,7 +78,7 @@ def _user(view: HoverArea, session: Session, placed: Placed, handlers: Handlers)
     view.reveal_on_hover(*tools)
     if placed.may_retry and not entry.answered:
         tools.append(button(tr("Answer this"), handlers.retry, "icon", "arrow-clockwise"))
-    notes: list[Part] = [learned_note(view, session, learned) for learned in entry.learned]
+    notes = learned_notes(view, session, entry.learned)
     notes += [deed_note(view, session, deed) for deed in entry.deeds]
     last_line: list[Part] = []
     if MASK.search(text):

@@ -6,7 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from assistant.types import events, shortened
-from ui.window.chat.messages import Fold, bubble
+from ui.window.chat.fold import Fold
+from ui.window.chat.messages import bubble
 from ui.window.chat.text_views import MarkdownView
 from ui.window.chat.turns import Turn
 from ui.window.connections.servers import approval

@@ -7,7 +7,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from assistant.types import Entry
-from ui.window.chat.messages import Fold, Handlers, Placed, message_view
+from ui.window.chat.fold import Fold
+from ui.window.chat.messages import Handlers, Placed, message_view
 from ui.window.chat.pending import LiveReply, waiting_view
 from ui.window.chat.turns import Turn
 from ui.window.session import Session

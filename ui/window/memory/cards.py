@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from ui.window.widgets import column, discard
@@ -11,6 +11,8 @@ from ui.window.widgets import column, discard
 
 class Cards(QWidget):
     """A card takes milliseconds to make, so they come one at a time, and one whose item is unchanged is kept."""
+
+    filled = Signal()  # The last of the missing cards has been made.
 
     def __init__(self, make: Callable[[Any], QWidget]) -> None:
         super().__init__()
@@ -40,3 +42,5 @@ class Cards(QWidget):
             self._cards[position] = card = self._make(self._items[position])
             self._column.insertWidget(position, card)
             self._timer.start()
+            if None not in self._cards:
+                self.filled.emit()

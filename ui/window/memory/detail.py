@@ -5,12 +5,24 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 
-from assistant.types import FADING, Fact, FactDetails, day_of, long_date, never_fades, readable, shortened
+from assistant.types import (
+    FADING,
+    OTHER,
+    Fact,
+    FactDetails,
+    attribute_named,
+    day_of,
+    long_date,
+    never_fades,
+    readable,
+    shortened,
+)
 from ui.window.memory.editor import CATEGORY_NAMES, edit_fact
 from ui.window.memory.forgetting import forget_facts
+from ui.window.memory.people import move_fact
 from ui.window.session import Session
 from ui.window.translation import tr
-from ui.window.widgets import Part, button, day_name, label, row
+from ui.window.widgets import Part, button, column, day_name, label, row
 
 _SOURCES = 8
 
@@ -36,13 +48,20 @@ def parts(parent: QWidget, session: Session, details: FactDetails) -> list[Part]
         button(tr("Edit"), lambda: edit_fact(parent, session, fact)),
         button(tr("Forget"), lambda: forget_facts(parent, session, [fact.id]), "danger"),
     )
-    about = " · ".join(
-        filter(None, [CATEGORY_NAMES.get(fact.category), fact.attribute, state_of(fact, details.strength)])
+    kind = (
+        attribute_named(fact.attribute).label
+        if fact.attribute not in ("", OTHER)
+        else CATEGORY_NAMES.get(fact.category)
     )
+    about = " · ".join(filter(None, [kind, state_of(fact, details.strength)]))
+    whose = label(tr("About {name}", name=fact.subject) if fact.subject else tr("About you"), "muted")
+    move = button(tr("Move to someone else…"), lambda: move_fact(parent, session, fact), "link", "arrows-left-right")
     shown: list[Part] = [
         label(fact.text, "heading"),
         label(about, "small"),
         row(edit, pin, forget, None, gap=6),
+        6,
+        column(whose, row(move, None), gap=0),
         *([_sharing(session, fact)] if len(session.spaces) > 1 or fact.everywhere else []),
         6,
         *_strength(details),

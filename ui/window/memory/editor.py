@@ -12,7 +12,7 @@ from ui.window.translation import tr
 from ui.window.widgets import Choices, EnterBox
 
 CATEGORY_NAMES = {
-    "identity": tr("About you"),
+    "identity": tr("Personal details"),
     "people": tr("People and pets"),
     "preference": tr("Likes and habits"),
     "health": tr("Health"),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from heapq import nsmallest
 from itertools import chain, islice
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
@@ -24,10 +25,10 @@ from ui.window.memory.rows import Row
 from ui.window.session import Session
 from ui.window.theme import theme
 from ui.window.translation import tr
-from ui.window.widgets import button, column, day_name, empty_state, field, frame, label, row
+from ui.window.widgets import Part, button, column, day_name, empty_state, field, frame, label, row
 
 NEAR, FAR = 12, 2  # How many concepts are drawn around the centre, and beyond each of those.
-_RADII = (QPointF(215, 150), QPointF(375, 255))
+_RADII = (QPointF(215, 150), QPointF(430, 255))
 _ROOM_FOR_TWO_RINGS = 420
 _SETTLE_MS = 40
 _ZOOM = (0.3, 3.0)
@@ -46,6 +47,11 @@ class _Node(QGraphicsPathItem):
         self.setPen(QColor(theme().colours.border))
         self.setZValue(2)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def share_of(self, line: QLineF) -> float:
+        """How much of a line from its middle it covers."""
+        box = self.boundingRect()
+        return 0.5 / max(abs(line.dx()) / box.width(), abs(line.dy()) / box.height())
 
     def mousePressEvent(self, event: QGraphicsSceneMouseEvent) -> None:
         self._action()
@@ -101,15 +107,17 @@ class MapView(QWidget):
             lambda fact: Row(fact.text, day_name(fact.said_at), "arrow-up-right"),
         )
         self.facts.setFixedHeight(2 * (theme().size * 2 + 26) + 4)
+        below = row(self._caption, *_legend(), gap=6)
+        below.setStretch(0, 1)
         self._body = QStackedWidget()
         self._body.addWidget(
             empty_state(
                 "share-network",
                 tr("Nothing on the map yet"),
-                tr("The people, places and things that you mention will be linked here."),
+                tr("Tell Tuckaway about your people, where you live and what you like, and they will be linked here."),
             )
         )
-        self._body.addWidget(frame(column(self.canvas, self._caption, self.facts, gap=4)))
+        self._body.addWidget(frame(column(self.canvas, below, self.facts, gap=4)))
         zoom_in, zoom_out = (
             button(name, partial(self.canvas.zoom, factor), "icon", icon)
             for name, factor, icon in ((tr("Zoom in"), 1.25, "plus"), (tr("Zoom out"), 0.8, "minus"))
@@ -151,21 +159,22 @@ class MapView(QWidget):
         if not graph.kinds:
             return
         neighbours = graph.neighbours(self.centre)
-        near = neighbours[:NEAR]
+        # A fresh liking must not push the user's home off the map.
+        near = nsmallest(NEAR, neighbours, key=lambda each: graph.kinds[each[0]] == "thing")
         drawn = {self.centre, *(other for other, _ in near)}
-        self._add_node(self.centre, QPointF())
+        centre = self._add_node(self.centre, QPointF())
         for position, (other, link) in enumerate(near):
             angle, step = 2 * math.pi * position / len(near), min(0.5, 2 * math.pi / len(near) / FAR)
-            point = self._add_neighbour(QPointF(), other, link, angle, 0)
+            node = self._add_neighbour(centre, other, link, angle, 0)
             undrawn = ((beyond, onward) for beyond, onward in graph.neighbours(other) if beyond not in drawn)
             far = list(islice(undrawn, FAR)) if other != USER and roomy else []
             for offset, (beyond, onward) in enumerate(far):
                 drawn.add(beyond)
-                self._add_neighbour(point, beyond, onward, angle + step * (offset - (len(far) - 1) / 2), 1, offset)
+                self._add_neighbour(node, beyond, onward, angle + step * (offset - (len(far) - 1) / 2), 1)
         self.canvas.fit()
         more = (
             tr(
-                " Showing the {near} strongest of {count:,} links; search for the others.",
+                " Showing {near} of {count:,} links; search for the others.",
                 near=NEAR,
                 count=len(neighbours),
             )
@@ -186,22 +195,25 @@ class MapView(QWidget):
         else:
             self._caption.setText(tr("Nothing on the map has that name."))
 
-    def _add_neighbour(self, origin: QPointF, name: str, link: Link, angle: float, ring: int, nth: int = 0) -> QPointF:
+    def _add_neighbour(self, origin: _Node, name: str, link: Link, angle: float, ring: int) -> _Node:
         point = QPointF(_RADII[ring].x() * math.cos(angle), _RADII[ring].y() * math.sin(angle))
-        scene, colours, line = self.canvas.scene(), theme().colours, QLineF(origin, point)
+        if ring == 0:  # At the top and the bottom, wide names would run into those beside them.
+            point *= 1 + 0.12 * math.sin(angle) ** 16
+        scene, colours, line = self.canvas.scene(), theme().colours, QLineF(origin.pos(), point)
+        node = self._add_node(name, point)
         scene.addLine(line, QPen(QColor(colours.border), 1 + min(3, link.weight)))
         inwards = "← " if point.x() >= origin.x() else "→ "
         arrow = "" if link.target == name else inwards
         caption = _text(arrow + link.relation, 12, colours.muted)
-        along = 0.56 if ring == 0 else (0.42, 0.66)[nth]  # Staggered, or two siblings' captions would collide.
-        caption.setPos(caption.pos() + line.pointAt(along))
+        # In the part of the line that neither end covers, and clear of the crowd around the centre.
+        start, stop = origin.share_of(line), 1 - node.share_of(line)
+        caption.setPos(caption.pos() + line.pointAt(start + (stop - start) * (0.5 if ring else 0.6)))
         caption.setZValue(1)
         scene.addRect(caption.sceneBoundingRect(), QPen(Qt.PenStyle.NoPen), QColor(colours.background)).setZValue(0.5)
         scene.addItem(caption)
-        self._add_node(name, point)
-        return point
+        return node
 
-    def _add_node(self, name: str, point: QPointF) -> None:
+    def _add_node(self, name: str, point: QPointF) -> _Node:
         colours = theme().colours
         fill = {"person": colours.soft, "place": colours.warning}.get(self._graph.kinds[name], colours.surface)
         fill, ink = (colours.accent, colours.on_accent) if name == self.centre else (fill, colours.text)
@@ -209,6 +221,17 @@ class MapView(QWidget):
         node = _Node(name, fill, ink, lambda: QTimer.singleShot(0, self, partial(self.go_to, name)))
         node.setPos(point)
         self.canvas.scene().addItem(node)
+        return node
+
+
+def _legend() -> list[Part]:
+    parts: list[Part] = []
+    for kind, name in (("person", tr("People and pets")), ("place", tr("Places")), ("thing", tr("Things"))):
+        swatch = label(role=kind)
+        swatch.setObjectName("swatch")
+        swatch.setFixedSize(18, 12)
+        parts += [6, swatch, label(name, "small", wrap=False)]
+    return parts
 
 
 def _text(text: str, size: int, colour: str) -> QGraphicsSimpleTextItem:

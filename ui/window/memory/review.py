@@ -29,14 +29,22 @@ def question_card(question: Question, settle: Callable[[Decision], object], *evi
         choices = row(choice(tr("Remember"), "accept", "primary"), choice(tr("Discard"), "reject"), None)
         title = tr("{app} suggests this. Remember it?", app=fact.added_by) if fact.added_by else tr("Remember this?")
         return card(label(title, "strong"), label(fact.text), *evidence, choices)
+    if rival.is_vital and fact.change == "ends":
+        title, accept, reject = tr("Has this really ended?"), tr("Yes, it has ended"), tr("No, it still holds")
+    else:
+        title, accept, reject = tr("Has this changed?"), tr("Use the newer"), tr("Keep the earlier")
+    if rival.is_vital:
+        meanwhile = tr("To be safe, Tuckaway keeps the earlier one until you confirm.")
+    else:
+        meanwhile = tr("Tuckaway keeps the earlier one until you choose.")
     return card(
-        label(tr("Has this changed?"), "strong"),
+        column(label(title, "strong"), label(meanwhile, "muted"), gap=2),
         column(label(tr("Earlier · {day}", day=day_name(rival.said_at)), "small"), label(rival.text), gap=0),
         column(label(tr("Newer · {day}", day=day_name(fact.said_at)), "small"), label(fact.text), gap=0),
         row(
-            choice(tr("Use the newer"), "accept", "primary"),
+            choice(accept, "accept", "" if rival.is_vital else "primary"),  # Nothing urges the end of a danger.
             choice(tr("Both are true"), "both"),
-            choice(tr("Keep the earlier"), "reject"),
+            choice(reject, "reject"),
             None,
         ),
     )

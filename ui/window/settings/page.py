@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLabel, QLayout, QLineEdi
 from assistant.types import ERASING_SETTINGS, SETTINGS, Expiring, InputError
 from ui.window import login, transfer
 from ui.window.memory.erase import confirm_expiry
-from ui.window.progress import run_with_progress
 from ui.window.session import Session
 from ui.window.settings import fields, security
 from ui.window.settings.decay_plot import DecayPlot
@@ -162,16 +161,7 @@ class SettingsPage(QWidget):
         if value == self._values.get(key, value):
             return
         self._values[key] = value
-        if key == "model.embedder":
-            run_with_progress(
-                self,
-                self._session,
-                tr("Changing the search language"),
-                partial(app.use_embedder, value),
-                lambda _: None,
-                self._refuse,
-            )
-        elif key in ERASING_SETTINGS:
+        if key in ERASING_SETTINGS:
             self._session.quick.run(self, lambda: app.preview_expiry({key: value}), partial(self._confirm, key, value))
         else:
             self._session.do(lambda: app.change_setting(key, value))

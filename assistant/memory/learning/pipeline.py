@@ -1,0 +1,218 @@
+"""Works through learning's three durable queues, one message at a time.
+
+learn    the tagger reads a new message
+refine   a capable chat model reads it too, and checks the links that it led to
+diary    the tagger reads a message from before there were events and lists, for those alone
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from threading import Event
+
+from assistant.classifiers.tagger import Claim, Tags
+from assistant.classifiers.tagger_heads import EVENT
+from assistant.classifiers.tagger_people import UNKNOWN
+from assistant.errors import Cancelled, InputError, ModelError, StoreError, explain
+from assistant.language.text import Span, overlaps
+from assistant.memory import bars, standing
+from assistant.memory.indexing import embed_pending_facts
+from assistant.memory.learning import compare, notes, read, saving, written
+from assistant.memory.learning.describing import tag_pending_facts
+from assistant.memory.learning.notes import FactNote
+from assistant.runtime.running import Runtime
+from assistant.store.records import Fact, Message
+from assistant.store.store import Store
+from assistant.store.visibility import OWN_CHAT
+from models.protocols import ChatModel, Encoders
+
+_NEEDS_NO_SECOND_OPINION = 0.9
+
+
+class Learner:
+    def __init__(self, store: Store, runtime: Runtime) -> None:
+        self._store, self._runtime = store, runtime
+
+    def work_on_next(self, queue: str, cancel: Event) -> list[int] | None:
+        """The facts that the queue's next message taught, or None if there is nothing that can be done."""
+        for space in self._store.each_space():
+            for message in space.jobs.next(queue, 1):
+                first = space.jobs.first_in_chat(queue, message)
+                return Learner(space, self._runtime).work_on(queue, first, cancel)
+        return None
+
+    def learn_from(self, message: Message, cancel: Event) -> None:
+        """Does all that is queued for one message, ahead of any backlog but its own chat's."""
+        jobs = self._store.jobs
+        while jobs.is_queued("learn", message.id) and (now := self._store.log.message(message.id, OWN_CHAT)):
+            if self.work_on("learn", jobs.first_in_chat("learn", now), cancel) is None:
+                return
+        if jobs.is_queued("refine", message.id):
+            self.work_on("refine", message, cancel)
+
+    def work_on(self, queue: str, message: Message, cancel: Event) -> list[int] | None:
+        """None while the tagger cannot run. A failure is recorded on the job, which stays queued, and is raised."""
+        store, encoders = self._store, self._runtime.encoders()
+        if not encoders.is_complete:
+            return None
+        steps: dict[str, Callable[[Message, Encoders, Event], list[int]]]
+        steps = {"learn": self._learn, "refine": self._refine, "diary": self._read_for_diary}
+        try:
+            self._catch_up(encoders, cancel)
+            bars.screen_messages(store, encoders, [message.id, *(each.id for each in store.log.before(message))])
+            current = store.log.message(message.id, OWN_CHAT)
+            return steps[queue](current, encoders, cancel) if current else []
+        except (Cancelled, StoreError):
+            raise
+        except Exception as error:
+            store.jobs.fail(queue, message.id, explain(error))
+            raise ModelError(f"Learning failed. {explain(error)}") from error
+
+    def keep(
+        self, message: Message, cancel: Event, *, chosen: tuple[str, Span] | None = None, changes: bool = False
+    ) -> list[Fact]:
+        """Remembers what the user asked for outright, however little the tagger makes of it.
+
+        `chosen` is a wording of the user's with its source. `changes` means that they asked for a fact to be changed.
+        """
+        store, encoders = self._store, self._runtime.encoders()
+        # A reply is waiting, so any backlog of facts to tag is left for later.
+        embed_pending_facts(store, encoders)
+        tag_pending_facts(store, encoders)
+        said = replace(message, text=chosen[0]) if chosen else message
+        tags = read.tags_of(store, said, encoders)
+        if not chosen and self._typist(message, tags) == "guest":
+            raise InputError("Someone else is typing in this chat, so nothing is remembered; start a new chat.")
+        claims = [replace(each, attribute="history") if each.attribute == EVENT else each for each in tags.claims]
+        tags = replace(tags, claims=[replace(each, person=None) if each.person == UNKNOWN else each for each in claims])
+        found = read.by_tagger(tags, said, read.LIKELY).facts or read.by_tagger(tags, said, 0).facts
+        if chosen:
+            whole = Claim((0, len(said.text)), 1, "note")
+            found = [replace((found or [notes.fact_note(whole, tags, said)])[-1], text=chosen[0], span=chosen[1])]
+        found = [replace(note, change="changes") if changes and note.change == "states" else note for note in found]
+        candidates = saving.compared(store, found, message, encoders) if found else []
+        with store.transaction():
+            now = store.log.message(message.id)
+            if not now or now.hidden or now.text != message.text:
+                raise Cancelled
+            for note in found:  # The user's latest word outranks a bar or an Undo.
+                if (now := store.log.message(message.id)) and now.veiled:
+                    store.veils.release(now, note.span)
+            fact_ids = saving.save(store, candidates, message, ask_first=False)
+            for fact_id in fact_ids:
+                store.veils.bar_fact(fact_id, False)
+            return [store.facts.get(fact_id) for fact_id in dict.fromkeys(fact_ids)]
+
+    def _learn(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
+        tags = read.tags_of(self._store, message, encoders)
+        typist = self._typist(message, tags)
+        if typist == "guest" or self._store.settings["learning.mode"] == "off":
+            return self._finish("learn", message, read.Notes(), encoders, typist=typist)
+        # Only the sure notes are saved now if a chat model will read the message too.
+        has_a_second_reader = read.has_something_to_note(tags) and self._may_have_a_writer(message)
+        found = read.by_tagger(tags, message, read.SURE if has_a_second_reader else read.LIKELY)
+        return self._finish("learn", message, found, encoders, typist=typist, then_refine=has_a_second_reader)
+
+    def _refine(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
+        store = self._store
+        if store.settings["learning.mode"] == "off":
+            return self._finish("refine", message, read.Notes(), encoders)
+        tags = read.tags_of(store, message, encoders)
+        try:
+            model = self._writer(message)
+            answer = written.ask(model, read.turn_of(store, message), tags, cancel) if model else ""
+        except ModelError:  # The tagger's reading stands, and the next reply will report the fault.
+            model, answer = None, ""
+        checked = written.checked(answer, message, tags)
+        found = read.by_both(tags, checked, message) if checked else read.by_tagger(tags, message, read.LIKELY)
+        taught = self._finish("refine", message, found, encoders, keep_queued=True)
+        if model:
+            self._check_links(message, model, cancel)
+        with store.transaction("jobs"):
+            store.jobs.finish("refine", message)
+        return taught
+
+    def _read_for_diary(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
+        tags = read.tags_of(self._store, message, encoders)
+        typist = self._typist(message, tags)
+        is_wanted = typist == "user" and self._store.settings["learning.mode"] != "off"
+        diary = read.by_tagger(tags, message, read.LIKELY).diary if is_wanted else []
+        return self._finish("diary", message, read.Notes(diary=diary), encoders, typist=typist)
+
+    def _finish(
+        self,
+        queue: str,
+        message: Message,
+        found: read.Notes,
+        encoders: Encoders,
+        *,
+        typist: str = "user",
+        then_refine: bool = False,
+        keep_queued: bool = False,
+    ) -> list[int]:
+        """Saves the notes and takes the message off the queue, unless it has changed meanwhile."""
+        store = self._store
+        skipped = store.jobs.skipped(message.id, queue)
+        facts = self._not_yet_saved(found.facts, message, skipped)
+        candidates = saving.compared(store, facts, message, encoders) if facts else []
+        with store.transaction():
+            if skipped != store.jobs.skipped(message.id, queue) or not store.jobs.finish(queue, message):
+                return []
+            if then_refine or keep_queued:
+                store.jobs.add("refine", message, skipped)
+            store.log.set_typist(message.id, typist)
+            store.diary.add(message.id, (note for note in found.diary if not overlaps(note.span, skipped)))
+            return saving.save(store, candidates, message, ask_first=store.settings["learning.mode"] == "ask")
+
+    def _not_yet_saved(self, found: list[FactNote], message: Message, skipped: Sequence[Span]) -> list[FactNote]:
+        """A second reading adds only what is on other words, or a danger that the first took for something else."""
+        taught = self._store.facts.spans_in([message.id])
+
+        def is_saved(note: FactNote) -> bool:
+            same_words = [each.fact for each in taught if overlaps(each.span, [note.span])]
+            if note.attribute == "relation":
+                return any(
+                    fact.attribute == "relation" and fact.subject == (note.person and note.person.name)
+                    for fact in same_words
+                )
+            return any(fact.attribute != "relation" and (fact.is_vital or not note.is_vital) for fact in same_words)
+
+        return [note for note in found if not overlaps(note.span, skipped) and not is_saved(note)]
+
+    def _check_links(self, message: Message, model: ChatModel, cancel: Event) -> None:
+        """Asks the chat model about each of the tagger's less certain links to or from this message's facts."""
+        store = self._store
+        links = store.links.touching(fact.id for fact in store.facts.taught_only_by([message.id]))
+        checked = {(link.earlier_id, link.later_id) for link in links if link.decided_by != "tagger"}
+        for link in links:
+            ids = link.earlier_id, link.later_id or 0
+            pair = store.facts.by_id(ids, OWN_CHAT)
+            if ids in checked or len(pair) < 2 or link.certainty >= _NEEDS_NO_SECOND_OPINION:
+                continue
+            opinion = compare.second_opinion(link, pair[ids[0]], pair[ids[1]], model, cancel)
+            with store.transaction():
+                now = store.facts.by_id(ids)
+                if opinion and all(each in now and now[each].text == pair[each].text for each in ids):
+                    standing.link(store, [opinion])
+
+    def _typist(self, message: Message, tags: Tags) -> str:
+        """Once a guest has said that they are typing, the chat is theirs until the user says that they are back."""
+        if tags.intents.get("guest", 0) >= read.LIKELY:
+            return "guest"
+        is_back = tags.intents.get("back", 0) >= read.LIKELY
+        return "user" if is_back else self._store.log.typist_before(message)
+
+    def _writer(self, message: Message) -> ChatModel | None:
+        return self._runtime.note_writer(message.id, imported=self._store.log.is_imported(message))
+
+    def _may_have_a_writer(self, message: Message) -> bool:
+        try:
+            return self._writer(message) is not None
+        except ModelError:
+            return False
+
+    def _catch_up(self, encoders: Encoders, cancel: Event) -> None:
+        """A fact can be compared only once it has its vector, its subject and its attribute."""
+        while not cancel.is_set():
+            if not (embed_pending_facts(self._store, encoders) or tag_pending_facts(self._store, encoders)):
+                return
+        raise Cancelled

@@ -1,0 +1,145 @@
+"""Reads a message into notes: with the tagger alone, or with the chat model's notes as a second opinion."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from assistant.attributes import VITAL
+from assistant.classifiers import tagger
+from assistant.classifiers.tagger import Claim, Tags
+from assistant.classifiers.tagger_heads import EVENT
+from assistant.classifiers.tagger_people import UNKNOWN
+from assistant.language.sentences import sentences
+from assistant.language.text import MAX_STATEMENT, Span, is_damaged, overlaps
+from assistant.language.words import content_words
+from assistant.memory.learning import notes
+from assistant.memory.learning.notes import FactNote
+from assistant.memory.learning.written import Written
+from assistant.store.diary import DiaryEvent, ListChange
+from assistant.store.records import Message
+from assistant.store.store import Store
+from assistant.store.visibility import OWN_CHAT
+from models.protocols import Encoders, Turn
+
+LIKELY = 0.6  # What the tagger keeps when it works alone.
+SURE = 0.9  # What it keeps whatever the chat model says.
+_CONCEIVABLE = 0.15  # Below this it is sure that there is nothing to note, and the chat model cannot overrule it.
+_MAY_BE_VITAL = 0.05
+_STANDS_ALONE = 2  # words that carry meaning
+_WIDENED_BY = 60  # characters
+_MARKDOWN_QUOTE = re.compile(r"(?ms)```.*?(?:```|\Z)|^ *>[^\n]*")
+_LOOKS_BACK = 3  # messages, for whom a "she" or "he" stands for
+
+
+@dataclass(frozen=True)
+class Notes:
+    facts: list[FactNote] = field(default_factory=list)
+    diary: list[DiaryEvent | ListChange] = field(default_factory=list)
+
+
+def turn_of(store: Store, message: Message) -> Turn:
+    reply, earlier = (store.log.previous(message, role, OWN_CHAT) for role in ("assistant", "user"))
+    answered = reply.text if reply and (not earlier or earlier.id < reply.id) else ""
+    return Turn(message.text, earlier.text if earlier else "", answered)
+
+
+def tags_of(store: Store, message: Message, encoders: Encoders) -> Tags:
+    """Tags a message. A claim about an unnamed "she" or "he" is read again after earlier messages."""
+    turn = turn_of(store, message)
+    (tags,) = tagger.read([turn], encoders)
+    earlier = store.log.previous(message, "user", OWN_CHAT)
+    for _ in range(_LOOKS_BACK):
+        earlier = store.log.previous(earlier, "user", OWN_CHAT) if earlier else None
+        if not earlier or all(claim.person != UNKNOWN for claim in tags.claims):
+            break
+        (again,) = tagger.read([turn._replace(earlier=earlier.text)], encoders)
+        tags = replace(tags, claims=[_with_subject_from(again, claim) for claim in tags.claims])
+    return tags
+
+
+def has_something_to_note(tags: Tags) -> bool:
+    return bool(tags.noteworthy.max(initial=0) >= _CONCEIVABLE)
+
+
+def by_tagger(tags: Tags, message: Message, least: float) -> Notes:
+    """The notes whose probability is at least `least`. A danger or a medicine never has to be more than likely."""
+    claims = [
+        claim
+        for claim in tags.claims
+        if _probability(claim) >= (min(least, LIKELY) if claim.attribute in VITAL else least)
+    ]
+    return _notes(claims, tags, message)
+
+
+def by_both(tags: Tags, written: Written, message: Message) -> Notes:
+    """What the tagger is sure of, with what the chat model wrote and the tagger does not rule out."""
+    claims = [claim for claim in tags.claims if _probability(claim) >= SURE]
+    for note in written.facts:
+        if not _is_conceivable(note.span, tags):
+            continue
+        marked = [claim for claim in tags.claims if overlaps(claim.span, [note.span])]
+        for claim in marked or [note]:
+            agreed = _agreed(claim, note)
+            if agreed and not any(overlaps(agreed.span, [each.span]) and _covers(each, agreed) for each in claims):
+                claims.append(agreed)
+    found = _notes(claims, tags, message)
+    return Notes(found.facts, found.diary + [note for note in written.diary if _is_conceivable(note.span, tags)])
+
+
+def _notes(claims: list[Claim], tags: Tags, message: Message) -> Notes:
+    quoted = [block.span() for block in _MARKDOWN_QUOTE.finditer(message.text)]
+    whole = filter(None, (_made_whole(claim, message.text) for claim in claims))
+    claims = [
+        claim for claim in whole if _is_usable(message.text[slice(*claim.span)]) and not overlaps(claim.span, quoted)
+    ]
+    introduced = (notes.relation_note(person, tags, message) for person in tags.people if person.probability >= LIKELY)
+    facts = [notes.fact_note(claim, tags, message) for claim in claims if claim.attribute != EVENT]
+    events = [notes.event_note(claim, tags, message) for claim in claims if claim.attribute == EVENT]
+    changes = [note for note in notes.list_notes(tags, message) if _is_usable(note.item)]
+    return Notes([*filter(None, introduced), *facts], [*events, *changes])
+
+
+def _made_whole(claim: Claim, text: str) -> Claim | None:
+    """A claim with no value is a fragment. A danger is too costly to drop, so it takes in the words before it."""
+    if claim.values and content_words(text[slice(*claim.span)]):
+        return claim
+    if claim.attribute not in VITAL:
+        return claim if len(content_words(text[slice(*claim.span)])) >= _STANDS_ALONE else None
+    start = min(
+        (begin for begin, _ in sentences(text) if 0 <= claim.span[0] - begin <= _WIDENED_BY), default=claim.span[0]
+    )
+    return replace(claim, span=(start, claim.span[1]))
+
+
+def _probability(claim: Claim) -> float:
+    """That it is a claim, and about that person."""
+    return 0 if claim.person == UNKNOWN else min(claim.probability, claim.subject_probability)
+
+
+def _agreed(claim: Claim, note: Claim) -> Claim | None:
+    """The tagger's claim, with what the chat model's note on the same words adds. None if they cannot both be right."""
+    if claim.attribute == EVENT:
+        return None
+    if note.attribute in VITAL and sum(claim.attributes.get(name, 0) for name in VITAL) >= _MAY_BE_VITAL:
+        claim = replace(claim, attribute=claim.attribute if claim.attribute in VITAL else note.attribute)
+    if claim.person == UNKNOWN or claim.subject_probability < SURE:
+        claim = replace(claim, person=note.person)
+    return claim if claim.person != UNKNOWN else None
+
+
+def _covers(kept: Claim, claim: Claim) -> bool:
+    return kept.attribute in VITAL or claim.attribute not in VITAL
+
+
+def _is_conceivable(span: Span, tags: Tags) -> bool:
+    return bool(tags.noteworthy[slice(*span)].mean() >= _CONCEIVABLE) and not overlaps(span, tags.other_voices)
+
+
+def _is_usable(words: str) -> bool:
+    return len(words) <= MAX_STATEMENT and not is_damaged(words)
+
+
+def _with_subject_from(tags: Tags, claim: Claim) -> Claim:
+    for other in tags.claims if claim.person == UNKNOWN else []:
+        if other.person and overlaps(other.span, [claim.span]):
+            return replace(claim, person=other.person, subject_probability=other.subject_probability)
+    return claim

@@ -1,0 +1,154 @@
+"""Has the chat model write typed notes on a message, in one constrained call, and checks each against the message."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from threading import Event
+
+from assistant.attributes import ATTRIBUTES, RELATION
+from assistant.classifiers.tagger import Claim, Tags
+from assistant.classifiers.tagger_people import UNKNOWN, Person
+from assistant.language.likeness import exactly
+from assistant.language.text import Span, is_damaged
+from assistant.memory.learning import notes
+from assistant.memory.learning.prompts import with_examples
+from assistant.store.diary import DiaryEvent, ListChange
+from assistant.store.records import Message
+from models.protocols import ChatModel, Turn
+
+_READ, _READ_BEFORE = 900, 160  # characters of the message, and of each text before it
+_MOST_TOKENS = 260
+_ATTRIBUTES = [name for name in ATTRIBUTES if name != RELATION]
+_ACTIONS = ("add", "done", "drop")
+
+_INSTRUCTION = (
+    "Take notes on what the message tells of its writer's own life, people and pets. Copy words from the message "
+    "exactly. Questions, requests, edits to a draft, moods and pasted text give no notes.\n"
+    '["fact", who, attribute, words] is a lasting fact. Who is "me", or a name or relation from the message.\n'
+    '["event", what, amount, when] is something done or spent.\n'
+    '["list", "add" or "done" or "drop", item, name of the list] changes a list.\n'
+    f"Attributes: {', '.join(_ATTRIBUTES)}."
+)
+_EXAMPLES = {
+    Turn("im Ravi, a bus driver in Derby. my son Om is 7 and cant have sesame, any lunch ideas"): [
+        ["fact", "me", "name", "Ravi"],
+        ["fact", "me", "job", "bus driver"],
+        ["fact", "me", "home", "in Derby"],
+        ["fact", "Om", "age", "7"],
+        ["fact", "Om", "allergy", "cant have sesame"],
+    ],
+    Turn("shorter, and say Jo will bring the keys", "write a note to the club"): [],
+    Turn("can she drink on it? shes on warfarin 3mg", "my mum has a wedding on saturday"): [
+        ["fact", "mum", "medicine", "on warfarin 3mg"]
+    ],
+    Turn("swam 40 lengths yesterday. also need limes, got the rice"): [
+        ["event", "swam", "40 lengths", "yesterday"],
+        ["list", "add", "limes", ""],
+        ["list", "done", "rice", ""],
+    ],
+    Turn("fix the grammar: I am a nurse and I lives in Cork"): [],
+    Turn("welches Öl braucht mein Golf? Miete ist jetzt 900, muss sparen"): [
+        ["fact", "me", "car", "mein Golf"],
+        ["fact", "me", "money", "Miete ist jetzt 900"],
+    ],
+    Turn("so tired today, what day is my dentist again"): [],
+}
+
+
+def _one_of(names: list[str] | tuple[str, ...]) -> str:
+    return " | ".join(f'"\\"{name}\\""' for name in names)
+
+
+_GRAMMAR = rf"""root ::= "{{\"notes\":[" (note ("," note){{0,11}})? "]}}"
+note ::= "[\"" (fact | event | list) "]"
+fact ::= "fact\"," who "," ({_one_of(_ATTRIBUTES)}) "," text
+event ::= "event\"," text "," text "," text
+list ::= "list\"," ({_one_of(_ACTIONS)}) "," text "," text
+text ::= "\"" [^"\\\n]{{0,120}} "\""
+"""
+_NOTE = {"type": "array", "items": {"type": "string"}, "minItems": 4, "maxItems": 4}
+_SCHEMA = {
+    "type": "object",
+    "properties": {"notes": {"type": "array", "items": _NOTE}},
+    "required": ["notes"],
+    "additionalProperties": False,
+}
+
+
+@dataclass(frozen=True)
+class Written:
+    facts: list[Claim] = field(default_factory=list)
+    diary: list[DiaryEvent | ListChange] = field(default_factory=list)
+
+
+def ask(model: ChatModel, turn: Turn, tags: Tags, cancel: Event) -> str:
+    """The model's answer. A fact can be only about the user or someone whom the tagger found."""
+    names = [name for name in dict.fromkeys(map(_called, _people_in(tags))) if re.fullmatch(r"[\w .'-]+", name)]
+    grammar = f"{_GRAMMAR}who ::= {_one_of(['me', *names])}\n"
+    examples = {_shown(example): {"notes": answer} for example, answer in _EXAMPLES.items()}
+    return model.complete(with_examples(_INSTRUCTION, examples, _shown(turn)), grammar, _MOST_TOKENS, cancel, _SCHEMA)
+
+
+def checked(answer: str, message: Message, tags: Tags) -> Written | None:
+    """The notes whose every word stands in the message. None if the answer is nonsense, or did not cover all of it."""
+    try:
+        rows = [[str(cell).strip() for cell in row] for row in json.loads(answer)["notes"]]
+    except (ValueError, LookupError, TypeError):
+        return None
+    written = Written()
+    for kind, *cells in (row for row in rows if len(row) == 4):
+        if kind == "fact" and (claim := _fact(message.text, tags, *cells)):
+            written.facts.append(claim)
+        elif kind == "event" and (event := _event(message, *cells)):
+            written.diary.append(event)
+        elif kind == "list" and (change := _list_change(message.text, *cells)):
+            written.diary.append(change)
+    is_nonsense = bool(rows) and written == Written()
+    return None if is_nonsense or len(message.text) > _READ else written
+
+
+def _fact(text: str, tags: Tags, who: str, attribute: str, words: str) -> Claim | None:
+    if attribute not in _ATTRIBUTES or not (span := _place(words, text)):
+        return None
+    return Claim(span, 1, attribute, (span,), person=_person(who, tags))
+
+
+def _person(who: str, tags: Tags) -> Person | None:
+    """None for the user, and UNKNOWN for anyone whom the tagger did not find."""
+    if who.casefold() == "me":
+        return None
+    return next((person for person in _people_in(tags) if _called(person).casefold() == who.casefold()), UNKNOWN)
+
+
+def _people_in(tags: Tags) -> list[Person]:
+    return [*tags.people, *(claim.person for claim in tags.claims if claim.person)]
+
+
+def _called(person: Person) -> str:
+    return person.name or person.word
+
+
+def _event(message: Message, what: str, amount: str, time: str) -> DiaryEvent | None:
+    places = [_place(words, message.text) for words in (what, amount, time) if words]
+    spans = [span for span in places if span]
+    if not what or len(spans) < len(places):
+        return None
+    span = min(spans)[0], max(stop for _, stop in spans)
+    return notes.diary_event(span, message.text[slice(*spans[0])], amount, time, message)
+
+
+def _list_change(text: str, action: str, item: str, name: str) -> ListChange | None:
+    if action not in _ACTIONS or not (span := _place(item, text)):
+        return None
+    return ListChange(span, action, text[slice(*(_place(name, text) or (0, 0)))], text[slice(*span)])
+
+
+def _place(words: str, text: str) -> Span | None:
+    """Where those very words stand."""
+    return next(iter(exactly(words, text)), None) if words and not is_damaged(words) else None
+
+
+def _shown(turn: Turn) -> str:
+    question = turn.reply[-_READ_BEFORE:] if turn.reply.rstrip().endswith("?") else ""
+    parts = {"Before": turn.earlier[-_READ_BEFORE:], "Assistant": question, "Message": turn.message[:_READ]}
+    return "\n".join(f"{label}: {text}" for label, text in parts.items() if text)

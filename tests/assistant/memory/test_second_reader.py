@@ -1,0 +1,154 @@
+"""The chat model's notes, and how code checks them. Both models are scripted, but for the last test."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from assistant.classifiers import tagger
+from assistant.errors import ModelError
+from assistant.upkeep import tasks
+from models import catalogue
+from tests import scripted_tagger
+from tests.support import SharedRuntime, current, import_rows, say
+
+
+@pytest.fixture
+def writes(model):
+    """Sets the notes that the model writes, and its verdict on two facts."""
+    model.parameters = 3e9
+
+    def script(*notes, verdict="both"):
+        model.completion = lambda messages, grammar: json.dumps(
+            {"notes": notes} if "notes" in grammar else {"answer": verdict}
+        )
+
+    return script
+
+
+@pytest.fixture
+def unsure(monkeypatch, runtime):
+    """Makes the tagger find its claims only likely."""
+
+    def read(turns, encoders):
+        all_tags = scripted_tagger.read(turns, encoders)
+        return [replace(tags, claims=[replace(each, probability=0.7) for each in tags.claims]) for tags in all_tags]
+
+    monkeypatch.setattr(tagger, "read", read)
+
+
+def test_what_the_tagger_is_sure_of_is_kept_though_the_model_says_nothing(app, writes):
+    writes()
+    assert [fact.text for fact in say(app, "I keep bees.").learned] == ["I keep bees."]
+
+
+@pytest.mark.parametrize(("notes", "kept"), [([["fact", "me", "hobby", "keep bees"]], ["I keep bees."]), ([], [])])
+def test_the_model_settles_what_the_tagger_doubts(app, writes, unsure, notes, kept):
+    writes(*notes)
+    say(app, "I keep bees.")
+    assert current(app) == kept
+
+
+def test_a_likely_danger_does_not_wait_for_the_models_word(app, writes, unsure):
+    writes()
+    say(app, "I am allergic to wasps.")
+    assert current(app) == ["I am allergic to wasps."]
+
+
+@pytest.mark.parametrize(
+    "invented",
+    [
+        ["fact", "me", "hobby", "keep 12 hives"],
+        ["fact", "me", "home", "Leeds"],
+        ["fact", "me", "not an attribute", "sail"],
+        ["event", "sail", "12 miles", ""],
+        ["event", "sail", "", "yesterday"],
+        ["list", "add", "rope", ""],
+    ],
+)
+def test_a_note_with_words_that_are_not_in_the_message_is_dropped(app, writes, unsure, invented):
+    writes(["fact", "me", "hobby", "keep bees"], invented)
+    say(app, "I keep bees. I sail.")
+    assert current(app) == ["I keep bees."] and not app.store.diary.events() and not app.store.diary.list_changes()
+
+
+def test_the_model_cannot_make_a_fact_of_what_the_tagger_rules_out(app, writes):
+    writes(["fact", "me", "allergy", "almonds"])
+    say(app, "I keep bees. What about almonds?")
+    assert current(app) == ["I keep bees."]
+
+
+def test_the_model_writes_events_and_list_changes(app, writes):
+    writes(["event", "ran", "8.5 km", "yesterday"], ["list", "add", "limes", "shopping"])
+    say(app, "I ran 8.5 km yesterday. My shopping list needs limes.")
+    (event,), (change,) = app.store.diary.events(), app.store.diary.list_changes()
+    assert (event.day, event.what, event.amount, event.unit) == ("2024-05-07", "ran", 8.5, "km")
+    assert (change.action, change.list, change.item) == ("add", "shopping", "limes")
+
+
+@pytest.mark.parametrize(
+    "answer", ["", "Sure!", '{"notes": [["fact", "me"', '{"notes": 3}', '{"notes": [["a", "b", "c", "d"]]}', None]
+)
+def test_a_model_that_fails_or_writes_nonsense_leaves_the_taggers_reading(app, model, unsure, answer):
+    def complete(messages, grammar):
+        if answer is None:
+            raise ModelError("It crashed.")
+        return answer
+
+    model.parameters, model.completion = 3e9, complete
+    say(app, "I keep bees.")
+    assert current(app) == ["I keep bees."] and not app.store.jobs.waiting("refine")
+
+
+def test_the_model_is_not_asked_when_there_is_nothing_to_note(app, model):
+    model.parameters, model.completion = 3e9, lambda *_: pytest.fail("It was asked.")
+    assert not say(app, "How do bees fly?").learned
+
+
+@pytest.mark.parametrize(("verdict", "count"), [("changed", 1), ("both", 2)])
+def test_the_model_is_asked_about_a_doubtful_change(app, writes, verdict, count):
+    writes(verdict=verdict)
+    say(app, "I row on Mondays.")
+    say(app, "I row on Fridays, perhaps.")
+    assert len(current(app)) == count and not app.count_questions()
+
+
+def test_the_models_word_ends_no_medicine(app, writes):
+    writes(verdict="changed")
+    say(app, "I take warfarin.")
+    say(app, "I take aspirin, perhaps.")
+    assert len(current(app)) == 2 and app.count_questions() == 1
+
+
+def test_what_was_undone_is_not_learned_again_by_the_second_reading(app, writes):
+    writes(["fact", "me", "hobby", "keep bees"], ["event", "keep", "", ""])
+    import_rows(app, [{"chat": "a", "role": "user", "text": "I keep bees."}])
+    app.learner.work_on_next("learn", tasks.Event())
+    app.undo_message(1)
+    app.learn()
+    assert not app.list_facts() and not app.store.diary.events()
+
+
+@pytest.mark.parametrize(("count", "is_read"), [(1, True), (20, False)])
+def test_on_battery_only_a_backlog_waits(app, writes, monkeypatch, count, is_read):
+    writes()
+    monkeypatch.setattr(tasks, "on_battery", lambda: True)
+    monkeypatch.setattr(tasks, "_REFINE_WHEN_IDLE_S", 0)
+    import_rows(app, [{"chat": str(n), "role": "user", "text": f"I own {n} hives."} for n in range(count)])
+    while app.learner.work_on_next("learn", tasks.Event()) is not None:
+        pass
+    app.upkeep._warm = app.runtime.encoders()
+    assert app.upkeep._refine(tasks.Event()) == is_read
+
+
+def test_a_real_model_writes_notes_that_code_can_read(real, real_models, real_runtime, monkeypatch):
+    """With SmolLM3 where it is installed, and otherwise the starter, whose notes are mostly nonsense."""
+    writer = SharedRuntime(model=catalogue.SMOLLM3 if real_models.has(catalogue.SMOLLM3) else catalogue.STARTER)
+    answers, complete = [], writer.chat().complete
+    monkeypatch.setattr(writer.chat(), "complete", lambda *asked: answers.append(complete(*asked)) or answers[-1])
+    monkeypatch.setattr(real_runtime, "capable_model", writer.chat)
+    import_rows(real, [{"chat": "a", "role": "user", "text": "my nephew Arlo cant have egg, what cake can i bake"}])
+    real.learn()
+    writer.stop()
+    assert answers[0].startswith('{"notes":[')
+    assert [(fact.subject, fact.value) for fact in real.list_facts() if fact.is_vital] == [("Arlo", "egg")]
