@@ -34,9 +34,9 @@ def mask(
     doubtful = sorted((each for each in suspects if each.logit < CERTAIN), key=lambda each: -each.logit)
     if encoders and (doubtful := doubtful[:_MOST_IN_DOUBT]):
         with suppress(ModelError, Cancelled):  # The message must be saved all the same.
-            odds = secret_values.odds_in_context(doubtful, asked, encoders())
+            odds = secret_values.odds_in_context(doubtful, encoders())
             for each, chance in zip(doubtful, odds, strict=True):
-                # The tagger has seen few secrets outside English, so there it may not overrule the wording.
+                # The entailment model reads English, so elsewhere it can raise a doubt but not lay one to rest.
                 stands = verdicts[each] and language_of(each.context) != "en"
                 verdicts[each] = stands or chance + _WORDING_WEIGHT * each.logit >= _IN_CONTEXT
     likely = [_secret(each) for each, is_secret in verdicts.items() if is_secret]

@@ -22,7 +22,8 @@ _ATTRIBUTES = {
     "job": r"\bworks? as an? (\w+)",
     "employer": r"\bworks? at (\w+)",
     "like": r"\b(?:likes?|loves?) ([^.]+)",
-    "plan": r"\b((?:until|tomorrow|next|on the \d+th)\b[^.]*)",
+    "birthday": r"born on ([^.]+)",
+    "plan": r"\b((?:until|tomorrow|next|on the \d+th|on \d+)\b[^.]*)",
 }
 _PERSON = re.compile(rf"[Mm]y ({'|'.join(RELATIONS)})\b(?: (?:is called )?([A-Z]\w+))?")
 _REQUEST = re.compile(r"(?i)(?:please )?(?:remember|note) that ")
@@ -41,9 +42,7 @@ def compare(pairs, encoders):
 
 
 def _tags(text):
-    tags = Tags(
-        intents=dict.fromkeys(LABELS["intent"], 0.0), noteworthy=np.zeros(len(text)), secret=np.zeros(len(text))
-    )
+    tags = Tags(intents=dict.fromkeys(LABELS["intent"], 0.0), noteworthy=np.zeros(len(text)))
     cued = [name for name in ("forget", "remember", "update") if english.has_cue(name, text)]
     tags.intents[cued[0] if cued else "none"] = 1.0
     for start, stop in english.own_sentences(text):

@@ -152,7 +152,8 @@ class Agent:
     def _answer_with_the_router(self, draft: Draft) -> Iterator[Event]:
         call = router.route(self._message.text, self._request.date_answer, self._runtime.encoders())
         # "What do my notes say about the boiler?" reads like a search of memory.
-        if call and not (TOOLS[call.name] is SEARCH and self._planner.plan(draft).consulted.passages):
+        consulted = self._planner.plan(draft).consulted if call and TOOLS[call.name] is SEARCH else None
+        if call and not (consulted and (consulted.passages or consulted.were_asked)):
             yield from self._run(call)
         if self._steps:
             result = self._steps[0].result

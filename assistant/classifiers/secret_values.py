@@ -1,20 +1,26 @@
 """Tells a password or a code from a harmless word or number, by its context.
 
 A linear model on the wording needs no encoder, so it can run before anything is stored. Where it is in doubt and
-the encoders can be had, the tagger decides.
+the encoders can be had, a small network on their reading of the sentence decides.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from assistant.classifiers import secret_scores, secret_wording, tagger
+import numpy as np
+
+from assistant.classifiers import secret_scores, secret_wording
 from assistant.classifiers.fitted import Classifier
 from assistant.classifiers.secret_wording import AFTER, BEFORE, QUESTION, Word, value_at, words_in
 from assistant.language.text import Span
-from models.protocols import Encoders, Turn, Vectors
+from models.backends.clients import NOT_DOWNLOADED
+from models.catalogue import EMBEDDERS, NLI
+from models.errors import ModelError
+from models.protocols import Encoders, Vectors
 
 BY_WORDING = Classifier("secret_wording", feature_version=1)
+IN_CONTEXT = Classifier("secret_context", feature_version=1, encoders=(*EMBEDDERS, NLI))
 UNLIKELY, CERTAIN = -3.0, 4.0  # logits; what lies between them is in doubt
 _READ = 200  # characters on each side
 _ODD = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|\w[!#$%^&*+~@]\w)).{6}")
@@ -44,23 +50,27 @@ def suspects(text: str, asked: str) -> list[Suspect]:
         logit = score + bias
         looks_harmless = _TECHNICAL.fullmatch(words[position].text) or _MEASURED.match(text, words[position].span[0])
         if logit > (CERTAIN + 1 if looks_harmless else UNLIKELY):
-            found.append(suspect_at(text, value_at(text, words, position), logit))
+            found.append(suspect_at(text, value_at(text, words, position), asked, logit))
     return found
 
 
-def suspect_at(text: str, span: Span, logit: float) -> Suspect:
+def suspect_at(text: str, span: Span, asked: str, logit: float) -> Suspect:
     start, stop = span
-    return Suspect(text[start:stop], span, text[max(0, start - _READ) : stop + _READ], logit)
+    return Suspect(
+        text[start:stop], span, f"{asked[-QUESTION:]} {text[max(0, start - _READ) : stop + _READ]}".strip(), logit
+    )
 
 
-def odds_in_context(doubtful: Sequence[Suspect], asked: str, encoders: Encoders) -> list[float]:
-    """The tagger's probability that each value is a secret."""
-    all_tags = tagger.read([Turn(each.context, reply=asked) for each in doubtful], encoders)
-    starts = (min(each.span[0], _READ) for each in doubtful)
-    return [
-        float(tags.secret[start : start + len(each.value)].mean())
-        for each, tags, start in zip(doubtful, all_tags, starts, strict=True)
-    ]
+def odds_in_context(doubtful: Sequence[Suspect], encoders: Encoders) -> list[float]:
+    if not encoders.is_complete:
+        raise ModelError(NOT_DOWNLOADED)
+    return [row["secret"] for row in IN_CONTEXT.probabilities(features(doubtful, encoders))]
+
+
+def features(doubtful: Sequence[Suspect], encoders: Encoders) -> Vectors:
+    entailment = encoders.entail([(each.context, f"The password or code is {each.value}.") for each in doubtful])
+    vectors = encoders.embed([each.context for each in doubtful], "passage")
+    return np.hstack([[[each.logit] for each in doubtful], entailment, vectors]).astype(np.float32)
 
 
 def hint_strength(word: str, weights: Vectors) -> float:

@@ -45,9 +45,8 @@ class Tags:
     slots: list[Marked] = field(default_factory=list)
     other_voices: list[Span] = field(default_factory=list)  # Pasted text, a role's words or a guest's.
     intents: dict[str, float] = field(default_factory=dict)
-    # The probability that each character is in a claim, or in a list's item; and that it is in a secret.
+    # The probability that each character is in a claim, or in a list's item.
     noteworthy: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    secret: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     def slot_in(self, span: Span, kind: str) -> Span | None:
         return next((each.span for each in self.slots if each.kind == kind and overlaps(each.span, [span])), None)
@@ -98,7 +97,7 @@ def compare(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> list[dict[s
 
 def _tags(windows: list[Tokens], length: int) -> Tags:
     intents = _labelled("intent", windows[0].probabilities("intent")[0])
-    tags = Tags(intents=intents, noteworthy=np.zeros(length), secret=np.zeros(length))
+    tags = Tags(intents=intents, noteworthy=np.zeros(length))
     for tokens in windows:
         people, is_own = People(tokens), tokens.probabilities("voice")[:, 0]
         found = tokens.spans("claim")
@@ -113,7 +112,6 @@ def _tags(windows: list[Tokens], length: int) -> Tags:
         noteworthy = np.maximum(1 - tokens.probabilities("claim")[:, 0], tokens.probabilities("slot")[:, items].sum(1))
         for at in tokens.in_message:
             tags.noteworthy[slice(*tokens.span_of([at]))] = noteworthy[at]
-            tags.secret[slice(*tokens.span_of([at]))] = tokens.probabilities("secret")[at, 1]
     return tags
 
 

@@ -245,7 +245,7 @@ class Hit:
     chat_id: int | None = None
     spans: tuple[Span, ...] = ()  # The parts of a message that `text` quotes.
     outdated: bool = False
-    newest: bool = False  # An earlier hit beside it gives another value for the same thing.
+    newest: bool = False  # An earlier hit beside it may give another value for the same thing.
     relevance: float | None = None  # The reranker's logit, where it ran.
     similarity: float = 0.0
     # Of a document's passage, whose `id` is that of its page.

@@ -1,4 +1,4 @@
-"""Fits the wording model in assistant/classifiers/secret_values.py.
+"""Fits the two models in assistant/classifiers/secret_values.py.
 
 python -m tools.training.fit_secrets DATA_FOLDER
 """
@@ -8,6 +8,7 @@ import re
 import sys
 import warnings
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +19,12 @@ from sklearn.linear_model import LogisticRegression
 
 from assistant.classifiers import secret_values, secret_wording
 from assistant.language.text import overlaps
+from models.backends.clients import SentenceEncoders
+from models.folder import ModelFolder
 from tools.benchmarks.common import read_jsonl, read_tsv
-from tools.training.fitting import HERE, UNSCORED_TYPES, write
+from tools.training.fitting import HERE, UNSCORED_TYPES, save_network, write
 
+FOLDS = 4
 NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 MARKED = re.compile("⟦(.*?)⟧")
 
@@ -117,9 +121,27 @@ def save_wording(written, everyday):
     write(secret_values.BY_WORDING, model.classes_, arrays, {})
 
 
+def in_doubt(written, everyday):
+    """What the wording leaves open in rows that it was not fitted on, as it will in use."""
+    doubtful, labels = [], []
+    for fold in range(FOLDS):
+        model = by_wording(*([row for n, row in enumerate(rows) if n % FOLDS != fold] for rows in (written, everyday)))
+        features, truths, found = examples(written[fold::FOLDS] + everyday[fold::FOLDS])
+        for logit, truth, place in zip(model.decision_function(features), truths, found, strict=True):
+            if secret_values.UNLIKELY < logit < secret_values.CERTAIN:
+                doubtful.append(secret_values.suspect_at(*place, logit))
+                labels.append(str(truth))
+    return doubtful, labels
+
+
 def main():
     written, everyday = [Row(*row) for row in read_tsv(HERE / "secrets.tsv")], everyday_rows(Path(sys.argv[1]))
     save_wording(written, everyday)
+    doubtful, labels = in_doubt(written, everyday)
+    with closing(SentenceEncoders(ModelFolder())) as encoders:
+        features = secret_values.features(doubtful, encoders)
+        weights = np.where(np.arange(features.shape[1]) == 0, 1, 0.25)  # The wording's logit counts for most.
+        save_network(secret_values.IN_CONTEXT, features, labels, weights=weights, alpha=1)
 
 
 if __name__ == "__main__":

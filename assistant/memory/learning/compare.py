@@ -143,11 +143,13 @@ def _certainty_of_a_change(earlier: Fact, later: Fact, update: float) -> float:
 
 
 def second_opinion(link: Link, earlier: Fact, later: Fact, model: ChatModel, cancel: Event) -> Link | None:
-    """The chat model's link for the same two facts, or None if its answer is nonsense."""
+    """The chat model's link for the same two facts, or None if its answer settles nothing."""
     examples = {asked: {"answer": answer} for asked, answer in _EXAMPLES.items()}
     prompt = with_examples(_INSTRUCTION, examples, f"Earlier: {earlier.text}\nLater: {later.text}")
     answer = words(model.complete(prompt, _GRAMMAR, 12, cancel, _SCHEMA))
     if answer == ["answer", "changed"]:
+        if link.kind == "conflicts" and earlier.attribute != later.attribute:
+            return None  # A 3B model says so of unrelated facts too, so the question stays with the user.
         kind = "corrects" if later.change == "corrects" else "replaces"
         return link._replace(kind=kind, decided_by="chat model", certainty=(1 + link.certainty) / 2)
     if answer == ["answer", "both"]:  # Only if the two readers disagree is the user asked.

@@ -84,7 +84,7 @@ class Learner:
             raise InputError("Someone else is typing in this chat, so nothing is remembered; start a new chat.")
         claims = [replace(each, attribute="history") if each.attribute == EVENT else each for each in tags.claims]
         tags = replace(tags, claims=[replace(each, person=None) if each.person == UNKNOWN else each for each in claims])
-        found = read.by_tagger(tags, said, read.LIKELY).facts or read.by_tagger(tags, said, 0).facts
+        found = read.by_tagger(tags, said).facts or read.by_tagger(tags, said, 0).facts
         if chosen:
             whole = Claim((0, len(said.text)), 1, "note")
             found = [replace((found or [notes.fact_note(whole, tags, said)])[-1], text=chosen[0], span=chosen[1])]
@@ -107,9 +107,8 @@ class Learner:
         typist = self._typist(message, tags)
         if typist == "guest" or self._store.settings["learning.mode"] == "off":
             return self._finish("learn", message, read.Notes(), encoders, typist=typist)
-        # Only the sure notes are saved now if a chat model will read the message too.
         has_a_second_reader = read.has_something_to_note(tags) and self._may_have_a_writer(message)
-        found = read.by_tagger(tags, message, read.SURE if has_a_second_reader else read.LIKELY)
+        found = read.by_tagger(tags, message)
         return self._finish("learn", message, found, encoders, typist=typist, then_refine=has_a_second_reader)
 
     def _refine(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
@@ -123,7 +122,7 @@ class Learner:
         except ModelError:  # The tagger's reading stands, and the next reply will report the fault.
             model, answer = None, ""
         checked = written.checked(answer, message, tags)
-        found = read.by_both(tags, checked, message) if checked else read.by_tagger(tags, message, read.LIKELY)
+        found = read.by_both(tags, checked, message) if checked else read.by_tagger(tags, message)
         taught = self._finish("refine", message, found, encoders, keep_queued=True)
         if model:
             self._check_links(message, model, cancel)
@@ -135,7 +134,7 @@ class Learner:
         tags = read.tags_of(self._store, message, encoders)
         typist = self._typist(message, tags)
         is_wanted = typist == "user" and self._store.settings["learning.mode"] != "off"
-        diary = read.by_tagger(tags, message, read.LIKELY).diary if is_wanted else []
+        diary = read.by_tagger(tags, message).diary if is_wanted else []
         return self._finish("diary", message, read.Notes(diary=diary), encoders, typist=typist)
 
     def _finish(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 from assistant.attributes import VITAL
 from assistant.classifiers import tagger
@@ -20,8 +21,7 @@ from assistant.store.store import Store
 from assistant.store.visibility import OWN_CHAT
 from models.protocols import Encoders, Turn
 
-LIKELY = 0.6  # What the tagger keeps when it works alone.
-SURE = 0.9  # What it keeps whatever the chat model says.
+LIKELY = 0.6  # The tagger's probability from which a note is kept, whatever the chat model says.
 _CONCEIVABLE = 0.15  # Below this it is sure that there is nothing to note, and the chat model cannot overrule it.
 _MAY_BE_VITAL = 0.05
 _STANDS_ALONE = 2  # words that carry meaning
@@ -60,29 +60,28 @@ def has_something_to_note(tags: Tags) -> bool:
     return bool(tags.noteworthy.max(initial=0) >= _CONCEIVABLE)
 
 
-def by_tagger(tags: Tags, message: Message, least: float) -> Notes:
-    """The notes whose probability is at least `least`. A danger or a medicine never has to be more than likely."""
-    claims = [
-        claim
-        for claim in tags.claims
-        if _probability(claim) >= (min(least, LIKELY) if claim.attribute in VITAL else least)
-    ]
-    return _notes(claims, tags, message)
+def by_tagger(tags: Tags, message: Message, least: float = LIKELY) -> Notes:
+    """The notes whose probability is at least `least`."""
+    return _notes([claim for claim in tags.claims if _probability(claim) >= least], tags, message)
 
 
 def by_both(tags: Tags, written: Written, message: Message) -> Notes:
-    """What the tagger is sure of, with what the chat model wrote and the tagger does not rule out."""
-    claims = [claim for claim in tags.claims if _probability(claim) >= SURE]
-    for note in written.facts:
-        if not _is_conceivable(note.span, tags):
-            continue
-        marked = [claim for claim in tags.claims if overlaps(claim.span, [note.span])]
-        for claim in marked or [note]:
-            agreed = _agreed(claim, note)
-            if agreed and not any(overlaps(agreed.span, [each.span]) and _covers(each, agreed) for each in claims):
-                claims.append(agreed)
-    found = _notes(claims, tags, message)
-    return Notes(found.facts, found.diary + [note for note in written.diary if _is_conceivable(note.span, tags)])
+    """The tagger's likely notes, with its doubtful ones that the chat model wrote too.
+
+    The model's silence removes nothing: a 3B model passes over half of the facts that are told in a hurry.
+    """
+    claims = []
+    for claim in tags.claims:
+        notes_on_it = [note for note in written.facts if overlaps(claim.span, [note.span])]
+        agreed = reduce(_agreed, notes_on_it, claim) if claim.attribute != EVENT else claim
+        is_confirmed = notes_on_it and claim.values and claim.probability >= _CONCEIVABLE
+        if _probability(agreed) >= LIKELY or (
+            is_confirmed and agreed.subject_probability >= LIKELY and agreed.person != UNKNOWN
+        ):
+            claims.append(agreed)
+    found, stated = _notes(claims, tags, message), [claim.span for claim in claims if claim.attribute != EVENT]
+    diary = [note for note in written.diary if _is_conceivable(note.span, tags) and not overlaps(note.span, stated)]
+    return Notes(found.facts, found.diary + diary)
 
 
 def _notes(claims: list[Claim], tags: Tags, message: Message) -> Notes:
@@ -115,19 +114,18 @@ def _probability(claim: Claim) -> float:
     return 0 if claim.person == UNKNOWN else min(claim.probability, claim.subject_probability)
 
 
-def _agreed(claim: Claim, note: Claim) -> Claim | None:
-    """The tagger's claim, with what the chat model's note on the same words adds. None if they cannot both be right."""
-    if claim.attribute == EVENT:
-        return None
-    if note.attribute in VITAL and sum(claim.attributes.get(name, 0) for name in VITAL) >= _MAY_BE_VITAL:
-        claim = replace(claim, attribute=claim.attribute if claim.attribute in VITAL else note.attribute)
-    if claim.person == UNKNOWN or claim.subject_probability < SURE:
-        claim = replace(claim, person=note.person)
-    return claim if claim.person != UNKNOWN else None
-
-
-def _covers(kept: Claim, claim: Claim) -> bool:
-    return kept.attribute in VITAL or claim.attribute not in VITAL
+def _agreed(claim: Claim, note: Claim) -> Claim:
+    """The tagger's claim, with what the chat model's note on the same words adds: a danger, or whose it is."""
+    may_be_vital = sum(claim.attributes.get(name, 0) for name in VITAL) >= _MAY_BE_VITAL
+    if note.attribute in VITAL and claim.attribute not in VITAL and may_be_vital:
+        claim = replace(claim, attribute=note.attribute)
+    # The model says "me" whenever it is at a loss, so that can only confirm.
+    names_someone = note.person and note.person != UNKNOWN and _probability(claim) < LIKELY
+    return (
+        replace(claim, person=note.person, subject_probability=1)
+        if names_someone or note.person == claim.person
+        else claim
+    )
 
 
 def _is_conceivable(span: Span, tags: Tags) -> bool:

@@ -16,7 +16,7 @@ from assistant.store.diary import DiaryEvent, ListChange
 from assistant.store.records import Message
 from models.protocols import ChatModel, Turn
 
-_READ, _READ_BEFORE = 900, 160  # characters of the message, and of each text before it
+_READ, _READ_BEFORE = 900, 160  # characters of the message, and of a question before it
 _MOST_TOKENS = 260
 _ATTRIBUTES = [name for name in ATTRIBUTES if name != RELATION]
 _ACTIONS = ("add", "done", "drop")
@@ -37,14 +37,17 @@ _EXAMPLES = {
         ["fact", "Om", "age", "7"],
         ["fact", "Om", "allergy", "cant have sesame"],
     ],
-    Turn("shorter, and say Jo will bring the keys", "write a note to the club"): [],
-    Turn("can she drink on it? shes on warfarin 3mg", "my mum has a wedding on saturday"): [
-        ["fact", "mum", "medicine", "on warfarin 3mg"]
-    ],
+    Turn("shorter, and say Jo will bring the keys"): [],
+    Turn("can mum drink at a wedding? shes on warfarin 3mg"): [["fact", "mum", "medicine", "on warfarin 3mg"]],
     Turn("swam 40 lengths yesterday. also need limes, got the rice"): [
         ["event", "swam", "40 lengths", "yesterday"],
         ["list", "add", "limes", ""],
         ["list", "done", "rice", ""],
+    ],
+    Turn("not the hike i cant do stairs. cheapest insurance for a 62 yr old with a polo"): [
+        ["fact", "me", "condition", "cant do stairs"],
+        ["fact", "me", "age", "62"],
+        ["fact", "me", "car", "polo"],
     ],
     Turn("fix the grammar: I am a nurse and I lives in Cork"): [],
     Turn("welches Öl braucht mein Golf? Miete ist jetzt 900, muss sparen"): [
@@ -149,6 +152,6 @@ def _place(words: str, text: str) -> Span | None:
 
 
 def _shown(turn: Turn) -> str:
-    question = turn.reply[-_READ_BEFORE:] if turn.reply.rstrip().endswith("?") else ""
-    parts = {"Before": turn.earlier[-_READ_BEFORE:], "Assistant": question, "Message": turn.message[:_READ]}
-    return "\n".join(f"{label}: {text}" for label, text in parts.items() if text)
+    """Without the user's earlier message: a 3B model takes its notes on that instead."""
+    question = f"Assistant: {turn.reply[-_READ_BEFORE:]}\n" if turn.reply.rstrip().endswith("?") else ""
+    return f"{question}Message: {turn.message[:_READ]}"

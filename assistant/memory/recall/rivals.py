@@ -3,17 +3,12 @@
 from dataclasses import replace
 from itertools import permutations
 
-from assistant.classifiers import tagger
 from assistant.language.days import day_of
 from assistant.language.query import Query
 from assistant.language.text import overlaps
 from assistant.language.words import terms
 from assistant.store.records import Fact, Hit, fact_hit
 from assistant.store.store import Store
-from models.protocols import Encoders
-
-_MOST_COMPARED = 6  # pairs, each of which keeps the reply waiting
-_MAY_BE_AN_UPDATE = 0.2
 
 
 def with_later_values(store: Store, hits: list[Hit]) -> list[Hit]:
@@ -26,19 +21,18 @@ def with_later_values(store: Store, hits: list[Hit]) -> list[Hit]:
     return list(found.values())
 
 
-def with_newest_marked(encoders: Encoders, query: Query, hits: list[Hit]) -> list[Hit]:
-    """Two values can be told in words too far apart to meet in learning, and yet answer one question."""
+def with_newest_marked(query: Query, hits: list[Hit]) -> list[Hit]:
+    """Marks the latest of the hits that bear on the same words of the question, where an earlier day has one too.
+
+    Two values can be told in words too far apart to meet in learning, and yet answer one question.
+    """
     told = [hit for hit in hits if hit.role == "user" and hit.kind != "experience" and not hit.outdated]
     pairs = [
         (earlier, later)
         for earlier, later in permutations(told, 2)
         if day_of(earlier.at) < day_of(later.at) and terms(earlier.text) & terms(later.text) & terms(query.text)
-    ][:_MOST_COMPARED]
-    if not pairs or not encoders.is_complete:
-        return hits
-    verdicts = tagger.compare([(earlier.text, later.text) for earlier, later in pairs], encoders)
-    updates = [pair for pair, verdict in zip(pairs, verdicts, strict=True) if verdict["update"] >= _MAY_BE_AN_UPDATE]
-    newest = {later.key for _, later in updates} - {earlier.key for earlier, _ in updates}
+    ]
+    newest = {later.key for _, later in pairs} - {earlier.key for earlier, _ in pairs}
     return [replace(hit, newest=True) if hit.key in newest else hit for hit in hits]
 
 

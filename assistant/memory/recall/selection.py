@@ -90,7 +90,7 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
     ]
     # A pair that reads far worse than a single memory is a detour.
     chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
-    chosen = rivals.with_newest_marked(encoders, query, without_repeats(store, chosen)[: allowance.most_hits])
+    chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
     chosen += experience.similar(store, search.vector, encoders, in_window)
     # Asking what one cooked is not asking what to cook, and news asks for nothing.
     asks_for_ideas = not english.asks_for_a_detail(query.text) and not is_news and not query.speaker

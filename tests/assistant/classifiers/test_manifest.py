@@ -25,7 +25,7 @@ from tools.training import markup
 
 TRAINING = Path(__file__).parents[3] / "tools" / "training"
 SMALL = [relevance.RELEVANCE, revealing.REVEALS, situations.OF_NEEDS, situations.OF_REQUESTS]
-SMALL += [secret_values.BY_WORDING, reminder_intents.INTENT]
+SMALL += [secret_values.BY_WORDING, secret_values.IN_CONTEXT, reminder_intents.INTENT]
 
 
 def test_every_weights_file_is_listed_with_its_data_and_loads():

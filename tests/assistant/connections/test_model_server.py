@@ -206,6 +206,5 @@ def test_a_server_elsewhere_takes_notes_on_a_new_message_and_is_not_sent_an_impo
     connect(served, server, "glm:cloud", consent=True)
     import_rows(served, [{"chat": "a", "role": "user", "text": "I keep Carniolan bees."}])
     assert [fact.text for fact in served.learn()[1]] == ["I keep Carniolan bees."] and not server.requests
-    server.deltas = [{"content": '{"notes": [["event", "swam", "40 lengths", ""]]}'}]
-    say(served, "I swam 40 lengths.")
-    assert "response_format" in server.requests[-1] and [each.amount for each in served.store.diary.events()] == [40]
+    say(served, "I keep Buckfast bees too.")
+    assert "response_format" in server.requests[-1] and "Buckfast" in server.requests[-1]["messages"][-1]["content"]

@@ -72,7 +72,8 @@ def test_a_passage_is_sent_once_and_stays_in_the_window(app, lease, model):
     assert model.last_prompt.count("935 pounds") == 1 and model.prompts[1][1] == model.prompts[0][1]
 
 
-def test_a_document_teaches_no_fact_and_is_never_shown_to_the_choice_of_tools(judged, tmp_path):
+def test_a_document_teaches_no_fact_and_is_never_shown_to_the_choice_of_tools(judged, tmp_path, monkeypatch):
+    monkeypatch.setattr("assistant.tools.router.plainly_needs_no_tool", lambda *_: False)
     model = judged.runtime.model
     model.become_capable()
     add(

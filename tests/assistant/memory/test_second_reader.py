@@ -28,16 +28,19 @@ def writes(model):
 
 @pytest.fixture
 def unsure(monkeypatch, runtime):
-    """Makes the tagger find its claims only likely."""
+    """Makes the tagger doubt its claims."""
 
     def read(turns, encoders):
         all_tags = scripted_tagger.read(turns, encoders)
-        return [replace(tags, claims=[replace(each, probability=0.7) for each in tags.claims]) for tags in all_tags]
+        return [
+            replace(tags, claims=[replace(each, probability=0.3, values=(each.span,)) for each in tags.claims])
+            for tags in all_tags
+        ]
 
     monkeypatch.setattr(tagger, "read", read)
 
 
-def test_what_the_tagger_is_sure_of_is_kept_though_the_model_says_nothing(app, writes):
+def test_what_the_tagger_finds_likely_is_kept_though_the_model_says_nothing(app, writes):
     writes()
     assert [fact.text for fact in say(app, "I keep bees.").learned] == ["I keep bees."]
 
@@ -47,12 +50,6 @@ def test_the_model_settles_what_the_tagger_doubts(app, writes, unsure, notes, ke
     writes(*notes)
     say(app, "I keep bees.")
     assert current(app) == kept
-
-
-def test_a_likely_danger_does_not_wait_for_the_models_word(app, writes, unsure):
-    writes()
-    say(app, "I am allergic to wasps.")
-    assert current(app) == ["I am allergic to wasps."]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +75,7 @@ def test_the_model_cannot_make_a_fact_of_what_the_tagger_rules_out(app, writes):
     assert current(app) == ["I keep bees."]
 
 
-def test_the_model_writes_events_and_list_changes(app, writes):
+def test_the_model_writes_events_and_list_changes(app, writes, unsure):
     writes(["event", "ran", "8.5 km", "yesterday"], ["list", "add", "limes", "shopping"])
     say(app, "I ran 8.5 km yesterday. My shopping list needs limes.")
     (event,), (change,) = app.store.diary.events(), app.store.diary.list_changes()
@@ -89,7 +86,7 @@ def test_the_model_writes_events_and_list_changes(app, writes):
 @pytest.mark.parametrize(
     "answer", ["", "Sure!", '{"notes": [["fact", "me"', '{"notes": 3}', '{"notes": [["a", "b", "c", "d"]]}', None]
 )
-def test_a_model_that_fails_or_writes_nonsense_leaves_the_taggers_reading(app, model, unsure, answer):
+def test_a_model_that_fails_or_writes_nonsense_leaves_the_taggers_reading(app, model, answer):
     def complete(messages, grammar):
         if answer is None:
             raise ModelError("It crashed.")

@@ -17,7 +17,7 @@ def units(app, monkeypatch):
     for module in (fact_index, vectors):
         for name, value in (("EXACT_UP_TO", 40), ("SHORTLIST", 20), ("_LOAD_BATCH", 16)):
             monkeypatch.setattr(module, name, value)
-    rows = np.random.default_rng(0).normal(size=(101, 384)).astype(np.float32)
+    rows = np.random.default_rng(0).normal(size=(101, 768)).astype(np.float32)
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
