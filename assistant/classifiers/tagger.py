@@ -17,7 +17,6 @@ from models.protocols import Encoders, Turn
 TAGGER = Classifier("tagger", feature_version=1, encoders=(MULTILINGUAL_EMBEDDER,), suffix="onnx")
 _OPENING = 700  # characters that are read of a longer message
 _DOUBTFUL_BONUS = 2.5  # Added to the log probability of being in a claim, to find those that the tagger doubts.
-_AN_INTRODUCTION = 3  # claims
 _ALL_NEWS = 0.7
 _MAY_BE_VITAL = 0.3  # Filing an allergy as a dislike costs far more than the reverse.
 
@@ -42,6 +41,7 @@ class Tags:
 
     claims: list[Claim] = field(default_factory=list)  # In order, the doubtful ones too.
     people: list[Person] = field(default_factory=list)
+    earlier_people: list[Person] = field(default_factory=list)  # Those whom only the turn before speaks of.
     slots: list[Marked] = field(default_factory=list)
     other_voices: list[Span] = field(default_factory=list)  # Pasted text, a role's words or a guest's.
     intents: dict[str, float] = field(default_factory=dict)
@@ -73,12 +73,7 @@ def intents_of(message: str, encoders: Encoders) -> dict[str, float]:
     """The probability of each intent. Until the tagger can run, every message is plain chat."""
     if not encoders.is_complete:
         return dict.fromkeys(LABELS["intent"], 0.0) | {"none": 1.0}
-    tags = read_one(message, encoders)
-    if sum(claim.probability >= 0.5 for claim in tags.claims) < _AN_INTRODUCTION:
-        return tags.intents
-    # No labelled message tells a search, a sum or a date from plain chat, so with many facts those are guesses.
-    guesses = ("search", "calculate", "date")
-    return tags.intents | dict.fromkeys(guesses, 0.0) | {"none": sum(tags.intents[name] for name in ("none", *guesses))}
+    return read_one(message, encoders).intents
 
 
 def only_tells(message: str, encoders: Encoders) -> bool:
@@ -106,6 +101,7 @@ def _tags(windows: list[Tokens], length: int) -> Tags:
         claims = (_claim(tokens, each, people, float(is_own[each.tokens].mean())) for each in found)
         tags.claims.extend(sorted(claims, key=lambda claim: claim.span))
         tags.people.extend(each for each in people.all if each.span and is_own[tokens.within(each.span)].mean() > 0.5)
+        tags.earlier_people[:] = people.earlier
         tags.slots.extend(each for each in tokens.spans("slot") if is_own[each.tokens].mean() > 0.5)
         tags.other_voices.extend(tokens.span_of([at]) for at in tokens.in_message if is_own[at] < 0.5)
         items = [at for at, label in enumerate(LABELS["slot"]) if label[2:] in ("add", "done", "drop")]

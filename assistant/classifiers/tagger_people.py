@@ -42,6 +42,7 @@ class People:
         self._names, self._mentions = names, mentions
         self._persons = [self._person(mention) for mention in mentions]
         self.all = list(dict.fromkeys(each for each in self._persons if each.span))
+        self.earlier = [each for each in dict.fromkeys(self._persons) if each not in self.all]
 
     def subject_of(self, claim: Sequence[int]) -> tuple[Person | None, float]:
         """Whom those tokens are about, with None for the user, and how surely."""
@@ -55,13 +56,13 @@ class People:
         shares[UNKNOWN] = float(pointing[-1] + unclaimed[:-1].sum())
         total = sum(shares.values()) or 1
         shares = {person: share / total for person, share in shares.items()}
-        person, share = max(shares.items(), key=lambda item: item[1])
+        subject, share = max(shares.items(), key=lambda item: item[1])
         # Where the pointer wavers, a claim is about whoever opens it or stands just before it.
         for mention, opener in zip(self._mentions, self._persons, strict=True):
             opens = mention.part == MESSAGE and mention.tokens[0] <= claim[0] <= mention.tokens[-1] + 1
             if opens and share < _SURE and shares[opener] >= _CONCEIVABLE:
                 return opener, _SURE
-        return person, share
+        return subject, share
 
     def _role(self, name: Marked) -> Marked | None:
         """The word for this person's relation: the one just before their name, or else the one that it points at."""

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -11,6 +12,7 @@ from tools.training import tagger_pairs
 from tools.training.markup import Example, Label, Text, parse
 
 HERE = Path(__file__).parent
+MESSAGE_FILES = tuple(sorted((HERE / "messages").glob("*.txt")))
 _NAME = re.compile(r"(<\d+\|)([A-Za-z]+)(?=>)")
 _UNMARKED_INTENTS = ("none", "search", "calculate", "date")  # The labelled messages do not tell these apart.
 _REMINDER_INTENTS = {"set": "remind", "list": "reminders", "move": "move", "cancel": "cancel"}
@@ -20,8 +22,7 @@ _PAIRS_FROM_CLAIMS = 4500
 _CLAIMS_ONLY, _INTENT_ONLY = ("claim",), ("intent",)
 
 
-def labelled_lines() -> list[str]:
-    paths = sorted((HERE / "messages").glob("*.txt"))
+def labelled_lines(paths: Iterable[Path] = MESSAGE_FILES) -> list[str]:
     return [line for path in paths for line in path.read_text("utf-8").splitlines() if line.strip()]
 
 
@@ -41,13 +42,12 @@ def varied_messages(lines: list[str], rng: random.Random) -> list[Example]:
             example = replace(example, earlier=Text(), reply=rng.choice(replies))
         elif not example.reply and chance < 0.6:
             example = replace(example, reply=rng.choice(replies))
-        intents = {"none": _UNMARKED_INTENTS, "remember": ("remember", "update")}.get(example.intent, (example.intent,))
-        varied.append(replace(example, message=_mistyped(example.message, rng), intents=intents))
+        varied.append(replace(example, message=_mistyped(example.message, rng), intents=_right_intents(example)))
     return varied
 
 
-def partly_labelled(data: Path, messages: list[Example], rng: random.Random) -> list[Example]:
-    """A share of each other set, for one pass."""
+def partly_labelled(data: Path, messages: list[Example], rng: random.Random, scale: float) -> list[Example]:
+    """A share of each other set, for one pass. `scale` makes every share smaller."""
     requests = [row["text"] for row in read_jsonl(data / "requests.jsonl") if row["split"] == "train"]
     # CLINC's "my name is…" and "call me…" are lasting facts.
     requests = [text for text in requests if not re.search(r"\bname|call me|refer to me|address me|known as", text)]
@@ -76,7 +76,15 @@ def partly_labelled(data: Path, messages: list[Example], rng: random.Random) -> 
         (1, (_pair(*row) for row in tagger_pairs.from_claims(messages, _PAIRS_FROM_CLAIMS, rng))),
         (0.6, _compatible_pairs(rng)),
     ]
-    return [example for share, examples in shares for example in examples if rng.random() < share]
+    return [example for share, examples in shares for example in examples if rng.random() < share * scale]
+
+
+def _right_intents(example: Example) -> tuple[str, ...]:
+    if example.intent != "none":
+        return ("remember", "update") if example.intent == "remember" else (example.intent,)
+    # A message that is mostly claims has no room to ask for a search, a sum or a date.
+    told = sum(claim.stop - claim.start for claim in example.message.of("claim"))
+    return ("none",) if told > 0.6 * len(example.message.text) else _UNMARKED_INTENTS
 
 
 def _is_joinable(example: Example) -> bool:

@@ -1,13 +1,15 @@
 """Fine-tunes the tagger from the multilingual embedder, and writes it to assistant/classifiers/weights.
 
-    python -m tools.training.train_tagger DATA_FOLDER [--passes N] [--checkpoint FILE]
+    python -m tools.training.train_tagger DATA_FOLDER [--passes N] [--go-on [NEW_FILE...]]
 
-The word table stays frozen, so the tagger shares the embedder's. A checkpoint that exists is trained further.
+The word table stays frozen, so the tagger shares the embedder's. With --go-on, training starts from the
+weights that ship, and each pass has all of the new message files and a share of the rest.
 """
 
 import argparse
 import random
 import time
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,13 +24,15 @@ from models.encoders import files, turns
 from models.encoders.exporting import save_graph
 from models.folder import ModelFolder
 from models.protocols import Turn
-from tools.training import tagger_examples
+from tools.training import shipped_weights, tagger_examples
 from tools.training.fitting import record
 from tools.training.tagger_targets import Encoded, encode
 
 _BATCH_TOKENS = 900
 _RATE, _HEAD_RATE, _WARM_UP = 3e-4, 2e-3, 0.03
 _WORD_DROPOUT = 0.03
+_SETTLED_LAYERS = 4  # Left as they are when going on, which saves a fifth of the time.
+_REHEARSED, _RATE_GOING_ON = 0.3, 0.5  # Shares: of the old messages in a pass, and of the learning rate.
 # Heads with one label a message would otherwise count for little beside those with one a token.
 _WEIGHTS = {"intent": 4, "pair": 8, "role": 2, "owner": 2, "relation": 2, "attribute": 0.5, "change": 0.5}
 
@@ -61,7 +65,7 @@ def loss_of(model: Tagger, batch: list[Encoded]) -> torch.Tensor:
     mask = padded([[1] * len(each.tokens) for each in batch])
     vectors = model.words(padded([[token.id for token in each.tokens] for each in batch]))
     vectors = vectors * (torch.rand(*mask.shape, 1) > _WORD_DROPOUT)
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
         output = model(vectors, padded([turns.types_of(each.tokens) for each in batch]), mask).float()
     total = output.sum() * 0
     for head in {head for each in batch for head in each.targets}:
@@ -90,15 +94,20 @@ def batches_of(examples: list[Encoded], rng: random.Random) -> list[list[Encoded
     return rng.sample(batches, len(batches))
 
 
-def train(model: Tagger, pieces: SentencePieceProcessor, data: Path, passes: int, seed: int) -> None:
-    rng, lines = random.Random(seed), tagger_examples.labelled_lines()
+def train(model: Tagger, pieces: SentencePieceProcessor, data: Path, passes: int, new: list[Path] | None) -> None:
+    """`new` is None when training from the start."""
+    rng, share, pace = random.Random(len(new or [])), _REHEARSED if new else 1, 1 if new is None else _RATE_GOING_ON
+    new_lines = tagger_examples.labelled_lines(new or [])
+    old_lines = sorted({*tagger_examples.labelled_lines()} - {*new_lines})
+    rng.shuffle(old_lines)
+    rehearsal = cycle(old_lines)
     body = [each for each in model.encoder.parameters() if each.requires_grad]
-    groups = [{"params": body, "peak": _RATE}, {"params": model.heads.parameters(), "peak": _HEAD_RATE}]
+    groups = [{"params": body, "peak": _RATE * pace}, {"params": model.heads.parameters(), "peak": _HEAD_RATE * pace}]
     optimiser, began = torch.optim.AdamW(groups, weight_decay=0.05, betas=(0.9, 0.98), fused=True), time.monotonic()
     model.train()
     for done in range(passes):
-        examples = tagger_examples.varied_messages(lines, rng)
-        examples += tagger_examples.partly_labelled(data, examples, rng)
+        examples = tagger_examples.varied_messages([*new_lines, *islice(rehearsal, int(share * len(old_lines)))], rng)
+        examples += tagger_examples.partly_labelled(data, examples, rng, share**0.5)
         encoded = [
             encode(each, turns.windows(pieces, Turn(each.message.text, each.earlier.text, each.reply))[0])
             for each in examples
@@ -124,16 +133,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--passes", type=int, default=6)
-    parser.add_argument("--checkpoint", type=Path)
+    parser.add_argument("--go-on", type=Path, nargs="*", metavar="NEW_FILE")
     arguments, folder = parser.parse_args(), ModelFolder()
     torch.manual_seed(0)
     model = Tagger(folder.path(MULTILINGUAL_EMBEDDER))
-    if is_resumed := bool(arguments.checkpoint and arguments.checkpoint.exists()):
-        model.load_state_dict(torch.load(arguments.checkpoint))
+    if arguments.go_on is not None:
+        model.load_state_dict(model.state_dict() | shipped_weights.state_of(tagger.TAGGER.path))
+        for settled in (model.encoder.embeddings, model.encoder.encoder.layer[:_SETTLED_LAYERS]):
+            settled.requires_grad_(False)
     pieces = SentencePieceProcessor(str(folder.runnable(MULTILINGUAL_EMBEDDER) / files.SENTENCE_PIECES))
-    train(model, pieces, arguments.data, arguments.passes, seed=int(is_resumed))
-    if arguments.checkpoint:
-        torch.save(model.state_dict(), arguments.checkpoint)
+    train(model, pieces, arguments.data, arguments.passes, arguments.go_on)
     save_graph(model.eval(), model.words.weight[None, 10:19], tagger.TAGGER.path, weights_apart=False)
     record(tagger.TAGGER, {"labelled messages": len(tagger_examples.labelled_lines())})
 

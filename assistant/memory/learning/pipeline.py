@@ -108,7 +108,7 @@ class Learner:
         if typist == "guest" or self._store.settings["learning.mode"] == "off":
             return self._finish("learn", message, read.Notes(), encoders, typist=typist)
         has_a_second_reader = read.has_something_to_note(tags) and self._may_have_a_writer(message)
-        found = read.by_tagger(tags, message)
+        found = (read.before_a_second_reading if has_a_second_reader else read.by_tagger)(tags, message)
         return self._finish("learn", message, found, encoders, typist=typist, then_refine=has_a_second_reader)
 
     def _refine(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
@@ -118,7 +118,8 @@ class Learner:
         tags = read.tags_of(store, message, encoders)
         try:
             model = self._writer(message)
-            answer = written.ask(model, read.turn_of(store, message), tags, cancel) if model else ""
+            turn = read.turn_of(store, message)
+            answer = written.ask(model, turn, tags, cancel) if model and read.leaves_a_doubt(tags) else ""
         except ModelError:  # The tagger's reading stands, and the next reply will report the fault.
             model, answer = None, ""
         checked = written.checked(answer, message, tags)

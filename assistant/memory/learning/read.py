@@ -24,6 +24,7 @@ from models.protocols import Encoders, Turn
 LIKELY = 0.6  # The tagger's probability from which a note is kept, whatever the chat model says.
 _CONCEIVABLE = 0.15  # Below this it is sure that there is nothing to note, and the chat model cannot overrule it.
 _MAY_BE_VITAL = 0.05
+_SURE_OF_THE_SUBJECT = 0.9
 _STANDS_ALONE = 2  # words that carry meaning
 _WIDENED_BY = 60  # characters
 _MARKDOWN_QUOTE = re.compile(r"(?ms)```.*?(?:```|\Z)|^ *>[^\n]*")
@@ -60,15 +61,29 @@ def has_something_to_note(tags: Tags) -> bool:
     return bool(tags.noteworthy.max(initial=0) >= _CONCEIVABLE)
 
 
+def leaves_a_doubt(tags: Tags) -> bool:
+    """False if the chat model's notes could change nothing, so that it need not be asked."""
+    unsettled = tags.noteworthy.copy()
+    for span in [*(each.span for each in tags.slots), *(each.span for each in tags.claims if _is_settled(each))]:
+        unsettled[slice(*span)] = 0
+    return not all(map(_is_settled, tags.claims)) or bool(unsettled.max(initial=0) >= LIKELY)
+
+
 def by_tagger(tags: Tags, message: Message, least: float = LIKELY) -> Notes:
     """The notes whose probability is at least `least`."""
     return _notes([claim for claim in tags.claims if _probability(claim) >= least], tags, message)
 
 
+def before_a_second_reading(tags: Tags, message: Message) -> Notes:
+    """The tagger's likely notes, but for those whose subject the chat model may yet change."""
+    sure = [claim for claim in tags.claims if claim.subject_probability >= _SURE_OF_THE_SUBJECT]
+    return _notes([claim for claim in sure if _probability(claim) >= LIKELY], tags, message)
+
+
 def by_both(tags: Tags, written: Written, message: Message) -> Notes:
     """The tagger's likely notes, with its doubtful ones that the chat model wrote too.
 
-    The model's silence removes nothing: a 3B model passes over half of the facts that are told in a hurry.
+    The model's silence removes nothing: a 3B model passes over facts that are told in a hurry.
     """
     claims = []
     for claim in tags.claims:
@@ -82,6 +97,19 @@ def by_both(tags: Tags, written: Written, message: Message) -> Notes:
     found, stated = _notes(claims, tags, message), [claim.span for claim in claims if claim.attribute != EVENT]
     diary = [note for note in written.diary if _is_conceivable(note.span, tags) and not overlaps(note.span, stated)]
     return Notes(found.facts, found.diary + diary)
+
+
+def _is_settled(claim: Claim) -> bool:
+    """True if the claim will be kept as it is, or dropped, whatever the chat model writes."""
+    if claim.probability < LIKELY:
+        return claim.probability < _CONCEIVABLE or not claim.values
+    return claim.person != UNKNOWN and claim.subject_probability >= _SURE_OF_THE_SUBJECT and not _may_be_vital(claim)
+
+
+def _may_be_vital(claim: Claim) -> bool:
+    """True if the tagger filed it as harmless, but with some doubt."""
+    is_harmless = claim.attribute not in (*VITAL, EVENT)
+    return is_harmless and sum(claim.attributes.get(name, 0) for name in VITAL) >= _MAY_BE_VITAL
 
 
 def _notes(claims: list[Claim], tags: Tags, message: Message) -> Notes:
@@ -116,11 +144,11 @@ def _probability(claim: Claim) -> float:
 
 def _agreed(claim: Claim, note: Claim) -> Claim:
     """The tagger's claim, with what the chat model's note on the same words adds: a danger, or whose it is."""
-    may_be_vital = sum(claim.attributes.get(name, 0) for name in VITAL) >= _MAY_BE_VITAL
-    if note.attribute in VITAL and claim.attribute not in VITAL and may_be_vital:
+    if note.attribute in VITAL and _may_be_vital(claim):
         claim = replace(claim, attribute=note.attribute)
     # The model says "me" whenever it is at a loss, so that can only confirm.
-    names_someone = note.person and note.person != UNKNOWN and _probability(claim) < LIKELY
+    is_open = claim.person == UNKNOWN or claim.subject_probability < _SURE_OF_THE_SUBJECT
+    names_someone = is_open and note.person and note.person != UNKNOWN
     return (
         replace(claim, person=note.person, subject_probability=1)
         if names_someone or note.person == claim.person

@@ -18,43 +18,42 @@ from models.protocols import ChatModel, Turn
 
 _READ, _READ_BEFORE = 900, 160  # characters of the message, and of a question before it
 _MOST_TOKENS = 260
+_HINTED = 0.6  # A 3B model agrees with any hint, so it must find the tagger's doubtful claims by itself.
 _ATTRIBUTES = [name for name in ATTRIBUTES if name != RELATION]
 _ACTIONS = ("add", "done", "drop")
 
 _INSTRUCTION = (
     "Take notes on what the message tells of its writer's own life, people and pets. Copy words from the message "
-    "exactly. Questions, requests, edits to a draft, moods and pasted text give no notes.\n"
-    '["fact", who, attribute, words] is a lasting fact. Who is "me", or a name or relation from the message.\n'
+    "exactly, enough to tell the whole fact. The hints show where to look, but may be wrong or incomplete. "
+    "Questions, requests, edits to a draft, moods and pasted text give no notes.\n"
+    '["fact", words, who, attribute] is a lasting fact. Who is "me", or the name or relation of whom it is about.\n'
     '["event", what, amount, when] is something done or spent.\n'
     '["list", "add" or "done" or "drop", item, name of the list] changes a list.\n'
     f"Attributes: {', '.join(_ATTRIBUTES)}."
 )
 _EXAMPLES = {
-    Turn("im Ravi, a bus driver in Derby. my son Om is 7 and cant have sesame, any lunch ideas"): [
-        ["fact", "me", "name", "Ravi"],
-        ["fact", "me", "job", "bus driver"],
-        ["fact", "me", "home", "in Derby"],
-        ["fact", "Om", "age", "7"],
-        ["fact", "Om", "allergy", "cant have sesame"],
+    "Message: im Ravi, my son Om is 7 and cant have sesame, any lunch ideas\nHints: im Ravi | cant have sesame": [
+        ["fact", "im Ravi", "me", "name"],
+        ["fact", "Om is 7", "Om", "age"],
+        ["fact", "cant have sesame", "Om", "allergy"],
     ],
-    Turn("shorter, and say Jo will bring the keys"): [],
-    Turn("can mum drink at a wedding? shes on warfarin 3mg"): [["fact", "mum", "medicine", "on warfarin 3mg"]],
-    Turn("swam 40 lengths yesterday. also need limes, got the rice"): [
+    "Message: shorter, and say Jo will bring the keys": [],
+    "Talking of: mum\nMessage: they put her on warfarin 3mg, long queue. can she drink\nHints: warfarin": [
+        ["fact", "on warfarin 3mg", "mum", "medicine"]
+    ],
+    "Message: swam 40 lengths yesterday. also need limes\nHints: swam 40 lengths": [
         ["event", "swam", "40 lengths", "yesterday"],
         ["list", "add", "limes", ""],
-        ["list", "done", "rice", ""],
     ],
-    Turn("not the hike i cant do stairs. cheapest insurance for a 62 yr old with a polo"): [
-        ["fact", "me", "condition", "cant do stairs"],
-        ["fact", "me", "age", "62"],
-        ["fact", "me", "car", "polo"],
+    "Message: text for Ana, she is a vet now. not the hike, i cant do stairs\nHints: is a vet now": [
+        ["fact", "is a vet now", "Ana", "job"],
+        ["fact", "i cant do stairs", "me", "condition"],
     ],
-    Turn("fix the grammar: I am a nurse and I lives in Cork"): [],
-    Turn("welches Öl braucht mein Golf? Miete ist jetzt 900, muss sparen"): [
-        ["fact", "me", "car", "mein Golf"],
-        ["fact", "me", "money", "Miete ist jetzt 900"],
+    "Message: is codeine in nurofen": [],
+    "Message: welches Öl braucht mein Golf? Miete ist jetzt 900": [
+        ["fact", "mein Golf", "me", "car"],
+        ["fact", "Miete ist jetzt 900", "me", "money"],
     ],
-    Turn("so tired today, what day is my dentist again"): [],
 }
 
 
@@ -64,7 +63,7 @@ def _one_of(names: list[str] | tuple[str, ...]) -> str:
 
 _GRAMMAR = rf"""root ::= "{{\"notes\":[" (note ("," note){{0,11}})? "]}}"
 note ::= "[\"" (fact | event | list) "]"
-fact ::= "fact\"," who "," ({_one_of(_ATTRIBUTES)}) "," text
+fact ::= "fact\"," text "," who "," ({_one_of(_ATTRIBUTES)})
 event ::= "event\"," text "," text "," text
 list ::= "list\"," ({_one_of(_ACTIONS)}) "," text "," text
 text ::= "\"" [^"\\\n]{{0,120}} "\""
@@ -88,8 +87,9 @@ def ask(model: ChatModel, turn: Turn, tags: Tags, cancel: Event) -> str:
     """The model's answer. A fact can be only about the user or someone whom the tagger found."""
     names = [name for name in dict.fromkeys(map(_called, _people_in(tags))) if re.fullmatch(r"[\w .'-]+", name)]
     grammar = f"{_GRAMMAR}who ::= {_one_of(['me', *names])}\n"
-    examples = {_shown(example): {"notes": answer} for example, answer in _EXAMPLES.items()}
-    return model.complete(with_examples(_INSTRUCTION, examples, _shown(turn)), grammar, _MOST_TOKENS, cancel, _SCHEMA)
+    examples = {example: {"notes": answer} for example, answer in _EXAMPLES.items()}
+    prompt = with_examples(_INSTRUCTION, examples, _shown(turn, tags))
+    return model.complete(prompt, grammar, _MOST_TOKENS, cancel, _SCHEMA)
 
 
 def checked(answer: str, message: Message, tags: Tags) -> Written | None:
@@ -110,7 +110,7 @@ def checked(answer: str, message: Message, tags: Tags) -> Written | None:
     return None if is_nonsense or len(message.text) > _READ else written
 
 
-def _fact(text: str, tags: Tags, who: str, attribute: str, words: str) -> Claim | None:
+def _fact(text: str, tags: Tags, words: str, who: str, attribute: str) -> Claim | None:
     if attribute not in _ATTRIBUTES or not (span := _place(words, text)):
         return None
     return Claim(span, 1, attribute, (span,), person=_person(who, tags))
@@ -124,7 +124,7 @@ def _person(who: str, tags: Tags) -> Person | None:
 
 
 def _people_in(tags: Tags) -> list[Person]:
-    return [*tags.people, *(claim.person for claim in tags.claims if claim.person)]
+    return [*tags.people, *tags.earlier_people, *(claim.person for claim in tags.claims if claim.person)]
 
 
 def _called(person: Person) -> str:
@@ -151,7 +151,13 @@ def _place(words: str, text: str) -> Span | None:
     return next(iter(exactly(words, text)), None) if words and not is_damaged(words) else None
 
 
-def _shown(turn: Turn) -> str:
-    """Without the user's earlier message: a 3B model takes its notes on that instead."""
-    question = f"Assistant: {turn.reply[-_READ_BEFORE:]}\n" if turn.reply.rstrip().endswith("?") else ""
-    return f"{question}Message: {turn.message[:_READ]}"
+def _shown(turn: Turn, tags: Tags) -> str:
+    """Of the user's earlier message only its people show: a 3B model would take its notes on that instead."""
+    likely = [claim.span for claim in tags.claims if claim.probability >= _HINTED]
+    lines = {
+        "Talking of": ", ".join(dict.fromkeys(_called(each) for each in tags.earlier_people)),
+        "Assistant": turn.reply[-_READ_BEFORE:] if turn.reply.rstrip().endswith("?") else "",
+        "Message": turn.message[:_READ],
+        "Hints": " | ".join(turn.message[slice(*span)] for span in likely if span[1] <= _READ),
+    }
+    return "\n".join(f"{label}: {text}" for label, text in lines.items() if text)

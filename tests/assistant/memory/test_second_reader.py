@@ -45,7 +45,7 @@ def test_what_the_tagger_finds_likely_is_kept_though_the_model_says_nothing(app,
     assert [fact.text for fact in say(app, "I keep bees.").learned] == ["I keep bees."]
 
 
-@pytest.mark.parametrize(("notes", "kept"), [([["fact", "me", "hobby", "keep bees"]], ["I keep bees."]), ([], [])])
+@pytest.mark.parametrize(("notes", "kept"), [([["fact", "keep bees", "me", "hobby"]], ["I keep bees."]), ([], [])])
 def test_the_model_settles_what_the_tagger_doubts(app, writes, unsure, notes, kept):
     writes(*notes)
     say(app, "I keep bees.")
@@ -55,22 +55,22 @@ def test_the_model_settles_what_the_tagger_doubts(app, writes, unsure, notes, ke
 @pytest.mark.parametrize(
     "invented",
     [
-        ["fact", "me", "hobby", "keep 12 hives"],
-        ["fact", "me", "home", "Leeds"],
-        ["fact", "me", "not an attribute", "sail"],
+        ["fact", "keep 12 hives", "me", "hobby"],
+        ["fact", "Leeds", "me", "home"],
+        ["fact", "sail", "me", "not an attribute"],
         ["event", "sail", "12 miles", ""],
         ["event", "sail", "", "yesterday"],
         ["list", "add", "rope", ""],
     ],
 )
 def test_a_note_with_words_that_are_not_in_the_message_is_dropped(app, writes, unsure, invented):
-    writes(["fact", "me", "hobby", "keep bees"], invented)
+    writes(["fact", "keep bees", "me", "hobby"], invented)
     say(app, "I keep bees. I sail.")
     assert current(app) == ["I keep bees."] and not app.store.diary.events() and not app.store.diary.list_changes()
 
 
 def test_the_model_cannot_make_a_fact_of_what_the_tagger_rules_out(app, writes):
-    writes(["fact", "me", "allergy", "almonds"])
+    writes(["fact", "almonds", "me", "allergy"])
     say(app, "I keep bees. What about almonds?")
     assert current(app) == ["I keep bees."]
 
@@ -118,7 +118,7 @@ def test_the_models_word_ends_no_medicine(app, writes):
 
 
 def test_what_was_undone_is_not_learned_again_by_the_second_reading(app, writes):
-    writes(["fact", "me", "hobby", "keep bees"], ["event", "keep", "", ""])
+    writes(["fact", "keep bees", "me", "hobby"], ["event", "keep", "", ""])
     import_rows(app, [{"chat": "a", "role": "user", "text": "I keep bees."}])
     app.learner.work_on_next("learn", tasks.Event())
     app.undo_message(1)
