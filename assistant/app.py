@@ -118,6 +118,8 @@ class Assistant(Core):
     add_fact = facts.add_fact
     edit_fact = facts.edit_fact
     pin_fact = facts.pin_fact
+    read_card = facts.read_card
+    set_on_card = facts.set_on_card
     share_fact = facts.share_fact
     list_questions = facts.list_questions
     count_questions = facts.count_questions

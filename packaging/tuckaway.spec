@@ -16,7 +16,7 @@ llama = [lib for lib in collect_dynamic_libs("llama_cpp", search_patterns=["*.so
 own_data = [
     (str(path), str(path.parent.relative_to(root)))
     for package in ("assistant", "ui")
-    for pattern in ("*.sql", "*.npz", "*.onnx", "*.json", "*.svg", "*.qss")
+    for pattern in ("*.sql", "*.npz", "*.onnx", "*.json", "*.toml", "*.svg", "*.qss")
     for path in (root / package).rglob(pattern)
 ]
 unwanted = ["tkinter", "_tkinter", "turtle", "turtledemo", "idlelib", "test", "lib2to3", "ensurepip", "pydoc_data", "antigravity",

@@ -146,7 +146,7 @@ class Memoised:
 
 def script_learning(monkeypatch):
     """The fitted weights mean nothing on scripted vectors, so the models that have them are scripted too."""
-    from assistant.classifiers import revealing, secret_values, situations, tagger
+    from assistant.classifiers import reply_sentences, revealing, secret_values, situations, tagger
     from assistant.memory.forgetting import weighing
     from assistant.tools import router
 
@@ -155,4 +155,5 @@ def script_learning(monkeypatch):
     monkeypatch.setattr(revealing, "odds", lambda suspects, _: weighing.Judges().odds(list(suspects)))
     monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful])
     monkeypatch.setattr(situations, "of_request", lambda *_: {"none": 1.0})
+    monkeypatch.setattr(reply_sentences, "kind_of", lambda *_: defaultdict(float, other=1))
     monkeypatch.setattr(router, "plainly_needs_no_tool", lambda *_: False)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from threading import Event as Flag
 
-from assistant.chat import attachments, consulting, digest, prompt
+from assistant.chat import attachments, consulting, digest, prompt, warning
 from assistant.chat.calling import Calling
-from assistant.chat.events import Caveat, Event, Step
+from assistant.chat.checking import Checker, Evidence
+from assistant.chat.events import Caveat, Checked, Event, Step
 from assistant.chat.grounds import Grounds
 from assistant.chat.planner import Draft, Planner, ReplyPlan, ToolStep
 from assistant.chat.uses import Use
@@ -22,7 +23,7 @@ from assistant.memory.learning.pipeline import Learner
 from assistant.runtime.running import Runtime
 from assistant.security.secret_formats import Secret
 from assistant.store.log import Log
-from assistant.store.records import Message
+from assistant.store.records import Message, fact_hit
 from assistant.store.store import Store
 from assistant.store.visibility import OWN_CHAT
 from assistant.tools import choice, registry, router, steps
@@ -56,6 +57,7 @@ class Reply:
     first_token_at: float | None = None
     context_share: float | None = None
     complete: bool = False
+    is_unchecked: bool = False  # The models that check it could not run.
     uses: list[Use] = field(default_factory=list)
 
 
@@ -68,6 +70,7 @@ class Agent:
         self._chat = chat = log.chat(message.chat_id or 0)
         self._request = Request(message, bool(chat.memory_on), self._store, self._runtime, services.learner, cancel)
         self._steps: list[ToolStep] = []
+        self._as_written = ""  # By the model, before any sentence was replaced.
         self._calling = Calling(self._store, self._runtime, services.peers, cancel)
         self.reply, self.grounds = Reply(), Grounds(self._store, log, message)
 
@@ -84,15 +87,28 @@ class Agent:
         yield from self._run(REMINDERS.call())
         if not self._steps:
             yield from self._answer_with_the_model(draft)
-            if english.promises_a_reminder(self.reply.text):  # Only the tool can set one, and it did not.
+            self._note_conflicts()
+            if english.promises_a_reminder(self._as_written):  # Only the tool can set one, and it did not.
                 yield from self._say(prompt.NO_REMINDER)
             return
         # The exact time is stated in Tuckaway's own words. The model answers only what else was asked.
         yield from self._say(self._steps.pop().result.text)
         self.reply.complete = True
+        self._note_conflicts()
         if other := router.other_questions(text, self._request.now.date()):
             yield from self._say("\n\n")
             yield from self._generate(self._plan(replace(draft, text=other)))
+
+    def _note_conflicts(self) -> None:
+        """Records the facts that the request or the reply goes against, from which its warnings are made."""
+        if not self._chat.memory_on or any(step.changes_memory for step in self._steps):
+            return
+        earlier, reply = self._log.previous(self._message, "user", OWN_CHAT), self.reply
+        texts = self._message.text, earlier.text if earlier else "", reply.text
+        uses = {use.hit.key: use for use in reply.uses}
+        for hit in (fact_hit(each.fact) for each in warning.found_in(self._store, self._runtime.encoders(), *texts)):
+            uses[hit.key] = replace(uses.get(hit.key, Use(hit, False)), from_card=False)
+        reply.uses = list(uses.values())
 
     def _answer_with_the_model(self, draft: Draft) -> Iterator[Event]:
         text, model, encoders = draft.text, self._runtime.chat(), self._runtime.encoders()
@@ -229,6 +245,12 @@ class Agent:
             yield result.approval
 
     def _say(self, text: str) -> Iterator[Event]:
+        """Tuckaway's own words, which need no check."""
+        start = len(self.reply.text)
+        yield from self._stream(text)
+        yield Checked(start, start + len(text), text)
+
+    def _stream(self, text: str) -> Iterator[Event]:
         if self.grounds.were_just_shaken():
             raise Cancelled
         self.reply.first_token_at = self.reply.first_token_at or time.perf_counter()
@@ -243,13 +265,15 @@ class Agent:
             temperature=None if settings["model.follow_advice"] else settings["model.temperature"],
             thinking_tokens=settings["model.thinking_tokens"],
         )
-        reply.uses = plan.uses
+        reply.uses, checker = plan.uses, self._checker(plan)
         with closing(model.generate(plan.prompt, options, self._cancel)) as pieces:
             for piece in pieces:
                 if isinstance(piece, Reading):
                     yield piece
                 elif isinstance(piece, Token):
-                    yield from self._say(storable(piece.text))
+                    self._as_written += piece.text
+                    yield from self._stream(storable(piece.text))
+                    yield from self._check(checker, is_whole=False)
                 elif isinstance(piece, Thought):
                     reply.first_token_at = reply.first_token_at or time.perf_counter()
                     reply.thinking += storable(piece.text)
@@ -257,9 +281,26 @@ class Agent:
                 elif isinstance(piece, Ended):
                     reply.tokens, reply.complete = piece.tokens, piece.complete
                     reply.context_share = (plan.tokens + piece.tokens) / info.context
+        yield from self._check(checker, is_whole=True)
         if not reply.text.strip():
             reply.complete = False
             raise ModelError("The model stopped before it gave an answer; try again, or raise the context length.")
+
+    def _checker(self, plan: ReplyPlan) -> Checker:
+        given = "\n".join(message["content"] for message in plan.prompt.messages)
+        evidence = Evidence(
+            self._message.text,
+            given.removeprefix(prompt.CAPABLE.system),
+            warning.risks(self._store, self._message.text) if self._chat.memory_on else (),
+            has_acted=any(step.result.ok and (step.is_outside or step.changes_memory) for step in self._steps),
+            has_passages=bool(plan.consulted.passages),
+        )
+        return Checker(evidence, self._runtime.encoders(), len(self.reply.text))
+
+    def _check(self, checker: Checker, *, is_whole: bool) -> Iterator[Event]:
+        while verdict := checker.next_of(self.reply.text, is_whole=is_whole):
+            self.reply.text, self.reply.is_unchecked = verdict.applied_to(self.reply.text), checker.has_failed
+            yield verdict
 
 
 def _states(reply: str, figure: str) -> bool:

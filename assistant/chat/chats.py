@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 
-from assistant.chat import uses
+from assistant.chat import uses, warning
 from assistant.chat.masked import Masked
 from assistant.errors import InputError
 from assistant.language.text import is_damaged
@@ -41,6 +41,7 @@ class Entry:
 
     message: Message
     used: list[Hit] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     learned: list[Learned] = field(default_factory=list)
     deeds: list[Deed] = field(default_factory=list)  # What it did to reminders.
     can_be_remembered: bool = False  # It taught nothing, and the user may ask to keep it all the same.
@@ -116,7 +117,13 @@ class Chats:
         log, chat = self.log(chat_id), self.find(chat_id)
         messages = log.messages(chat_id, since=since, before=before)
         used = uses.of_replies(self._store, log, (message.id for message in messages))
-        entries = {message.id: Entry(message, [use.hit for use in used.get(message.id, [])]) for message in messages}
+        entries = {
+            message.id: Entry(message, uses.drawn_on(message.text, used.get(message.id, []))) for message in messages
+        }
+        for request, *answers in _exchanges(list(entries.values())):
+            for reply in (each for each in answers if each.message.role == "assistant"):
+                recalled = uses.recalled_facts(used.get(reply.message.id, []))
+                reply.warnings = warning.under(self._store, request.message, reply.message.text, recalled)
         for learned in self._learned_from(list(entries)):
             entries[learned.message_id].learned.append(learned)
         for deed in self._store.reminders.deeds_of(entries):

@@ -37,6 +37,18 @@ class Working:
 
 
 @dataclass(frozen=True)
+class Checked:
+    """The next stretch of the reply is final. `text` is what has streamed there, or what takes its place."""
+
+    start: int
+    stop: int
+    text: str
+
+    def applied_to(self, reply: str) -> str:
+        return reply[: self.start] + self.text + reply[self.stop :]
+
+
+@dataclass(frozen=True)
 class Step:
     """A tool has run, and is in the log."""
 
@@ -63,9 +75,10 @@ class ConfirmCall:
 class Finished:
     reply: str
     used: list[Hit] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     first_token_s: float | None = None
     tokens_per_second: float | None = None
     context_share: float | None = None
 
 
-Event = Saved | Notice | Working | Reading | Thought | Token | Step | ConfirmForget | ConfirmCall | Finished
+Event = Saved | Notice | Working | Reading | Thought | Token | Checked | Step | ConfirmForget | ConfirmCall | Finished

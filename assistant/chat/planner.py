@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import zip_longest
 from threading import Event
 
-from assistant.chat import consulting, prompt
+from assistant.chat import consulting, prompt, warning
 from assistant.chat.chats import Chats
 from assistant.chat.consulting import Consulted
 from assistant.chat.uses import Use
 from assistant.chat.window import View, Window
 from assistant.errors import InputError
+from assistant.hazards.conflicts import Conflict
 from assistant.language import english, query
 from assistant.language.days import day_of
 from assistant.language.words import numbers, terms
-from assistant.memory import bars
+from assistant.memory import bars, card
 from assistant.memory.recall import quoting, selection
 from assistant.runtime.running import Runtime
 from assistant.store.records import Change, Hit, Message, fact_hit
@@ -100,8 +102,7 @@ class Planner:
         # A reply that confirms a change must not repeat what is being replaced or forgotten.
         changes_memory = any(step.changes_memory for step in tool_steps)
         recalled = [] if changes_memory else self._recall(draft, view)
-        standing = [fact_hit(fact) for fact in self._store.facts.standing()] if self._memory_on(draft) else []
-        hits = list({hit.key: hit for hit in [*standing, *recalled]}.values())
+        hits = list({hit.key: hit for hit in [*self._standing(draft, view), *recalled]}.values())
         consulted = Consulted() if changes_memory else self._consult(draft, view)
         hits += consulted.passages
         tool_steps = [self._shortened(step) for step in tool_steps]
@@ -192,6 +193,16 @@ class Planner:
     def _memory_on(self, draft: Draft) -> bool:
         return draft.chat_id is None or bool(self._chats.log(draft.chat_id).chat(draft.chat_id).memory_on)
 
+    def _standing(self, draft: Draft, view: View) -> list[Hit]:
+        """Pinned facts, and the instructions for which the card had no room."""
+        facts = self._store.facts.standing() if self._memory_on(draft) else []
+        return [fact_hit(fact) for fact in facts if fact not in view.card and (fact.pinned or not fact.off_card)]
+
+    def _conflicts(self, draft: Draft, view: View) -> list[Conflict]:
+        if not draft.is_finished or not self._memory_on(draft):
+            return []
+        return warning.found_in(self._store, self._runtime.encoders(), draft.text, view.last_user_text)
+
     def _recall(self, draft: Draft, view: View) -> list[Hit]:
         if not self._memory_on(draft) or not draft.text.strip():
             return []
@@ -200,9 +211,11 @@ class Planner:
             last = None
         if last and not text[len(last.text) :].strip(" .!?"):
             return last.hits
-        parsed = query.parse(text, self._today, view.last_user_text)
-        in_window = view.message_ids | {draft.stored_as or 0}
-        hits = selection.select(self._store, self._runtime.encoders(), parsed, in_window, self._allowance)
+        in_window, encoders = view.message_ids | {draft.stored_as or 0}, self._runtime.encoders()
+        queries = query.for_each_part(text, self._today, view.last_user_text)
+        found = [selection.select(self._store, encoders, each, in_window, self._allowance) for each in queries]
+        # Each part's best hit comes before any part's second.
+        hits = list({hit.key: hit for rank in zip_longest(*found) for hit in rank if hit}.values())
         hits = self._within_allowance(self._with_more_of_the_best_reply(hits))
         # What the shorter draft found keeps its place, so that the cache holds.
         order = [hit.key for hit in last.hits] if last else []
@@ -252,13 +265,15 @@ class Planner:
         notes = [use.hit for use in uses.values() if use.sent or use.hit in draft.digest]
         new_day = self._today if self._today != view.day else None
         content = self._wording.user_content(draft.text, notes, new_day)
+        conflicts = self._conflicts(draft, view)
+        content += prompt.spelled_out(conflicts)
         is_final = draft.is_finished and not tool_steps and not draft.digest
         asks_the_documents = (
             consulted.passages or consulted.were_asked or (not hits and english.is_question(draft.text))
         )
         if is_final and asks_the_documents and (caution := self._wording.about_documents(consulted)):
             content += caution
-        elif is_final and english.only_the_user_knows(draft.text, [hit.text for hit in hits]):
+        elif is_final and not conflicts and english.only_the_user_knows(draft.text, [hit.text for hit in hits]):
             content += self._wording.caution(has_a_lead=bool(hits) or _may_be_in_the_chat(draft.text, view))
         if is_final and draft.tools_unused:
             content += prompt.NOTHING_WAS_DONE
@@ -266,9 +281,11 @@ class Planner:
         messages = [*asked.messages, *_tool_turns(draft.text, tool_steps)]
         saving = self._saving(draft, view, len(messages))
         whole = replace(asked, messages=messages, think=draft.think, saving=saving, is_finished=draft.is_finished)
-        for step in tool_steps:
-            for hit in step.result.used:
-                uses.setdefault(hit.key, Use(hit, False))
+        for hit in [*(hit for step in tool_steps for hit in step.result.used), *(fact_hit(c.fact) for c in conflicts)]:
+            uses.setdefault(hit.key, Use(hit, False))
+        for hit in map(fact_hit, view.card):
+            use = uses.get(hit.key, Use(hit, False, from_card=True))
+            uses[hit.key] = replace(use, hit=replace(use.hit, card=True))
         return ReplyPlan(whole, list(uses.values()), self._runtime.chat().count(whole), frozenset(view.message_ids))
 
     def _budget(self, model: ChatModel) -> int:
@@ -306,7 +323,9 @@ def _tool_turns(message: str, tool_steps: Sequence[ToolStep]) -> list[PromptMess
 
 def _may_be_in_the_chat(question: str, view: View) -> bool:
     topic = terms(english.topic_of(question))
-    return bool(topic & terms(view.text_by("user", "assistant")) if topic else view.messages[1:])
+    return bool(
+        topic & terms(f"{view.text_by('user', 'assistant')} {card.as_text(view.card)}") if topic else view.messages[1:]
+    )
 
 
 def _cannot_know(question: str, view: View, standing: list[Hit]) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from assistant.chat.consulting import Consulted
+from assistant.hazards.conflicts import Conflict
 from assistant.language import english, reply_language
 from assistant.language.days import day_of, long_date
 from assistant.language.text import readable
@@ -18,15 +19,17 @@ from models.protocols import ChatModelInfo, PromptMessage
 DONT_KNOW = "I don't know: I have nothing remembered about that. Tell me, and I'll keep it in mind."
 NOTHING_WAS_DONE = "\n\n(You have used no tool for this, so do not say that you have done or looked up anything.)"
 NO_REMINDER = "\n\n**No reminder was set.** To set one, write “Remind me to…” with a time, or use the Reminders page."
+NOT_CHECKED = "This reply was not checked against what you have told me, as the memory models could not run."
 NOT_IN_THE_DOCUMENTS = "Your documents do not say, as far as I can find. Other words for it may find more."
 
 
 class Wording(ABC):
     system: str
+    before_the_card: str
 
-    def system_message(self, instructions: str, summary: str, day: date | None) -> PromptMessage:
+    def system_message(self, card: str, instructions: str, summary: str, day: date) -> PromptMessage:
         """`day` is that of the window's first message, so it changes only when the window does."""
-        opening = f"{self.system} {_today(day)}" if day else self.system
+        opening = f"{self.system} {_today(day)}" + (f"\n{self.before_the_card}\n{readable(card)}" if card else "")
         parts = [opening, instructions, summary and f"Earlier in this chat, the user said:\n{readable(summary)}"]
         return PromptMessage(role="system", content="\n\n".join(filter(None, parts)))
 
@@ -72,6 +75,7 @@ detail is there. If it is not, say "You haven't told me that yet". Never guess o
 - Asked about yourself, say "I". You have no body or family, and cannot go online or send messages. A reminder is set \
 only when the user writes "Remind me to" with a time.
 """
+    before_the_card = "What you know of the user and their people. Bring it up only where it is needed:"
 
     def with_notes(self, text: str, notes: Sequence[Hit]) -> str:
         language = reply_language.request_for(text)
@@ -130,6 +134,7 @@ only when the user writes "Remind me to" with a time.
 class _ForASmallModel(Wording):
     # Telling a tiny model that it has a memory makes it deny having one.
     system = "You are a friendly assistant."
+    before_the_card = "Notes on the user:"
 
     def with_passages(self, content: str, passages: str) -> str:
         return f"{passages}\n\nAnswer from the text above. {content}"
@@ -159,6 +164,14 @@ class _ForASmallModel(Wording):
 
 CAPABLE = _ForACapableModel()
 SMALL = _ForASmallModel()
+
+
+def spelled_out(conflicts: Sequence[Conflict]) -> str:
+    """What follows a request that goes against a known fact. A 3B model does not connect the two by itself."""
+    dangers = " ".join(
+        f"{'; '.join(each.reasons)}, and I told you: {each.fact.text.rstrip('.')}." for each in conflicts
+    )
+    return f"\n\n(Take care: {dangers} Warn me of this first, and do not say that it is fine.)" if conflicts else ""
 
 
 def wording_for(model: ChatModelInfo) -> Wording:

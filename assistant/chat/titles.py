@@ -2,8 +2,9 @@
 
 from threading import Event
 
+from assistant.language import reply_language
 from assistant.language.text import readable, shortened, storable
-from assistant.language.words import commonness, content_words, language_of, words
+from assistant.language.words import content_words
 from assistant.memory import bars
 from assistant.runtime.running import Runtime
 from assistant.secrets import mask_known
@@ -21,7 +22,7 @@ _REQUEST = "Message: {}\n\nDo not answer it. Write only its title."
 _MOST_WORDS = 7  # More is an answer or a refusal, and no title.
 _EXAMPLES = {
     "my starter smells of vinegar, is it dead or can i still bake with it": "Sour sourdough starter",
-    "Wie komme ich am besten von Wien nach Prag?": "Von Wien nach Prag",
+    "whats the best way to get from vienna to prague": "Vienna to Prague",
 }
 _ONE_LINE = r'root ::= [^\n<>{}\[\]"*#`]{2,60}'
 
@@ -47,18 +48,18 @@ def _opening_with_a_topic(log: Log, chat_id: int) -> list[Message]:
 
 
 def _title(model: ChatModel, sources: list[Message], cancel: Event) -> str:
+    opening = _text(sources)
+    language = reply_language.request_for(opening)  # An example in another language would draw every title into it.
     messages = [PromptMessage(role="system", content=_INSTRUCTION)]
-    for opening, title in _EXAMPLES.items():
+    for example, title in _EXAMPLES.items():
         messages += [
-            PromptMessage(role="user", content=_REQUEST.format(opening)),
+            PromptMessage(role="user", content=_REQUEST.format(example)),
             PromptMessage(role="assistant", content=title),
         ]
-    messages.append(PromptMessage(role="user", content=_REQUEST.format(_text(sources))))
+    messages.append(PromptMessage(role="user", content=f"{_REQUEST.format(opening)} {language}".strip()))
     written = mask_known(storable(model.complete(messages, _ONE_LINE, 16, cancel)), [])[0].strip(" .:")
-    # The examples can draw an English message's title into German.
-    is_foreign = language_of(_text(sources)) == "en" and not any(map(commonness, words(written)))
-    is_a_title = 0 < len(written.split()) <= _MOST_WORDS and not is_foreign
-    return shortened(written, TITLE_LENGTH) if is_a_title else title_from(_text(sources))
+    is_a_title = 0 < len(written.split()) <= _MOST_WORDS
+    return shortened(written, TITLE_LENGTH) if is_a_title else title_from(opening)
 
 
 def _text(messages: list[Message]) -> str:

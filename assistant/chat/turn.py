@@ -5,10 +5,12 @@ from collections.abc import Generator
 from threading import Event as Flag
 
 from assistant import secrets
+from assistant.chat import prompt, warning
 from assistant.chat.agent import Agent, Reply, Services
 from assistant.chat.chats import Chats
-from assistant.chat.events import Event, Finished, Notice, Saved
+from assistant.chat.events import Caveat, Event, Finished, Notice, Saved
 from assistant.chat.planner import TooLong
+from assistant.chat.uses import drawn_on, recalled_facts
 from assistant.errors import Cancelled, InputError, TuckawayError
 from assistant.language.text import BLANK, readable, storable
 from assistant.memory.recall import experience
@@ -93,9 +95,12 @@ class Turn:
                 if log.message(message.id):  # The chat may have been deleted meanwhile.
                     self._save(log, message, reply, failure)
         first = reply.first_token_at
+        if reply.is_unchecked:
+            yield Caveat(prompt.NOT_CHECKED)
         yield Finished(
             readable(reply.text.strip()),
-            [use.hit for use in reply.uses],
+            drawn_on(reply.text, reply.uses),
+            warning.under(self._store, message, reply.text, recalled_facts(reply.uses)),
             first_token_s=first - self._started if first else None,
             tokens_per_second=reply.tokens / (ended - first) if first and reply.tokens > 1 else None,
             context_share=reply.context_share,
@@ -109,9 +114,13 @@ class Turn:
             state = "complete" if reply.complete else "partial"
             reply_id = log.add(message.chat_id, "assistant", text, thinking=reasoning, state=state)
             for use in reply.uses:
-                (add_citation if use.hit.file else add_reference)(log, reply_id, use.hit, sent=use.sent)
+                if use.hit.file:
+                    add_citation(log, reply_id, use.hit, sent=use.sent)
+                else:
+                    add_reference(log, reply_id, use.hit, sent=use.sent, from_card=use.from_card)
             if log is self._store.log:
-                self._store.facts.strengthen((use.hit.id for use in reply.uses if use.hit.kind == "fact"), message.at)
+                facts = (hit.id for hit in drawn_on(text, reply.uses) if hit.kind == "fact")
+                self._store.facts.strengthen(facts, message.at)
         if isinstance(failure, TooLong):
             log.update_message(message.id, state="too_long")
         if failure:

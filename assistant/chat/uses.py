@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from assistant.language.words import terms
 from assistant.memory.recall import experience
 from assistant.memory.recall.quoting import requoted
 from assistant.store.citations import citations_of
@@ -18,6 +19,17 @@ from assistant.store.visibility import OWN_CHAT
 class Use:
     hit: Hit
     sent: bool  # False if an earlier turn in the window had already given it to the model.
+    from_card: bool = False  # Nothing recalled it: the reply had it only because the card did.
+
+
+def drawn_on(reply: str, uses: Iterable[Use]) -> list[Hit]:
+    """All that was recalled for a reply, and those facts of the card whose words it has."""
+    said = terms(reply)
+    return [use.hit for use in uses if not use.from_card or said & terms(use.hit.text)]
+
+
+def recalled_facts(uses: Iterable[Use]) -> list[int]:
+    return [use.hit.id for use in uses if use.hit.kind == "fact" and not use.from_card]
 
 
 def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, list[Use]]:
@@ -36,7 +48,7 @@ def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, li
         else:
             message = messages[each.target_id]
             hit = requoted(message_hit(message, each.spans, each.score), message, each.spans)
-        found[each.reply_id].append(Use(replace(hit, newest=each.newest), each.sent))
+        found[each.reply_id].append(Use(replace(hit, newest=each.newest), each.sent, each.from_card))
     citations = citations_of(log, reply_ids)
     page_ids = [citation.page_id for citation in citations]
     pages = store.pages.by_id(page_ids) | log.pages.by_id(page_ids) if citations else {}

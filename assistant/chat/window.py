@@ -11,9 +11,9 @@ from assistant.chat import uses
 from assistant.chat.prompt import Wording
 from assistant.language.days import day_of
 from assistant.language.text import Span, overlaps, readable
-from assistant.memory import summaries
+from assistant.memory import card, summaries
 from assistant.store.log import Log
-from assistant.store.records import Hit, Message
+from assistant.store.records import Fact, Hit, Message
 from assistant.store.store import Store
 from assistant.store.visibility import OWN_CHAT
 from assistant.tools.reminders import is_its_step
@@ -36,6 +36,7 @@ class View:
     sent: set[tuple[str, int]] = field(default_factory=set)
     day: date | None = None
     last_user_text: str = ""
+    card: list[Fact] = field(default_factory=list)
 
     def text_by(self, *roles: str) -> str:
         """With the custom instructions and the summary, which are the user's words too."""
@@ -119,8 +120,10 @@ class Window:
 
     def _render(self, turns: list[Message], summary: str) -> View:
         opened = day_of(next((turn.at for turn in turns if turn.role == "user"), self._store.clock()))
-        system = self._wording.system_message(self._store.settings["model.instructions"], summary, opened)
-        view = View([system], opened, day=opened)
+        facts = self._card(turns)
+        instructions = self._store.settings["model.instructions"]
+        system = self._wording.system_message(card.as_text(facts), instructions, summary, opened)
+        view = View([system], opened, day=opened, card=facts)
         used = uses.of_replies(self._store, self._log, (turn.id for turn in turns if turn.role == "assistant"))
         stale = self._stale([use.hit for found in used.values() for use in found], {turn.id for turn in turns})
         turns = _without_reminders(turns)
@@ -144,6 +147,12 @@ class Window:
                 view.messages = _appended(view.messages, "assistant", readable(turn.text))
                 view.message_ids.add(turn.id)
         return view
+
+    def _card(self, turns: list[Message]) -> list[Fact]:
+        if self._chat_id is not None and not self._log.chat(self._chat_id).memory_on:
+            return []
+        own = [] if self._log.is_temporary else [*(turn.id for turn in turns), self._before or 0]
+        return card.facts_on(self._store, own)
 
     def _stale(self, hits: list[Hit], in_window: set[int]) -> dict[tuple[str, int], float]:
         """For each note that is no longer true, the last time at which a turn may still show it.

@@ -10,7 +10,7 @@ from assistant.language.text import readable
 from assistant.language.words import content_words, language_of, words
 
 _MAX_CHARACTERS = 500
-_MAX_WORDS = 24
+_MAX_WORDS, _MOST_PARTS = 24, 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,13 @@ def parse(message: str, today: date, previous: str = "") -> Query:
         about_before=english.asks_about_before(text),
         english=language_of(text) == "en",
     )
+
+
+def for_each_part(message: str, today: date, previous: str = "") -> list[Query]:
+    """The message as a search, and each of its questions if it has several: a blend of two can find neither."""
+    parts = english.questions_in(message) if len(message) <= _MAX_CHARACTERS else []
+    parts = [part for part in parts if content_words(part)][:_MOST_PARTS]
+    return [parse(message, today, previous), *(parse(part, today) for part in parts if len(parts) > 1)]
 
 
 def _focus(message: str) -> str:

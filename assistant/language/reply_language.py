@@ -1,6 +1,8 @@
-"""Asks a model to reply in a message's language. Beside English notes, only a request in that language works."""
+"""The language in which a message is to be answered, and Tuckaway's own few sentences in it."""
 
 import re
+import tomllib
+from pathlib import Path
 
 from assistant.language.words import commonness, language_of, names, words
 
@@ -13,28 +15,38 @@ _REQUESTS = {
     "pl": "Odpowiedz mi po polsku",
     "pt": "Responde-me em português",
     "ru": "Ответь мне по-русски",
+    "ja": "日本語で答えて",
+    "ko": "한국어로 대답해 줘",
+    "zh": "请用中文回答",
 }
 # Japanese also uses Chinese characters, so it is looked for first.
-_REQUESTS_BY_SCRIPT = {
-    "[\u3040-\u30ff]": "日本語で答えて",
-    "[\uac00-\ud7af]": "한국어로 대답해 줘",
-    "[\u3400-\u9fff]": "请用中文回答",
-}
+_SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u3400-\u9fff]"}
+_PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
 _OPENING = 8  # words: what follows may be a text to translate
 _EVERYDAY = 4.0  # on the Zipf scale
 _CLEARLY_AHEAD = 5.0
 
 
 def request_for(message: str) -> str:
-    """Empty for English, and in any doubt: asking for the wrong language is worse than not asking."""
+    """Asks for a reply in the message's language, unless that is English. Only a request in that language works."""
+    return _REQUESTS.get(_language(message), "")
+
+
+def phrase(name: str, message: str) -> str:
+    """One of those in phrases.toml, in the message's language."""
+    return _PHRASES[name][_language(message)]
+
+
+def _language(message: str) -> str:
+    """English in any doubt: asking for the wrong language is worse than not asking."""
     start = message[:200]
     named = words(" ".join(names(start)))  # "Rio de Janeiro" is no sign of Portuguese.
     opening = [word for word in words(start) if word not in named][:_OPENING]
     language = language_of(" ".join(opening))
     if language == "other":
-        return next((request for script, request in _REQUESTS_BY_SCRIPT.items() if re.search(script, message)), "")
+        return next((name for name, script in _SCRIPTS.items() if re.search(script, message)), "en")
     everyday = [word for word in opening if commonness(word, language) >= _EVERYDAY]
     lead = sum(commonness(word, language) - commonness(word) for word in opening)
     if len(everyday) < max(2, 0.6 * len(opening)) or lead < _CLEARLY_AHEAD:
-        return ""
-    return _REQUESTS.get(language, "")
+        return "en"
+    return language

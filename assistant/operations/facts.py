@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from threading import Event as Flag
 
 from assistant.errors import ModelError
-from assistant.memory import concepts, decay, imported, profile, standing
+from assistant.memory import card, concepts, decay, imported, profile, standing
 from assistant.memory.concepts import Graph
 from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting import refusing
@@ -80,6 +80,16 @@ def pin_fact(core: Core, fact_id: int, pinned: bool) -> Fact:
     with core.store.transaction():
         standing.update(core.store, [core.store.facts.pin(fact_id, pinned).id])
     return core.store.facts.get(fact_id)
+
+
+def read_card(core: Core) -> list[Fact]:
+    """The facts on the card, and then those that the user keeps off it."""
+    return card.facts_on(core.store) + [fact for fact in card.candidates(core.store) if fact.off_card]
+
+
+def set_on_card(core: Core, fact_id: int, is_wanted: bool) -> None:
+    with core.store.transaction("facts"):
+        core.store.facts.update(core.store.facts.get(fact_id).id, off_card=not is_wanted)
 
 
 def share_fact(core: Core, fact_id: int, everywhere: bool) -> Fact:

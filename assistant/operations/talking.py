@@ -44,9 +44,10 @@ def read_ahead(core: Core, chat_id: int | None, draft: str, *, think: bool = Fal
     core.upkeep.typing(chat_id, draft, think=think)
 
 
-def recall_for_reply(core: Core, text: str) -> list[Hit]:
-    """Exactly what the first reply of a new chat would be given."""
-    return [use.hit for use in core.services.planner.plan(Draft(None, storable(text).strip())).uses]
+def recall_for_reply(core: Core, text: str, *, with_card: bool = False) -> list[Hit]:
+    """What the first reply of a new chat would be given. The card's facts are given to every reply."""
+    uses = core.services.planner.plan(Draft(None, storable(text).strip())).uses
+    return [use.hit for use in uses if with_card or not use.from_card]
 
 
 def warm_up(core: Core, progress: Progress = lambda *_: None) -> None:

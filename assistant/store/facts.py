@@ -80,6 +80,13 @@ class Facts:
         """The newest first."""
         return self.select("subject_id IS ? AND attribute = ? ORDER BY id DESC LIMIT ?", subject_id, attribute, limit)
 
+    def with_attributes(self, attributes: Iterable[str], audience: Audience) -> list[Fact]:
+        return self.select(f"tagged AND attribute {IN}", json.dumps(list(attributes)), audience=audience)
+
+    def untagged_dangers(self) -> list[Fact]:
+        """Those just typed or edited, or from an earlier version."""
+        return self.select("NOT tagged AND category = 'safety'", audience=MEMORY)
+
     def about(self, subject_id: int) -> list[Fact]:
         return self.select("subject_id = ? ORDER BY id", subject_id)
 
@@ -198,6 +205,7 @@ class Facts:
     def copy_with_text(self, fact: Fact, text: str, **values: Any) -> int:
         """A new fact with the dates, standing and sources of this one."""
         kept = ("status", "pinned", "edited", "by_hand", "valid_from", "touched_at", "reinforced", "replaced_by")
+        kept += ("off_card",)
         copy = self.insert(text, UNSORTED, fact.said_at, **_of(fact, *kept, "space_id", "everywhere") | values)
         self._copy_sources(fact.id, copy)
         onward = "SELECT ?, later_id, kind, decided_by, certainty, at FROM fact_links WHERE earlier_id = ?"

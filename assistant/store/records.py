@@ -107,6 +107,7 @@ class Fact:
     value: str
     change: str  # states, changes, ends or corrects
     tagged: bool
+    off_card: bool  # The user keeps it off the card.
     text: str
 
     @property
@@ -246,6 +247,7 @@ class Hit:
     spans: tuple[Span, ...] = ()  # The parts of a message that `text` quotes.
     outdated: bool = False
     newest: bool = False  # An earlier hit beside it may give another value for the same thing.
+    card: bool = False  # It is on the card.
     relevance: float | None = None  # The reranker's logit, where it ran.
     similarity: float = 0.0
     # Of a document's passage, whose `id` is that of its page.

@@ -61,6 +61,16 @@ def list_people(app: Assistant, options: Namespace) -> None:
     output.result(options.json, value, *lines[1:])
 
 
+def show_card(app: Assistant, options: Namespace) -> None:
+    for fact_id, is_wanted in ((options.off, False), (options.on, True)):
+        if fact_id is not None:
+            app.set_on_card(fact_id, is_wanted)
+    facts = app.read_card()
+    value = [row | {"card": not fact.off_card} for row, fact in zip(output.facts_json(app, facts), facts, strict=True)]
+    lines = [output.fact_line(fact) + "  (kept off)" * fact.off_card for fact in facts]
+    output.result(options.json, value, *lines or ["The card is empty."])
+
+
 def add_fact(app: Assistant, options: Namespace) -> None:
     _show(app, options, app.add_fact(options.text, keep_secrets=options.keep_secrets))
 

@@ -52,6 +52,7 @@ def hit_json(hit: Hit) -> dict[str, Any]:
         "score": round(hit.score, 4),
         "outdated": hit.outdated,
         "newest": hit.newest,
+        "card": hit.card,
         "file": hit.file,
         "page": hit.page,
     }

@@ -19,6 +19,7 @@ _IN_A_SPACE = {
     "chats",
     "profile",
     "people",
+    "card",
     "documents",
     "reminders",
     "settings",
@@ -118,6 +119,9 @@ def _add_talk(commands: Any) -> None:
     recall.add_argument("--for-reply", action="store_true", help="exactly what the first reply of a new chat would get")
     _command(commands, "profile", manage.show_profile, "print the main facts, by whom they are about")
     _command(commands, "people", manage.list_people, "list you and the people and pets that you have told of")
+    card = _command(commands, "card", manage.show_card, "list the facts that every chat starts with")
+    card.add_argument("--off", type=int, metavar="ID", help="keep that fact off the card")
+    card.add_argument("--on", type=int, metavar="ID", help="let that fact back on")
     _command(commands, "doctor", talk.doctor, "check the store, the key and the models")
 
 

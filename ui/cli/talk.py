@@ -46,7 +46,7 @@ def ask(app: Assistant, options: Namespace) -> None:
             progress("Reading", event.done, event.total)
         elif isinstance(event, events.Thought) and not begun:
             progress("Thinking", 0, 0)
-        elif isinstance(event, events.Token) and not options.json:
+        elif isinstance(event, events.Checked) and not options.json:
             print(output.inert(event.text), end="", flush=True)
             begun = True
         elif isinstance(event, events.Step):
@@ -59,21 +59,24 @@ def ask(app: Assistant, options: Namespace) -> None:
             finished = event
     if sources := cited(finished.reply, finished.used):
         instruction = f"\n\nSources: {'; '.join(hit.citation for hit in sources)}{instruction}"
-    learned = []
+    learned, warnings = [], finished.warnings
     if {"tool": "reminder", "ok": True} in steps and app.next_ring():
         reminders.warn_if_nothing_will_ring()
     if not options.temporary:
         learned = app.learn_from(saved.message_id)
         app.index(limit=2)
+        if learned and (chat := app.read_chat(saved.chat_id, 1)):  # The message itself may have told of a danger.
+            warnings = [each for entry in chat.entries for each in entry.warnings]
     value = {
         "chat": None if options.temporary else saved.chat_id,
         "reply": finished.reply + instruction,
+        "warnings": warnings,
         "tools": steps,
         "used": [output.hit_json(hit) for hit in finished.used],
         "learned": output.facts_json(app, learned),
         "first_token_s": finished.first_token_s,
     }
-    output.result(options.json, value, instruction)
+    output.result(options.json, value, instruction, *warnings)
     if not options.json:
         for fact in learned:
             if f"“{fact.text}”" not in finished.reply:  # One confirmation is enough.
@@ -108,7 +111,11 @@ def recall(app: Assistant, options: Namespace) -> None:
         else filter(None, (line.strip("\ufeff \t\r\n") for line in sys.stdin))
     ):
         started = time.perf_counter()
-        hits = app.recall_for_reply(query) if options.for_reply else app.recall(query, options.k, options.only)
+        hits = (
+            app.recall_for_reply(query, with_card=True)
+            if options.for_reply
+            else app.recall(query, options.k, options.only)
+        )
         value = {
             "query": query,
             "hits": [output.hit_json(hit) for hit in hits],

@@ -18,7 +18,7 @@ from ui.window.memory.forgetting import hide_secret
 from ui.window.reminders.notes import deed_note
 from ui.window.session import Session
 from ui.window.translation import tr
-from ui.window.widgets import Part, button, column, day_name, frame, label, row
+from ui.window.widgets import Part, button, column, day_name, frame, icon_label, label, row
 
 _SHOWN_OF_USER = 2500
 _SHOWN_OF_REPLY = 16_000
@@ -69,6 +69,12 @@ def bubble(text: str, *, waiting: bool = False) -> QFrame:
     return frame(inside, "waiting" if waiting else "bubble")
 
 
+def warning_note(text: str) -> QWidget:
+    inside = row(icon_label("warning", 18), label(text), margin=10)
+    inside.setStretch(1, 1)
+    return frame(inside, "care")
+
+
 def _user(view: HoverArea, session: Session, placed: Placed, handlers: Handlers) -> QLayout:
     entry, message = placed.entry, placed.entry.message
     text = readable(message.text)
@@ -108,6 +114,7 @@ def _reply(view: QWidget, session: Session, entry: Entry, retry: list[QPushButto
         else []
     )
     parts.append(MarkdownView(_cut(text, _SHOWN_OF_REPLY)))
+    parts += map(warning_note, entry.warnings)
     if sources := cited(text, entry.used):
         parts.append(row(*(_citation(view, session, hit) for hit in sources[:3]), None, gap=4))
         parts.append(row(*(_citation(view, session, hit) for hit in sources[3:6]), None, gap=4))

@@ -5,6 +5,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
 from assistant.types import events
+from ui.window.chat.messages import warning_note
 from ui.window.chat.pending import LiveReply
 from ui.window.chat.turns import Conversation, Turn, Turns
 from ui.window.session import Session
@@ -29,7 +30,8 @@ class QuickBox(QFrame):
         self.input.setPlaceholderText(tr("Ask, or tell me something to remember"))
         self.input.setFixedHeight(self.input.fontMetrics().lineSpacing() * 2 + 20)
         self._asked, self._failure, self._reply = Elided("muted"), label(role="error"), column()
-        self._answer = scrolling(column(self._asked, self._reply, self._failure, None), margin=0)
+        self._warnings = column()
+        self._answer = scrolling(column(self._asked, self._reply, self._warnings, self._failure, None), margin=0)
         self._answer.setAccessibleName(tr("Reply"))
         hint = label(tr("Enter sends · Esc closes"), "small", wrap=False)
         footer = row(hint, None, button(tr("Open in Tuckaway"), self._hand_over, "link"))
@@ -56,6 +58,7 @@ class QuickBox(QFrame):
 
     def _begin_afresh(self) -> None:
         self._conversation, self._live = Conversation(), None
+        refill(self._warnings)
         refill(self._reply)
         self._asked.setText("")
         self._answer.hide()
@@ -71,6 +74,7 @@ class QuickBox(QFrame):
             return
         self._live = LiveReply(turn)
         refill(self._reply, self._live)
+        refill(self._warnings)
         self._asked.setText(" ".join(turn.text.split()))
         self._failure.setText("")
         self._answer.show()
@@ -84,6 +88,8 @@ class QuickBox(QFrame):
         self._live.catch_up()
         if isinstance(event, events.Notice):
             self._failure.setText(event.text)
+        elif isinstance(event, events.Finished):
+            refill(self._warnings, *map(warning_note, event.warnings))
         elif isinstance(event, events.ConfirmForget):  # The window asks for that.
             self._hand_over()
 

@@ -141,6 +141,8 @@ class Turns(QObject):
             self._session.tell(event.text)
         elif isinstance(event, events.Token):
             turn.reply += event.text
+        elif isinstance(event, events.Checked):
+            turn.reply = event.applied_to(turn.reply)
         elif isinstance(event, events.Thought):
             turn.thinking += event.text
         self.progressed.emit(turn, event)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QLayout, QStackedWidget, QWidget
 
 from ui.window.memory.cards import Cards
+from ui.window.memory.in_mind import show_card
 from ui.window.memory.lines import LineButton, Lines
 from ui.window.memory.people import person_menu
 from ui.window.memory.reloading import Reloader
@@ -93,7 +94,8 @@ class ProfileView(QWidget):
             LineButton(self._session, name, _phrase(name.text, "title")) if name else _inset(label(tr("You"), "title"))
         )
         words = column(None, row(title, None), row(*headline[1:], None, gap=0), None, gap=0)
-        top = row(_avatar(name.text if name else "", 56), words)
+        card = button(tr("Always in mind"), lambda: show_card(self, self._session), "flat", "identification-card")
+        top = row(_avatar(name.text if name else "", 56), words, column(card, None))
         top.setStretch(1, 1)
         lines = Lines(self._session, "introduction", introduction.lines, self._opened, first=_FIRST_LINES)
         layout = column(top, *([_inset(lines, 9)] if introduction.lines else []))

@@ -1,0 +1,64 @@
+"""Chooses the facts that an exchange could go against, and makes the app's own warnings from them."""
+
+from collections.abc import Iterable
+
+from assistant.attributes import RELATIONS
+from assistant.classifiers import situations, tagger
+from assistant.hazards import conflicts
+from assistant.hazards.conflicts import Conflict
+from assistant.language.text import blanked
+from assistant.language.words import terms
+from assistant.store.records import Fact, Message
+from assistant.store.store import Store
+from assistant.store.visibility import MEMORY
+from models.protocols import Encoders
+
+# Their allergy counts only when they are spoken of. The family's always does.
+_OUTSIDE_THE_FAMILY = ("ex", "friend", "neighbour", "colleague", "contact", "pet")
+_AT_TABLE, _MAY_BE_AT_TABLE = ("food", "restaurant"), 0.1
+
+
+def found_in(store: Store, encoders: Encoders, request: str, earlier: str, reply: str = "") -> list[Conflict]:
+    """The conflicts of a request, or of its reply, with what is known. `earlier` is the user's message before."""
+    found = conflicts.conflicts_in([request, reply], risks(store, f"{earlier} {request} {reply}"))
+    if not found or not encoders.is_complete:
+        return found
+    # Telling of an allergy again is no request for the allergen.
+    claims = tagger.read_one(request, encoders).claims
+    told = [each.span for each in claims if each.attribute in conflicts.ATTRIBUTES and each.probability >= 0.5]
+    asked = situations.of_request(encoders.embed([request], "query")[0])
+    is_at_table = (
+        sum(asked.get(name, 0) for name in _AT_TABLE) >= _MAY_BE_AT_TABLE
+    )  # "Flights to Turkey" break no diet.
+    facts = [each.fact for each in found if is_at_table or each.fact.attribute != "diet"]
+    return conflicts.conflicts_in([blanked(request, told), reply], facts)
+
+
+def under(store: Store, request: Message, reply: str, fact_ids: Iterable[int]) -> list[str]:
+    """The warnings under a reply, from the facts that it was given and those that its request taught.
+
+    They are made afresh each time, so an edit or an erasure reaches them.
+    """
+    taught = store.facts.spans_in([request.id]) if (request.chat_id or 0) > 0 else []
+    told = [each for each in taught if each.fact.attribute in conflicts.ATTRIBUTES and not each.fact.ended]
+    asked = blanked(request.text, [each.span for each in told])
+    given = [fact for fact in store.facts.by_id(fact_ids, MEMORY).values() if fact not in (each.fact for each in told)]
+    # The reply to news of an allergy is bound to name it, so there only the request counts.
+    found = conflicts.conflicts_in([asked, reply], given) + conflicts.conflicts_in(
+        [asked], (each.fact for each in told)
+    )
+    return list(dict.fromkeys(each.warning for each in found))
+
+
+def risks(store: Store, said: str) -> list[Fact]:
+    """The allergies, diets, conditions and medicines of the user, their family, and anyone whom `said` speaks of."""
+    facts = store.facts.with_attributes(conflicts.ATTRIBUTES, MEMORY) + store.facts.untagged_dangers()
+    subjects, words = store.subjects.by_id() if facts else {}, terms(said)
+
+    def counts(fact: Fact) -> bool:
+        subject = subjects.get(fact.subject_id or 0)
+        if not subject or RELATIONS.get(subject.relation) not in _OUTSIDE_THE_FAMILY:
+            return True
+        return bool(words & terms(" ".join([*subject.spellings, subject.relation, subject.word])))
+
+    return list(filter(counts, facts))

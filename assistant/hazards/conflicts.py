@@ -1,0 +1,97 @@
+"""Works out what a fact rules out, finds that in a request or a reply, and words the warning."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from assistant.hazards.table import Hazard, Mention, hazards, mentions
+from assistant.store.records import Fact
+
+ATTRIBUTES = ("allergy", "danger", "medicine", "diet", "condition")
+_MOST_NAMED = 3  # things in one warning
+_LONGEST_READ = 20_000  # characters
+# "No peanuts" and "a peanut allergy" name a thing without offering it.
+_ABSENT_AFTER = re.compile(r"(?i)\b(?:no|without|avoid|avoiding|allergic to|allergy to|intolerant to) $")
+_ABSENT_BEFORE = re.compile(r"(?i)[ -](?:free|allerg\w+|intoleran\w+)\b")
+
+
+@dataclass(frozen=True)
+class Conflict:
+    fact: Fact
+    reasons: tuple[str, ...]
+
+    @property
+    def warning(self) -> str:
+        return f"Take care: {'; '.join(self.reasons)}. You told me: “{self.fact.text.rstrip('.')}”."
+
+
+def conflicts_in(texts: Sequence[str], facts: Iterable[Fact]) -> list[Conflict]:
+    """One for each fact that something in the texts goes against."""
+    rules = [(fact, ruled_out) for fact in facts if (ruled_out := _ruled_out_by(fact))]
+    if not rules:
+        return []
+    text = "\n".join(each[:_LONGEST_READ] for each in texts)
+    unlisted = {hazard for _, ruled_out in rules for hazard in ruled_out if hazard.id not in hazards()}
+    offered, found = _offered(text, mentions(text, unlisted)), []
+    for fact, ruled_out in rules:
+        reasons = {
+            text[slice(*each.span)].casefold(): _reason(text[slice(*each.span)], each, ruled_out[each.hazard])
+            for each in offered
+            if each.hazard in ruled_out
+        }
+        if reasons:
+            found.append(Conflict(fact, tuple(reasons.values())[:_MOST_NAMED]))
+    return found
+
+
+def _ruled_out_by(fact: Fact) -> dict[Hazard, Hazard | None]:
+    """Each thing to keep from, with the drug, diet or condition that is the cause. An allergy has none."""
+    attribute = fact.attribute if fact.tagged else "allergy" if fact.category == "safety" else ""
+    if attribute not in ATTRIBUTES or fact.change == "ends":
+        return {}
+    table, told = hazards(), mentions(fact.text)
+    named = [each.hazard for each in told if each.role == "names"]
+    ruled_out: dict[Hazard, Hazard | None] = {
+        table[name]: cause for cause in named if cause.kind in ("diet", "condition") for name in cause.avoids
+    }
+    if attribute == "allergy" or (attribute == "diet" and not ruled_out):
+        # "Gluten free" names gluten too.
+        things = [each.hazard for each in told if each.role != "found_in" and each.hazard.kind in ("substance", "drug")]
+        members = [table[name] for thing in things if thing.kind == "substance" for name in thing.avoids]
+        ruled_out |= dict.fromkeys([*things, *members, *(_unlisted(fact) if attribute == "allergy" else [])])
+    elif attribute != "diet":
+        for drug in (each.hazard for each in told if each.role != "unless" and each.hazard.kind == "drug"):
+            clashing = [each for each in table.values() if each.id in drug.avoids or drug.id in each.avoids]
+            ruled_out |= {each: drug for each in clashing if each.kind != "condition" and each != drug}
+    return ruled_out
+
+
+def _unlisted(fact: Fact) -> list[Hazard]:
+    """The allergens of a fact that are in no table, such as kiwi."""
+    values = [
+        value for value in fact.value.split(", ") if value and not any(m.role == "names" for m in mentions(value))
+    ]
+    return [Hazard(f"told: {value}", "substance", value, [value, value.removesuffix("s")]) for value in values]
+
+
+def _offered(text: str, found: list[Mention]) -> list[Mention]:
+    """Without what is said to be absent, as in "no egg", "gluten-free pasta" or "vegan cheese"."""
+    absent = {
+        (name, each.span[1] + 1)
+        for each in found
+        for name in ([each.hazard.id] if each.role == "unless" else each.hazard.avoids * (each.hazard.kind == "diet"))
+    }
+    return [
+        each
+        for each in found
+        if each.role != "unless" and (each.hazard.id, each.span[0]) not in absent
+        if not _ABSENT_AFTER.search(text, max(0, each.span[0] - 20), each.span[0])
+        if not _ABSENT_BEFORE.match(text, each.span[1])
+    ]
+
+
+def _reason(words: str, mention: Mention, cause: Hazard | None) -> str:
+    contains = f"{words} often contains {mention.hazard.label}" if mention.role == "found_in" else ""
+    if cause and cause.kind != "diet":
+        return f"{f'{contains}, which' if contains else words} may not be safe with {cause.label}"
+    return contains or f"this mentions {words}"
