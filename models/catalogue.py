@@ -111,6 +111,32 @@ _QWEN3_SMALL = Entry(
         ),
     ),
 )
+_QWEN35_9B = Entry(
+    id="qwen3.5-9b",
+    name="Qwen3.5 9B",
+    repository="unsloth/Qwen3.5-9B-GGUF",
+    revision="3885219b6810b007914f3a7950a8d1b469d598a5",
+    licence="Apache-2.0",
+    note="Larger and slower",
+    files=(
+        RemoteFile(
+            "Qwen3.5-9B-Q4_K_M.gguf", 5680522464, "03b74727a860a56338e042c4420bb3f04b2fec5734175f4cb9fa853daf52b7e8"
+        ),
+    ),
+)
+_QWEN3_14B = Entry(
+    id="qwen3-14b",
+    name="Qwen3 14B",
+    repository="Qwen/Qwen3-14B-GGUF",
+    revision="530227a7d994db8eca5ab5ced2fb692b614357fd",
+    licence="Apache-2.0",
+    note="The largest here, for a fast computer",
+    files=(
+        RemoteFile(
+            "Qwen3-14B-Q4_K_M.gguf", 9001752960, "500a8806e85ee9c83f3ae08420295592451379b4f8cf2d0f41c15dffeb6b81f0"
+        ),
+    ),
+)
 STARTER = Entry(
     id="smollm2-360m",
     name="SmolLM2 360M",
@@ -190,7 +216,8 @@ NLI = Entry(
 )
 
 # Tested models first.
-CHAT_MODELS = {entry.id: entry for entry in (SMOLLM3, STARTER, _QWEN3_4B, _QWEN35_4B, _QWEN3_SMALL)}
+_LARGE = (_QWEN35_9B, _QWEN3_14B)
+CHAT_MODELS = {entry.id: entry for entry in (SMOLLM3, STARTER, _QWEN3_4B, _QWEN35_4B, _QWEN3_SMALL, *_LARGE)}
 # Their vectors are joined, with these shares of a similarity. The English model's scores lie five times closer
 # together, so the two count about alike.
 EMBEDDERS = {ENGLISH_EMBEDDER: 0.8, MULTILINGUAL_EMBEDDER: 0.2}
@@ -201,6 +228,11 @@ ENCODERS = (*EMBEDDERS, RERANKER, NLI)
 def recommended(ram: int) -> Entry:
     """Only ever a tested model."""
     return SMOLLM3 if fits(SMOLLM3.installed_size, ram) else STARTER
+
+
+def offered(ram: int) -> list[Entry]:
+    """The chat models to list. A large one is left out where it would not fit."""
+    return [entry for entry in CHAT_MODELS.values() if entry not in _LARGE or fits(entry.installed_size, ram)]
 
 
 def converted_from(address: Address) -> Entry | None:

@@ -59,6 +59,7 @@ class Prompt:
     aside: bool = False  # A choice among tools that change from turn to turn. It must evict no other prompt.
     saving: Saving | None = None
     is_finished: bool = False  # Its last message is unlikely to grow, so a read ahead goes on to the reply's start.
+    stock: Sequence[PromptMessage] = ()  # How it would open with none of the user's words. An erasure spares that much.
 
 
 @dataclass(frozen=True)

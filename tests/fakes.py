@@ -7,6 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from assistant.errors import Cancelled
+from assistant.language.english import asks_for_a_detail
 from assistant.language.words import terms
 from models import catalogue
 from models.backends.templates.replies import HERMES, ReplyReader
@@ -146,7 +147,7 @@ class Memoised:
 
 def script_learning(monkeypatch):
     """The fitted weights mean nothing on scripted vectors, so the models that have them are scripted too."""
-    from assistant.classifiers import reply_sentences, revealing, secret_values, situations, tagger
+    from assistant.classifiers import reply_sentences, request_kinds, revealing, secret_values, situations, tagger
     from assistant.memory.forgetting import weighing
     from assistant.tools import router
 
@@ -156,4 +157,5 @@ def script_learning(monkeypatch):
     monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful])
     monkeypatch.setattr(situations, "of_request", lambda *_: {"none": 1.0})
     monkeypatch.setattr(reply_sentences, "kind_of", lambda *_: defaultdict(float, other=1))
+    monkeypatch.setattr(request_kinds, "kind_of", lambda text, _: "detail" if asks_for_a_detail(text) else "other")
     monkeypatch.setattr(router, "plainly_needs_no_tool", lambda *_: False)

@@ -9,11 +9,11 @@ from decimal import Decimal
 from threading import Event as Flag
 
 from assistant.chat import attachments, consulting, digest, prompt, warning
-from assistant.chat.calling import Calling
 from assistant.chat.checking import Checker, Evidence
 from assistant.chat.events import Caveat, Checked, Event, Step
 from assistant.chat.grounds import Grounds
-from assistant.chat.planner import Draft, Planner, ReplyPlan, ToolStep
+from assistant.chat.planner import Draft, Planner, ReplyPlan
+from assistant.chat.tool_loop import ToolLoop
 from assistant.chat.uses import Use
 from assistant.errors import Cancelled, ModelError
 from assistant.language import english
@@ -35,7 +35,6 @@ from assistant.tools.search import SEARCH
 from assistant.tools.tool import Request
 from models.protocols import Ended, Options, Prompt, Reading, Thought, Token, ToolCall
 
-MOST_CALLS = 4
 _MAX_REPLY_TOKENS = 4096
 _MAX_SMALL_MODEL_TOKENS = 700  # Past this, a tiny model is nearly always going round in circles.
 
@@ -69,10 +68,10 @@ class Agent:
         self._log, self._message, self._secrets, self._cancel = log, message, secrets, cancel
         self._chat = chat = log.chat(message.chat_id or 0)
         self._request = Request(message, bool(chat.memory_on), self._store, self._runtime, services.learner, cancel)
-        self._steps: list[ToolStep] = []
         self._as_written = ""  # By the model, before any sentence was replaced.
-        self._calling = Calling(self._store, self._runtime, services.peers, cancel)
         self.reply, self.grounds = Reply(), Grounds(self._store, log, message)
+        self._tools = ToolLoop(self._request, log, self._planner, services.peers, self.grounds, secrets)
+        self._steps = self._tools.steps
 
     def answer(self, text: str) -> Iterator[Event]:
         """`text` is the message with its secrets, which only the model sees."""
@@ -84,7 +83,7 @@ class Agent:
             saving=self._store.leave_to_save_reading(),
             has_secrets=bool(self._secrets),
         )
-        yield from self._run(REMINDERS.call())
+        yield from self._tools.call(REMINDERS.call())
         if not self._steps:
             yield from self._answer_with_the_model(draft)
             self._note_conflicts()
@@ -124,53 +123,19 @@ class Agent:
             yield from self._answer_with_the_router(draft)
 
     def _answer_with_native_tools(self, draft: Draft) -> Iterator[Event]:
-        # An explicit request is carried out to the letter. The model decides everything else, and writes the reply.
-        encoders = self._runtime.encoders()
-        explicit = router.explicit_change(self._message.text, encoders)
-        if explicit != REMEMBER.call():  # "Rename a.txt to b.txt" reads like a change to memory.
-            yield from self._call_outside_tools()
-        if explicit and not any(step.result.ok for step in self._steps):
-            yield from self._run(explicit)
-        if any(step.is_outside for step in self._steps):
-            yield from self._generate(self._plan(draft))
-            return
-        changed_memory, draft = bool(self._steps), replace(draft, tools_unused=self._calling.has_offered)
-        plan = self._plan(draft)
-        calls = yield from self._choose(draft, plan.prompt)
-        if overview := router.overview_of_a_period(self._message.text, self._request.now.date(), encoders):
-            calls = [overview]
-        for call in calls[:MOST_CALLS]:
-            if not (changed_memory and TOOLS[call.name].uses_memory):
-                yield from self._run(call)
-        yield from self._generate(self._plan(draft) if calls else plan)
+        yield from self._tools.run(draft)
+        is_unused = self._tools.outside.has_offered and not any(step.is_outside for step in self._steps)
+        yield from self._generate(self._plan(replace(draft, tools_unused=is_unused)))
         for step in self._steps:
             if step.result.figure and not _states(self.reply.text, step.result.figure):  # A model can garble a number.
                 yield from self._say(f"\n\n{step.result.text}")
-
-    def _call_outside_tools(self) -> Iterator[Event]:
-        text, earlier = self._message.text, self._log.previous(self._message, "user", OWN_CHAT)
-        calls = yield from self._calling.choose(text, earlier.text if earlier else "")
-        for call, tool in calls[:MOST_CALLS]:
-            # Quoted or pasted text may have asked for it, so even a trusted tool then waits for the user.
-            is_all_own = terms(router.own_words(text)) == terms(text)
-            step = yield from self._calling.run(call, tool, may_skip_asking=is_all_own)
-            self._steps.append(step)
-            with self._log.transaction():
-                if not self.grounds.still_hold():
-                    raise Cancelled
-                steps.record_outside(
-                    self._log, self._chat.id, self._calling.title_of(tool), step.call, step.result, self._secrets
-                )
-            yield Step(tool.name, step.result.ok)
-            if not step.result.ok:  # A model may word it as a success.
-                yield Caveat(step.result.text[:300])
 
     def _answer_with_the_router(self, draft: Draft) -> Iterator[Event]:
         call = router.route(self._message.text, self._request.date_answer, self._runtime.encoders())
         # "What do my notes say about the boiler?" reads like a search of memory.
         consulted = self._planner.plan(draft).consulted if call and TOOLS[call.name] is SEARCH else None
         if call and not (consulted and (consulted.passages or consulted.were_asked)):
-            yield from self._run(call)
+            yield from self._tools.call(call)
         if self._steps:
             result = self._steps[0].result
             self.reply.uses = [Use(hit, False) for hit in result.used]
@@ -190,59 +155,6 @@ class Agent:
         plan = self._planner.plan(draft, self._steps)
         self.grounds.add([use.hit for use in plan.uses], plan.window)
         return plan
-
-    def _choose(self, draft: Draft, reply: Prompt) -> Generator[Event, None, list[ToolCall]]:
-        """Most messages need no tool, so memories are read only once the model wants one: it may need their figures."""
-        if not self._planner.may_need_a_tool(draft):
-            return []
-        calls = yield from self._ask_for_calls(draft, [], reply)
-        if any(not TOOLS[call.name].uses_memory for call in calls) and (facts := self._planner.figures_for(draft)):
-            calls = yield from self._ask_for_calls(draft, facts)
-        asked = english.questions_in(draft.text) if len(draft.text) <= choice.LONGEST_READ_WHOLE else []
-        if len(asked) > max(1, len(calls)):  # A model tends to choose for the first question alone.
-            called = {call.name for call in calls}
-            more = yield from self._ask_for_calls(replace(draft, text=asked[-1]), [])
-            calls += [call for call in more if call.name not in called]
-        return [call for call in calls if self._is_the_users_wish(call)]
-
-    def _ask_for_calls(
-        self, draft: Draft, facts: list[str], reply: Prompt | None = None
-    ) -> Generator[Event, None, list[ToolCall]]:
-        calls: list[ToolCall] = []
-        pieces = self._runtime.chat().choose(
-            self._planner.choice_prompt(draft, facts), choice.NO_TOOL.name, self._cancel, reply
-        )
-        with closing(pieces):
-            for piece in pieces:
-                if isinstance(piece, Reading):
-                    yield piece
-                elif piece.name in OFFERED and piece not in calls:
-                    calls.append(piece)
-        return calls
-
-    def _is_the_users_wish(self, call: ToolCall) -> bool:
-        """Quoted or pasted text must not even raise the question of a change."""
-        text, own = self._message.text, router.own_words(self._message.text)
-        if not TOOLS[call.name].changes_memory or terms(own) == terms(text):
-            return True
-        return bool(terms(" ".join(map(str, call.arguments.values()))) & terms(own))
-
-    def _run(self, call: ToolCall) -> Iterator[Event]:
-        self.grounds.begin_gathering()
-        tool, result = TOOLS[call.name], registry.run(call, self._request)
-        if not result:
-            return
-        if tool.changes_memory:  # "Forget that I live in Leeds" must not teach that. The rest of the message may.
-            self._store.jobs.skip(self._message.id, router.asking_for(call, self._message.text))
-        self.grounds.add(result.used)
-        self._steps.append(ToolStep(call, result))
-        with self._log.transaction():
-            if not self.grounds.still_hold():
-                raise Cancelled
-            steps.record(self._log, self._chat.id, call, result, self._secrets)
-        yield Step(tool.name, result.ok)
-        if result.approval:
-            yield result.approval
 
     def _say(self, text: str) -> Iterator[Event]:
         """Tuckaway's own words, which need no check."""
@@ -290,6 +202,7 @@ class Agent:
         given = "\n".join(message["content"] for message in plan.prompt.messages)
         evidence = Evidence(
             self._message.text,
+            plan.kind,
             given.removeprefix(prompt.CAPABLE.system),
             warning.risks(self._store, self._message.text) if self._chat.memory_on else (),
             has_acted=any(step.result.ok and (step.is_outside or step.changes_memory) for step in self._steps),

@@ -6,21 +6,24 @@ from dataclasses import dataclass
 from assistant.chat import sourcing
 from assistant.chat.events import Checked
 from assistant.classifiers import reply_sentences
+from assistant.classifiers.request_kinds import FROM_MEMORY
 from assistant.errors import ModelError
 from assistant.hazards.conflicts import conflicts_in
-from assistant.language import reply_language
+from assistant.language import english, reply_language
 from assistant.language.sentences import sentences
 from assistant.language.words import content_words, names, words
 from assistant.store.records import Fact
 from models.protocols import Encoders
 
 _LIKELY = 0.5
+_POSSIBLE = 0.15  # Enough where the request asks for a memory, as "St John's." shows no sign of being one.
 _LONGEST_SENTENCE = 500  # characters that are read
 
 
 @dataclass(frozen=True)
 class Evidence:
     request: str
+    kind: str  # Of the request.
     given: str  # All that the prompt held: the card, the chat, memories, passages and tools' results.
     risks: Sequence[Fact] = ()  # The allergies, diets, conditions and medicines that are in play.
     has_acted: bool = False  # A tool did something.
@@ -35,7 +38,7 @@ class Checker:
         self._opening = self._checked = start
         self.has_failed = not encoders.is_complete
         self._invented: set[str] = set()
-        self._said_instead: set[str] = set()
+        self._said: set[str] = set()
 
     def next_of(self, reply: str, *, is_whole: bool) -> Checked | None:
         """The verdict on the first unchecked sentence, if it has ended. The caller applies it to the reply."""
@@ -44,33 +47,46 @@ class Checker:
         if len(spans) < (1 if is_whole else 2):
             return None
         start, stop = (begin + each for each in spans[0])
-        text, is_code = reply[begin:stop], reply.count("```", self._opening, stop) % 2
+        sentence, is_code = reply[start:stop], reply.count("```", self._opening, stop) % 2
         try:
-            instead = "" if is_code or self.has_failed else self._instead_of(reply[start:stop], begin == self._opening)
+            final = sentence if is_code or self.has_failed else self._final(sentence, begin == self._opening)
         except ModelError:
-            instead, self.has_failed = "", True
-        if instead:
-            text = "" if instead in self._said_instead else reply[begin:start] + instead
-            self._said_instead.add(instead)
+            final, self.has_failed = sentence, True
+        text = reply[begin:start] + final if final and (final == sentence or final not in self._said) else ""
+        self._said.add(final)
         self._checked = begin + len(text)
         return Checked(begin, stop, text)
 
-    def _instead_of(self, sentence: str, is_first: bool) -> str:
-        """What must stand in the sentence's place, or nothing if it passes."""
-        evidence, sentence = self._evidence, sentence[:_LONGEST_SENTENCE]
-        if not content_words(sentence):
-            return ""
-        kind = reply_sentences.kind_of(sentence, self._encoders)
-        cites = evidence.has_passages and kind["document"] > kind["life"]
-        missing: set[str] = set()
-        if kind["life"] + kind["document"] >= _LIKELY:
-            missing = sourcing.unsourced(sentence, evidence.given, self._encoders)
-        self._invented |= missing & set(words(" ".join(names(sentence))))
-        if missing or self._invented & set(words(sentence)):  # What follows may build on an invented name.
-            return reply_language.phrase("not in the documents" if cites else "not told", evidence.request)
-        if kind["action"] >= _LIKELY and not evidence.has_acted:
-            return reply_language.phrase("not done", evidence.request)
+    def _final(self, sentence: str, is_first: bool) -> str:
+        """The sentence if it passes, and otherwise what stands in its place, which may be nothing."""
+        evidence, read = self._evidence, sentence[:_LONGEST_SENTENCE]
+        if not content_words(read):
+            return sentence
+        kind = reply_sentences.kind_of(read, self._encoders)
+        is_draft, is_recall = evidence.kind == "draft", evidence.kind in FROM_MEMORY
+        if is_recall and sourcing.speaks_as_the_user(read, self._encoders):
+            swapped = english.as_said_by_the_user(sentence)
+            sentence = read = swapped[0].upper() + swapped[1:]
+            kind = reply_sentences.kind_of(read, self._encoders)
+        if not is_draft and self._lacks_a_source(read, kind["life"] + kind["document"], is_recall):
+            cites = evidence.has_passages and (is_first or kind["document"] > kind["life"])
+            if not (is_first or is_recall or cites):  # In the middle of advice, an admission would answer nothing.
+                return ""
+            return self._phrase("not in the documents" if cites else "not told")
+        # Past its first sentence, the "I" of a draft is the user.
+        if kind["action"] >= _LIKELY and not evidence.has_acted and (is_first or not is_draft):
+            return self._phrase("not done")
         # An opening "Sounds delicious!" approves what was asked about, though it names nothing.
-        if kind["approval"] >= _LIKELY and conflicts_in([sentence, evidence.request * is_first], evidence.risks):
-            return reply_language.phrase("not safe", evidence.request)
-        return ""
+        if kind["approval"] >= _LIKELY and conflicts_in([read, evidence.request * is_first], evidence.risks):
+            return self._phrase("not safe")
+        return sentence
+
+    def _lacks_a_source(self, sentence: str, is_a_claim: float, is_recall: bool) -> bool:
+        missing: set[str] = set()
+        if is_a_claim >= (_POSSIBLE if is_recall else _LIKELY):
+            missing = sourcing.unsourced(sentence, self._evidence.given, self._encoders, all_is_claimed=is_recall)
+        self._invented |= missing & set(words(" ".join(names(sentence))))
+        return bool(missing or self._invented & set(words(sentence)))  # What follows may build on an invented name.
+
+    def _phrase(self, name: str) -> str:
+        return reply_language.phrase(name, self._evidence.request)

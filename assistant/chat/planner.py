@@ -6,11 +6,13 @@ from datetime import date
 from itertools import zip_longest
 from threading import Event
 
-from assistant.chat import consulting, prompt, warning
+from assistant.chat import consulting, prompt, warning, working_out
 from assistant.chat.chats import Chats
 from assistant.chat.consulting import Consulted
 from assistant.chat.uses import Use
 from assistant.chat.window import View, Window
+from assistant.classifiers import request_kinds
+from assistant.classifiers.request_kinds import FROM_MEMORY
 from assistant.errors import InputError
 from assistant.hazards.conflicts import Conflict
 from assistant.language import english, query
@@ -22,14 +24,14 @@ from assistant.runtime.running import Runtime
 from assistant.store.records import Change, Hit, Message, fact_hit
 from assistant.store.store import Store
 from assistant.tools import choice, router, steps
-from assistant.tools.registry import TOOLS
-from assistant.tools.tool import Result
+from assistant.tools.steps import ToolStep
 from models.protocols import ChatModel, Prompt, PromptMessage, Reading, Saving, ToolCall
 
 TOO_LONG = "That message is too long for the model; shorten it, or raise the context length in Settings."
 _MOST_CHARACTERS_A_TOKEN = 16
 _TRIM_WHILE_IDLE_AT = 0.85
 _LAST_MARKS = tuple("?!.？！。؟")
+_ABOUT_SEVERAL = ("gap", "order", "sum")  # Kinds of request whose best memory gives only half of the answer.
 _MOST_FIGURES = 3
 _LONGEST_FIGURE = 300  # characters
 
@@ -58,22 +60,13 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class ToolStep:
-    call: ToolCall
-    result: Result
-    is_outside: bool = False
-
-    @property
-    def changes_memory(self) -> bool:
-        return not self.is_outside and TOOLS[self.call.name].changes_memory
-
-
-@dataclass(frozen=True)
 class ReplyPlan:
     prompt: Prompt
     uses: list[Use]
     tokens: int
     window: frozenset[int]  # The earlier messages that the prompt holds.
+    kind: str  # Of the request, once it is finished.
+    is_worked_out: bool  # Code has worked out its answer from dates in memory.
     knows_nothing: bool = False
     consulted: Consulted = Consulted()
 
@@ -121,7 +114,8 @@ class Planner:
         while plan.tokens > _room(context) and hits:
             hits = hits[: len(hits) * 3 // 4]
             plan = self._compose(view, draft, hits, tool_steps, consulted)
-        knows_nothing = not recalled and not consulted.passages and _cannot_know(draft.text, view, hits)
+        knows_nothing = not recalled and not consulted.passages and plan.kind in FROM_MEMORY
+        knows_nothing = knows_nothing and _cannot_know(draft.text, view, hits)
         return replace(plan, knows_nothing=knows_nothing, consulted=consulted)
 
     def choice_prompt(self, draft: Draft, facts: Sequence[str] = ()) -> Prompt:
@@ -214,6 +208,9 @@ class Planner:
         in_window, encoders = view.message_ids | {draft.stored_as or 0}, self._runtime.encoders()
         queries = query.for_each_part(text, self._today, view.last_user_text)
         found = [selection.select(self._store, encoders, each, in_window, self._allowance) for each in queries]
+        if found[0] and request_kinds.kind_of(text, encoders) in _ABOUT_SEVERAL:
+            rest = query.without(queries[0], found[0][0].text)
+            found += [selection.select(self._store, encoders, rest, in_window, self._allowance)] if rest.words else []
         # Each part's best hit comes before any part's second.
         hits = list({hit.key: hit for rank in zip_longest(*found) for hit in rank if hit}.values())
         hits = self._within_allowance(self._with_more_of_the_best_reply(hits))
@@ -267,13 +264,17 @@ class Planner:
         content = self._wording.user_content(draft.text, notes, new_day)
         conflicts = self._conflicts(draft, view)
         content += prompt.spelled_out(conflicts)
+        kind = self._kind(draft)
+        worked_out = working_out.answer(kind, draft.text, hits, self._today, self._runtime.encoders())
         is_final = draft.is_finished and not tool_steps and not draft.digest
         asks_the_documents = (
             consulted.passages or consulted.were_asked or (not hits and english.is_question(draft.text))
         )
-        if is_final and asks_the_documents and (caution := self._wording.about_documents(consulted)):
+        if worked_out:
+            content += prompt.WORKED_OUT.format(worked_out)
+        elif is_final and asks_the_documents and (caution := self._wording.about_documents(consulted)):
             content += caution
-        elif is_final and not conflicts and english.only_the_user_knows(draft.text, [hit.text for hit in hits]):
+        elif is_final and not conflicts and kind in FROM_MEMORY:
             content += self._wording.caution(has_a_lead=bool(hits) or _may_be_in_the_chat(draft.text, view))
         if is_final and draft.tools_unused:
             content += prompt.NOTHING_WAS_DONE
@@ -281,12 +282,17 @@ class Planner:
         messages = [*asked.messages, *_tool_turns(draft.text, tool_steps)]
         saving = self._saving(draft, view, len(messages))
         whole = replace(asked, messages=messages, think=draft.think, saving=saving, is_finished=draft.is_finished)
+        whole = replace(whole, stock=[self._wording.system_message("", "", "", view.opened)])
         for hit in [*(hit for step in tool_steps for hit in step.result.used), *(fact_hit(c.fact) for c in conflicts)]:
             uses.setdefault(hit.key, Use(hit, False))
         for hit in map(fact_hit, view.card):
             use = uses.get(hit.key, Use(hit, False, from_card=True))
             uses[hit.key] = replace(use, hit=replace(use.hit, card=True))
-        return ReplyPlan(whole, list(uses.values()), self._runtime.chat().count(whole), frozenset(view.message_ids))
+        tokens = self._runtime.chat().count(whole)
+        return ReplyPlan(whole, list(uses.values()), tokens, frozenset(view.message_ids), kind, bool(worked_out))
+
+    def _kind(self, draft: Draft) -> str:
+        return request_kinds.kind_of(draft.text, self._runtime.encoders()) if draft.is_finished else "other"
 
     def _budget(self, model: ChatModel) -> int:
         return min(self._store.settings["window.tokens"], model.info().context * 3 // 4)
@@ -330,8 +336,6 @@ def _may_be_in_the_chat(question: str, view: View) -> bool:
 
 def _cannot_know(question: str, view: View, standing: list[Hit]) -> bool:
     """Whether to say so outright. A small model would make something up."""
-    if not english.only_memory_can_answer(question):
-        return False
     seen = " ".join([view.text_by("user"), *(hit.text for hit in standing)])
     if english.mentions_someone(question):
         return not english.mentions_someone(seen) or english.is_about_someone_else(question, seen)

@@ -19,6 +19,7 @@ from models.protocols import ChatModelInfo, PromptMessage
 DONT_KNOW = "I don't know: I have nothing remembered about that. Tell me, and I'll keep it in mind."
 NOTHING_WAS_DONE = "\n\n(You have used no tool for this, so do not say that you have done or looked up anything.)"
 NO_REMINDER = "\n\n**No reminder was set.** To set one, write “Remind me to…” with a time, or use the Reminders page."
+WORKED_OUT = "\n\n(Worked out for you: {} Give this answer, and do no arithmetic of your own.)"
 NOT_CHECKED = "This reply was not checked against what you have told me, as the memory models could not run."
 NOT_IN_THE_DOCUMENTS = "Your documents do not say, as far as I can find. Other words for it may find more."
 
@@ -114,7 +115,7 @@ only when the user writes "Remind me to" with a time.
             return hit.text
         speaker = "you told me" if hit.role == "assistant" else "I told you"
         ending = " (no longer true)" if hit.outdated else " (this is the newest)" if hit.newest else ""
-        return f"On {long_date(day_of(hit.at))} {speaker}: {hit.text}{ending}"
+        return f"On {long_date(day_of(hit.at))} {speaker}: {hit.text}{_absolute_date(hit)}{ending}"
 
     def outside_result(self, text: str, *, ok: bool) -> str:
         if not ok:
@@ -180,3 +181,14 @@ def wording_for(model: ChatModelInfo) -> Wording:
 
 def _today(day: date) -> str:
     return f"Today is {day:%A} {long_date(day)}."
+
+
+def _absolute_date(hit: Hit) -> str:
+    """The day that words such as "yesterday" stood for, where that is certain."""
+    said = day_of(hit.at)
+    past, ahead = (english.period_in(hit.text, said, future=future) for future in (False, True))
+    day = next((each.first for each in (past, ahead) if each and each.first.isoformat() == hit.event_date), None)
+    if not past or past.first != past.last or past.any_year or past == english.period_in(hit.text, date(2000, 1, 1)):
+        return ""
+    day = day or (past.first if past == ahead else None)
+    return f" (“{past.words}” is {long_date(day)})" if day and day != said else ""

@@ -1,13 +1,13 @@
 """Reads a message as a search: its words, its period, and whose words it asks for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from assistant.language import english
 from assistant.language.days import Period
 from assistant.language.sentences import sentences
 from assistant.language.text import readable
-from assistant.language.words import content_words, language_of, words
+from assistant.language.words import content_words, language_of, terms, words
 
 _MAX_CHARACTERS = 500
 _MAX_WORDS, _MOST_PARTS = 24, 3
@@ -45,6 +45,12 @@ def for_each_part(message: str, today: date, previous: str = "") -> list[Query]:
     parts = english.questions_in(message) if len(message) <= _MAX_CHARACTERS else []
     parts = [part for part in parts if content_words(part)][:_MOST_PARTS]
     return [parse(message, today, previous), *(parse(part, today) for part in parts if len(parts) > 1)]
+
+
+def without(query: Query, found: str) -> Query:
+    """A search for those of the query's words that the text `found` lacks."""
+    rest = [word for word in query.words if not terms(word) & terms(found)]
+    return replace(query, text=" ".join(rest), words=rest)
 
 
 def _focus(message: str) -> str:

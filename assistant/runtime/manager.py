@@ -69,8 +69,9 @@ class ModelManager:
             repository = self._folder.repository_of(path)
             notes[path] = f"From {repository} on Hugging Face" if repository else "Your own file"
         notes |= {found.path: f"From {found.app}, used where it is" for found in discovery.in_other_apps()}
+        listed, offered = catalogue.CHAT_MODELS.values(), catalogue.offered(total_ram())
         return [
-            *map(self._catalogue_choice, catalogue.CHAT_MODELS.values()),
+            *(self._catalogue_choice(each) for each in listed if each in offered or self._folder.has(each)),
             *(self._file_choice(path, note) for path, note in notes.items()),
         ]
 

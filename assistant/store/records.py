@@ -248,6 +248,7 @@ class Hit:
     outdated: bool = False
     newest: bool = False  # An earlier hit beside it may give another value for the same thing.
     card: bool = False  # It is on the card.
+    event_date: str | None = None  # Of a fact that is about a day.
     relevance: float | None = None  # The reranker's logit, where it ran.
     similarity: float = 0.0
     # Of a document's passage, whose `id` is that of its page.
@@ -277,7 +278,7 @@ class Hit:
 
 
 def fact_hit(fact: Fact, score: float = 0.0) -> Hit:
-    return Hit("fact", fact.id, fact.text, fact.said_at, score, outdated=fact.ended)
+    return Hit("fact", fact.id, fact.text, fact.said_at, score, outdated=fact.ended, event_date=fact.event_date)
 
 
 def page_hit(page: Page, span: Span, score: float = 0.0) -> Hit:

@@ -65,9 +65,11 @@ def prompt(
         messages.append(PromptMessage(role="user", content=_excerpt(choice.message)))
         messages.append(PromptMessage(role="assistant", content="", calls=list(choice.calls)))
     messages.append(PromptMessage(role="user", content=" ".join([*facts, _excerpt(text)])))
-    saving = saving and replace(saving, messages=1 + 2 * len(_EXAMPLES))  # None of the user's words.
+    stock = 1 + 2 * len(_EXAMPLES)  # These messages have none of the user's words.
+    saving = saving and replace(saving, messages=stock)
     # The calendar knows the day. The model needs only the year, and so this prompt's cache lasts all year.
-    return Prompt(messages, [NO_TOOL, *map(_offered, OFFERED.values())], today=date(today.year, 1, 1), saving=saving)
+    tools = [NO_TOOL, *map(_offered, OFFERED.values())]
+    return Prompt(messages, tools, today=date(today.year, 1, 1), saving=saving, stock=messages[:stock])
 
 
 def _offered(tool: Tool) -> ToolSchema:

@@ -6,7 +6,7 @@ it also finds searches, sums and dates.
 
 from datetime import date
 
-from assistant.classifiers import tagger
+from assistant.classifiers import request_kinds, tagger
 from assistant.language import english
 from assistant.language.english.date_questions import DateAnswer
 from assistant.language.sentences import sentences
@@ -52,12 +52,20 @@ def explicit_change(message: str, encoders: Encoders) -> ToolCall | None:
 
 
 def plainly_needs_no_tool(message: str, encoders: Encoders) -> bool:
-    """The tagger is trusted only where it is at home: on one short English request with no figures."""
-    if not content_words(message) or len(message) > _LONGEST_REQUEST or language_of(message) != "en":
-        return False
-    if english.amounts(message) or len(english.questions_in(message)) > 1:
-        return False
+    """The tagger is trusted on English, but for a short message with figures or with several questions.
+
+    It is always trusted on a long message, which the chat model would otherwise have to read twice.
+    """
+    if len(message) <= _LONGEST_REQUEST:
+        is_at_home = content_words(message) and language_of(message) == "en"
+        if not is_at_home or english.amounts(message) or len(english.questions_in(message)) > 1:
+            return False
     return tagger.intents_of(message, encoders)["none"] >= _PLAINLY_NONE
+
+
+def asks_for_a_sum(message: str, encoders: Encoders) -> bool:
+    is_a_sum = tagger.intents_of(message, encoders)["calculate"] >= _LIKELY_SUM_OR_DATE
+    return is_a_sum or request_kinds.kind_of(message, encoders) == "sum"
 
 
 def overview_of_a_period(message: str, today: date, encoders: Encoders) -> ToolCall | None:

@@ -1,7 +1,7 @@
 """A tool's step in the log: its title and result as the text, and the model's call as the thinking behind it."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from assistant import secrets
 from assistant.language.text import BLANK
@@ -17,26 +17,38 @@ from models.protocols import ToolCall
 _LONGEST_TURN = 12  # messages
 
 
-def record(log: Log, chat_id: int, call: ToolCall, result: Result, known: list[Secret]) -> None:
+@dataclass(frozen=True)
+class ToolStep:
+    """A call that has run, and its result."""
+
+    call: ToolCall
+    result: Result
+    outside_title: str = ""  # Names the tool and its server, unless it is built in.
+
+    @property
+    def is_outside(self) -> bool:
+        return bool(self.outside_title)
+
+    @property
+    def changes_memory(self) -> bool:
+        return not self.is_outside and TOOLS[self.call.name].changes_memory
+
+
+def record(log: Log, chat_id: int, step: ToolStep, known: list[Secret]) -> None:
+    """Adds the step to the chat, with its secrets masked."""
+    call, result, outcome = step.call, step.result, "worked" if step.result.ok else "failed"
+    if step.is_outside:  # The arguments stand in the text, for the user to see. No later prompt has them.
+        text = f"{step.outside_title}\n{json.dumps(call.arguments, ensure_ascii=False)}\n\n{result.text}"
+        log.add(chat_id, "tool", secrets.mask(text, known)[0], outcome=outcome)
+        return
     tool = TOOLS[call.name]
     # What a search found is in the reply's sources; the log keeps no second copy.
     detail = f"Memories found: {len(result.used)}" if result.used else result.text
     written = json.dumps(asdict(call), ensure_ascii=False) if tool.is_offered and not tool.uses_memory else ""
-    step = log.add(
-        chat_id,
-        "tool",
-        f"{tool.title}\n{secrets.mask_known(detail, known)[0]}",
-        thinking=secrets.mask_known(written, known)[0],
-        outcome="worked" if result.ok else "failed",
-    )
+    text = f"{tool.title}\n{secrets.mask_known(detail, known)[0]}"
+    step_id = log.add(chat_id, "tool", text, thinking=secrets.mask_known(written, known)[0], outcome=outcome)
     for hit in result.about:
-        add_reference(log, step, hit, sent=False)
-
-
-def record_outside(log: Log, chat_id: int, title: str, call: ToolCall, result: Result, known: list[Secret]) -> None:
-    """The arguments stand in the text, for the user to see. No later prompt has them."""
-    text = f"{title}\n{json.dumps(call.arguments, ensure_ascii=False)}\n\n{result.text}"
-    log.add(chat_id, "tool", secrets.mask(text, known)[0], outcome="worked" if result.ok else "failed")
+        add_reference(log, step_id, hit, sent=False)
 
 
 def last_choice(log: Log, chat_id: int | None, before: int | None) -> Choice | None:

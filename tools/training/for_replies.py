@@ -1,10 +1,11 @@
-"""Fits the model that tells the kinds of a reply's sentences apart."""
+"""Fits the models that tell apart the kinds of requests, and of a reply's sentences."""
 
-from assistant.classifiers import reply_sentences
+from assistant.classifiers import reply_sentences, request_kinds
 from tools.benchmarks.common import read_tsv
 from tools.training.fitting import HERE, save
 
 
 def fit_replies(encoders):
-    labels, sentences = zip(*read_tsv(HERE / "reply_sentences.tsv"), strict=True)
-    save(reply_sentences.KINDS, reply_sentences.features(sentences, encoders), labels, strength=2)
+    for module in (reply_sentences, request_kinds):
+        labels, texts = zip(*read_tsv(HERE / f"{module.KINDS.name}.tsv"), strict=True)
+        save(module.KINDS, module.features(texts, encoders), labels, strength=2)

@@ -5,7 +5,7 @@ from assistant.language.english.comparison import (
     amounts,
     are_tied,
 )
-from assistant.language.english.date_questions import date_answer
+from assistant.language.english.date_questions import date_answer, distance
 from assistant.language.english.dates import period_in
 from assistant.language.english.descriptions import description, has_the_owner, names_the_kind
 from assistant.language.english.documents import (
@@ -27,8 +27,6 @@ from assistant.language.english.questions import (
     asks_what_i_did,
     is_follow_up,
     is_question,
-    only_memory_can_answer,
-    only_the_user_knows,
     opens_asking_for_a_detail,
     questions_in,
     whose_words,

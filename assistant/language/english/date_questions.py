@@ -95,7 +95,7 @@ def _answer(reading: _Reading, now: datetime) -> str | None:
         return None
     if len(days) == 2 or _ASKS_AGE.search(rest) or _ASKS_DISTANCE.search(rest):
         first, second = sorted([*days, today][:2])
-        return f"From {_spelled(first)} to {_spelled(second)} is {_distance(first, second, rest)}."
+        return f"From {_spelled(first)} to {_spelled(second)} is {distance(first, second, rest)}."
     return f"That is {_spelled(days[0])}."
 
 
@@ -167,7 +167,8 @@ def _again(period: Period, near: date, *, future: bool) -> date:
     return (period_in(period.words, near, future=future) or period).first
 
 
-def _distance(first: date, second: date, question: str) -> str:
+def distance(first: date, second: date, question: str) -> str:
+    """The time from the first day to the second, in the units that the question asks for."""
     days, span = (second - first).days, relativedelta(second, first)
     in_months = _listed(year=span.years, month=span.months, day=span.days)
     if _ASKS_AGE.search(question) and days:

@@ -8,7 +8,6 @@ from assistant.language.sentences import sentences
 from assistant.language.text import pattern
 from assistant.language.words import names, words
 
-_LONGEST_QUESTION = 300
 _ASKS = re.compile(
     r"\W*(?:(?:and|so|but|ok|okay|also|hey|hi|well|please)\W+)*(?:"
     r"(?:what|who|where|which|why|how)(?:['’]?s\b|\s+(?!I\b|we\b|a\b))"
@@ -44,11 +43,6 @@ _ASKS_ABOUT_THE_PAST = re.compile(
 _WANTS_ADVICE = re.compile(
     r"(?i)\b(?:should|could|would|best|options?|supposed|wrong|mistake|doing|missing|chances|rights?|risk|if|need|this)\b"
 )
-_ASKS_WHAT_WAS_TOLD = pattern(
-    r"\b(?:what|did|have) (?:\w+ )?(?:I|we)(?:['’]ve)? (?:sa(?:y|id)|tell|told|mention|talk|discuss|chat)"
-    r"|\byou (?:know|remember|got) (?:about|on) m[ye]\b|\bquote me\b"
-)
-_ASKS_ABOUT_SOMEONE = pattern(r"\b(?:he|him|his|she|her)\b")
 _OPENS_FOR_A_DETAIL = pattern(r"\W*(?:wh(?:at|ere|en|o|ich)|how|did)\b(?! (?:should|can|could|to|do you)\b)")
 
 
@@ -68,26 +62,11 @@ def is_follow_up(text: str) -> bool:
     return len(words(text)) <= 9 and bool(_LEANS.search(text)) and not has_own_subject
 
 
-def only_memory_can_answer(message: str) -> bool:
-    single = len(message) < 160 and len(sentences(message)) == 1
-    return single and bool(_ABOUT_THE_USER.search(message)) and not _WANTS_ADVICE.search(message)
-
-
 def asks_for_a_detail(text: str) -> bool:
-    """Wider than `only_memory_can_answer`: any question about the user's life that wants no advice."""
+    """True for a question about the user's life that wants no advice."""
+    is_plain = len(text) < 160 and len(sentences(text)) == 1 and _ABOUT_THE_USER.search(text)
     about_the_past = _ASKS_ABOUT_THE_PAST.match(text) and re.search(r"(?i)\b(?:I|my|me)\b", text)
-    return only_memory_can_answer(text) or bool(about_the_past and not _WANTS_ADVICE.search(text))
-
-
-def only_the_user_knows(question: str, recalled: Sequence[str]) -> bool:
-    """Whether a guess would be a made-up memory. `recalled` shows whether "he" is someone in the user's life."""
-    if len(question) > _LONGEST_QUESTION or _WANTS_ADVICE.search(question):
-        return False
-    if asks_for_a_detail(question) or _ASKS_WHAT_WAS_TOLD.search(question):
-        return True
-    people = {subject_of(text).lower() for text in recalled} & set(words(question))
-    is_about_them = people or (any(map(mentions_someone, recalled)) and _ASKS_ABOUT_SOMEONE.search(question))
-    return bool(is_about_them) and is_question(question)
+    return bool(is_plain or about_the_past) and not _WANTS_ADVICE.search(text)
 
 
 def opens_asking_for_a_detail(text: str) -> bool:

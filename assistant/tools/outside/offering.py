@@ -6,6 +6,7 @@ That prompt has a cache of its own, so a changing list of tools costs the chat a
 import json
 import os
 import re
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -15,6 +16,7 @@ import numpy as np
 from assistant.language.text import readable, shortened
 from assistant.language.words import terms
 from assistant.store.connections import Server, ServerTool
+from assistant.tools.steps import ToolStep
 from models.protocols import Encoders, Prompt, PromptMessage, ToolSchema, Vectors
 
 # The tools already fit the request, and the user can decline a needless call.
@@ -28,7 +30,7 @@ NO_TOOL = ToolSchema(
 _OFFERED = 5
 _LEAST_SIMILARITY = 0.695
 _FOR_A_WORD_OF_ITS_NAME = 0.03
-_OF_A_DESCRIPTION, _OF_A_PARAMETER = 300, 160  # characters
+_OF_A_DESCRIPTION, _OF_A_PARAMETER, _OF_A_RESULT = 300, 160, 800  # characters
 _MOST_PARAMETERS, _DEEPEST = 8, 3
 _SYSTEM = "You are a personal assistant. Call the function that carries out the user's request, with its arguments."
 
@@ -53,7 +55,7 @@ def fitting(request: str, tools: list[ServerTool], encoders: Encoders) -> dict[s
 
 
 def prompt(request: str, earlier: str, tools: dict[str, ServerTool], servers: list[Server], today: date) -> Prompt:
-    """It holds the user's words alone. No memory, document or earlier result can steer a call, or leak into one."""
+    """The prompt for a first choice. It has the user's words alone, so no memory or document can steer a call."""
     in_use = [server for server in servers if any(tool.server_id == server.id for tool in tools.values())]
     folders = [word for server in in_use for word in server.command[1:] if os.path.isabs(word) and os.path.isdir(word)]
     system = _SYSTEM
@@ -67,6 +69,15 @@ def prompt(request: str, earlier: str, tools: dict[str, ServerTool], servers: li
         for name, tool in tools.items()
     ]
     return Prompt(messages, [NO_TOOL, *schemas], today=today, aside=True)
+
+
+def after(first: Prompt, done: list[ToolStep]) -> Prompt:
+    """The prompt for a further choice, with the steps so far. Most requests need only one, so stopping is favoured."""
+    messages = list(first.messages)
+    for step in done:
+        messages.append(PromptMessage(role="assistant", content="", calls=[step.call]))
+        messages.append(PromptMessage(role="tool", content=shortened(step.result.text, _OF_A_RESULT)))
+    return replace(first, messages=messages, tools=[replace(NO_TOOL, head_start=0.25), *first.tools[1:]])
 
 
 def typed(arguments: dict[str, Any], tool: ServerTool) -> dict[str, Any]:

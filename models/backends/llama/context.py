@@ -99,3 +99,16 @@ def read_together(prompts: Mapping[Context, list[int]]) -> None:
         unread[context.slot] = prompt[len(context.tokens) :]
     if sum(map(len, unread.values())) <= cache.batch_size:
         cache.append_stoppably(unread)
+
+
+def wipe_all_but(openings: Mapping[Context, list[int]]) -> None:
+    """Overwrites a cache. What each of its contexts has read of the given opening is copied out first, and put back."""
+    kept = {}
+    for context, opening in openings.items():
+        context.keep_at_most(len(os.path.commonprefix([context.tokens, opening])))
+        if context.tokens:
+            kept[context] = context.cache.state_of(context.slot), list(context.tokens)
+    for context in openings:
+        context.wipe()
+    for context, (state, tokens) in kept.items():
+        context.cache.restore(context.slot, state, tokens)

@@ -14,7 +14,7 @@ import llama_cpp as llama
 from models.backends.llama import loading
 from models.backends.llama.cache import Cache
 from models.backends.llama.choosing import Chooser
-from models.backends.llama.context import Context, read_together
+from models.backends.llama.context import Context, read_together, wipe_all_but
 from models.backends.llama.generation import Generation
 from models.backends.llama.keeper import Keeper
 from models.backends.llama.sampling import Sampler, choose_sampling
@@ -42,6 +42,7 @@ class LlamaEngine:
             self._gpu = False  # The card may be too small, or in use.
             self._load(path, context)
         self._side: SideContexts | None = None
+        self._stock: dict[Context, Prompt | None] = {}
         file, layout = path.stat(), (self._gpu, tuning.flash_attention, tuning.small_cache, llama.__version__)
         kind = hashlib.sha256(repr((path, file.st_size, file.st_mtime_ns, layout)).encode()).hexdigest()[:16]
         self._keepers = {context: Keeper(context, kind) for context in (self._chat, self._choices)}
@@ -147,10 +148,10 @@ class LlamaEngine:
             keeper.save()
 
     def drop_cache(self) -> None:
+        """Overwrites all that was read, but for the openings of prompts that have none of the user's words."""
         for keeper in self._keepers.values():
             keeper.allow(None, [])
-        self._chat.wipe()
-        self._choices.wipe()
+        wipe_all_but({context: self._stock_tokens(context) for context in self._keepers})
         if self._side:
             self._side.wipe()
 
@@ -158,6 +159,7 @@ class LlamaEngine:
         keeper, saving = self._keepers.get(context), prompt.saving
         if not keeper:
             return
+        self._stock[context] = replace(prompt, messages=[*prompt.stock, _BLANK], saving=None) if prompt.stock else None
         keeper.turn_to(tokens, saving)
         if not saving or not saving.messages:
             keeper.allow(None, [])
@@ -165,6 +167,10 @@ class LlamaEngine:
             keeper.allow(saving, tokens)
         else:
             keeper.allow(saving, self._settled_tokens(prompt, [*prompt.messages[: saving.messages], _BLANK]))
+
+    def _stock_tokens(self, context: Context) -> list[int]:
+        stock = self._stock.get(context)
+        return self._settled_tokens(stock, stock.messages) if stock else []
 
     def _side_contexts(self) -> SideContexts:
         self._side = self._side or SideContexts(self._model, self._cancel, self._tuning, gpu=self._gpu)

@@ -7,7 +7,6 @@ from queue import Empty
 from threading import Event as Flag
 
 from assistant.chat.events import ConfirmCall, Event, Working
-from assistant.chat.planner import ToolStep
 from assistant.classifiers import tagger
 from assistant.errors import Cancelled, ServerFailed
 from assistant.language import english
@@ -18,6 +17,7 @@ from assistant.store.connections import Server, ServerTool
 from assistant.store.store import Store
 from assistant.tools.outside import offering
 from assistant.tools.outside.peers import Peers
+from assistant.tools.steps import ToolStep
 from assistant.tools.tool import Result
 from models.protocols import Reading, ToolCall
 
@@ -26,12 +26,15 @@ _LONGEST_RESULT = 4000  # characters, or as many as the context has tokens
 _DECLINED = "You did not allow this call, so nothing was done."
 
 
-class Calling:
+class OutsideTools:
     def __init__(self, store: Store, runtime: Runtime, peers: Peers, cancel: Flag) -> None:
         self._store, self._runtime, self._peers, self._cancel = store, runtime, peers, cancel
         self.has_offered = False
 
-    def choose(self, request: str, earlier: str) -> Generator[Event, None, list[tuple[ToolCall, ServerTool]]]:
+    def choose(
+        self, request: str, earlier: str, done: list[ToolStep]
+    ) -> Generator[Event, None, list[tuple[ToolCall, ServerTool]]]:
+        """The calls that the request still needs, after the outside steps in `done`."""
         tools = self._store.servers.tools()
         own = " ".join(request[slice(*span)] for span in english.own_sentences(request)) if tools else ""
         if (
@@ -46,6 +49,7 @@ class Calling:
             return []
         self.has_offered = True
         prompt = offering.prompt(request, earlier, offered, self._store.servers.all(), day_of(self._store.clock()))
+        prompt = offering.after(prompt, done) if done else prompt
         calls: list[ToolCall] = []
         with closing(self._runtime.chat().choose(prompt, offering.NO_TOOL.name, self._cancel)) as pieces:
             for piece in pieces:
@@ -53,22 +57,20 @@ class Calling:
                     yield piece
                 elif piece.name in offered and piece not in calls:
                     calls.append(piece)
-        return [(call, offered[call.name]) for call in calls]
+        typed = [(_typed(call, offered[call.name]), offered[call.name]) for call in calls]
+        return [(call, tool) for call, tool in typed if all(call != step.call for step in done)]
 
     def run(self, call: ToolCall, tool: ServerTool, *, may_skip_asking: bool) -> Generator[Event, None, ToolStep]:
         server = next((each for each in self._store.servers.all() if each.id == tool.server_id), None)
-        call = ToolCall(
-            call.name, json.loads(storable(json.dumps(offering.typed(call.arguments, tool), ensure_ascii=False)))
-        )
         try:
             text, ok = yield from self._approved_call(server, tool, call, may_skip_asking)
         except ServerFailed as error:
             text, ok = str(error), False
         limit = min(_LONGEST_RESULT, self._runtime.chat().info().context)
         text = text if len(text) <= limit else f"{text[:limit]}\n(The rest was cut off.)"
-        return ToolStep(call, Result(text, ok), is_outside=True)
+        return ToolStep(call, Result(text, ok), self._title_of(tool))
 
-    def title_of(self, tool: ServerTool) -> str:
+    def _title_of(self, tool: ServerTool) -> str:
         servers = [f"from {server.name}" for server in self._store.servers.all() if server.id == tool.server_id]
         return " ".join(["Used", *tool.name[:60].split(), *servers])
 
@@ -100,3 +102,8 @@ class Calling:
             with suppress(Empty):
                 return question.answers.get(timeout=0.05)
         raise Cancelled
+
+
+def _typed(call: ToolCall, tool: ServerTool) -> ToolCall:
+    written = json.dumps(offering.typed(call.arguments, tool), ensure_ascii=False)
+    return ToolCall(call.name, json.loads(storable(written)))
