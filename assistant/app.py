@@ -101,6 +101,9 @@ class Assistant(Core):
     end_temporary_chat = chats.end_temporary_chat
     rate_reply = chats.rate_reply
     unmask_message = chats.unmask_message
+    list_held_back = chats.list_held_back
+    keep_held_back = chats.keep_held_back
+    erase_held_back = chats.erase_held_back
     browse_log = chats.browse_log
     read_draft = chats.read_draft
     save_draft = chats.save_draft
@@ -227,6 +230,8 @@ class Assistant(Core):
     read_status = session.read_status
     set_passphrase = session.set_passphrase
     renew_recovery_code = session.renew_recovery_code
+    list_moved_aside = session.list_moved_aside
+    delete_moved_aside = session.delete_moved_aside
     erase_everything = session.erase_everything
     close = session.close
 

@@ -27,6 +27,7 @@ from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting.eraser import UNDO_S
 from assistant.memory.forgetting.plan import Wish
 from assistant.memory.forgetting.preview import Passage, Preview
+from assistant.memory.held_back import HeldValue
 from assistant.memory.imported import Group
 from assistant.memory.people import PersonFacts
 from assistant.memory.profile import Section

@@ -111,7 +111,7 @@ class Agent:
 
     def _answer_with_the_model(self, draft: Draft) -> Iterator[Event]:
         text, model, encoders = draft.text, self._runtime.chat(), self._runtime.encoders()
-        yield from attachments.make_ready(self._log, self._chat.id, encoders, self._cancel)
+        yield from attachments.make_ready(self._log, self._chat.id, self._store.rulings, encoders, self._cancel)
         shelves = consulting.shelves_for(self._store, self._log, self._chat.id)
         if chosen := digest.documents_to_read_whole(text, shelves, encoders):
             self.grounds.add_documents(document.id for _, document in chosen)
@@ -124,6 +124,10 @@ class Agent:
 
     def _answer_with_native_tools(self, draft: Draft) -> Iterator[Event]:
         yield from self._tools.run(draft)
+        if len(self._steps) == 1 and self._steps[0].result.approval and not router.asks_more(draft.text):
+            self.reply.complete = True
+            yield from self._say(self._steps[0].result.text)  # A model would name the matter once more.
+            return
         is_unused = self._tools.outside.has_offered and not any(step.is_outside for step in self._steps)
         yield from self._generate(self._plan(replace(draft, tools_unused=is_unused)))
         for step in self._steps:

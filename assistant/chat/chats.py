@@ -17,6 +17,7 @@ from assistant.memory.forgetting.plan import Wish
 from assistant.memory.forgetting.weighing import Judges
 from assistant.reminders import agenda
 from assistant.store import mentions
+from assistant.store.erased import DROPPED
 from assistant.store.log import Log
 from assistant.store.records import Chat, Fact, Hit, Message
 from assistant.store.reminders import Deed
@@ -131,8 +132,9 @@ class Chats:
         if chat and chat.memory_on and not chat.temporary:
             for entry in entries.values():
                 entry.can_be_remembered = self._taught_nothing(entry)
-        for entry in entries.values():
-            entry.can_be_unmasked = log is self._store.log and self.masked.original(entry.message.id) is not None
+        holding = {each.row_id for each in log.held.of("message", entries)}
+        for message_id, entry in entries.items() if log is self._store.log else ():
+            entry.can_be_unmasked = message_id in holding or self.masked.original(message_id) is not None
         shown: list[Entry] = []
         for exchange in _exchanges(list(entries.values())):
             shown += self._confirmed_once(exchange, shown)
@@ -151,9 +153,8 @@ class Chats:
                     if not self._store.undoing.rests_on(fact, message):
                         self._store.undoing.take_back_repeat(fact, message)
                     elif not fact.is_protected:
+                        self._store.erased.note(DROPPED, [fact.id])
                         standing.unlearn(self._store, fact)
-            if log is self._store.log and mentions.drawing_on(log, [], later) - set(later):  # Other chats quote them.
-                Eraser(self._store).erase(plan.preview(self._store, Wish(messages=later), Judges()).plan)
             log.delete_from(chat_id, message_id)
 
     def _learned_from(self, message_ids: list[int]) -> list[Learned]:

@@ -47,11 +47,11 @@ class Turn:
         chat_id = self._chats.new(temporary=True) if temporary and chat_id is None else chat_id
         log = self._chats.log(chat_id)
         asked = log.messages(chat_id, before=replacing, limit=1) if chat_id is not None else []
-        known, masked = self._chats.masked.secrets_in(chat_id), text
+        masking = secrets.Masking(text, [])
         if not keep_secrets:
-            masked, self._secrets = secrets.mask(
-                text, known, asked[0].text if asked else "", self._services.runtime.encoders
-            )
+            known = self._chats.masked.secrets_in(chat_id)
+            masking = secrets.mask(text, known, asked[0].text if asked else "", self._services.runtime.encoders)
+        masked, self._secrets = masking.text, masking.secrets
         with log.transaction():
             chat = log.chat(self._chats.new() if chat_id is None else chat_id)
             if think is not None:
@@ -60,12 +60,15 @@ class Turn:
                 self._chats.rewind(chat.id, replacing)
             learn = bool(chat.memory_on) and self._store.settings["learning.mode"] != "off"
             (message,) = log.by_id([log.add(chat.id, "user", masked, learn=learn)]).values()
+            log.held.add("message", message.id, secrets.placed(text, masked, self._secrets))
             experience.note_follow_up(log, message)
         if self._secrets:
             self._chats.masked.add(chat.id, message.id, text, self._secrets)
         yield Saved(chat.id, message.id)
         if self._secrets:
             yield Notice(secrets.notice(self._secrets))
+        if masking.by_wording_alone:
+            yield Notice(secrets.UNCHECKED)
         yield from self._answer(log, message, text)
 
     def retry(self, chat_id: int) -> Generator[Event, None, None]:
@@ -113,6 +116,7 @@ class Turn:
             )
             state = "complete" if reply.complete else "partial"
             reply_id = log.add(message.chat_id, "assistant", text, thinking=reasoning, state=state)
+            log.held.add("message", reply_id, secrets.placed(reply.text.strip(), text, self._secrets))
             for use in reply.uses:
                 if use.hit.file:
                     add_citation(log, reply_id, use.hit, sent=use.sent)

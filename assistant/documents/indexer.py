@@ -10,11 +10,13 @@ from assistant.documents import disk
 from assistant.documents.readers import formats
 from assistant.documents.readers.formats import Unreadable
 from assistant.documents.reading import Reader
+from assistant.documents.screening import screened
 from assistant.errors import Cancelled
 from assistant.language.sentences import passages
 from assistant.language.text import Span
 from assistant.store.log import Log
 from assistant.store.records import Document, Page, page_hit
+from assistant.store.rulings import Rulings
 from models.protocols import Encoders, Vectors
 
 _PASSAGE_CHARACTERS = 700
@@ -27,7 +29,8 @@ def spans_of(page: Page) -> list[Span]:
     return passages(page.text, _PASSAGE_CHARACTERS)
 
 
-def read(log: Log, document: Document, reader: Reader, cancel: Event) -> None:
+def read(log: Log, document: Document, reader: Reader, rulings: Rulings, cancel: Event) -> None:
+    """`rulings` are those of the real store, also for a temporary chat's log."""
     path, sections = Path(document.path), None
     outcome = {"state": "read", "reason": ""}
     try:
@@ -36,8 +39,11 @@ def read(log: Log, document: Document, reader: Reader, cancel: Event) -> None:
         if not 0 < path.stat().st_size <= formats.LARGEST_FILE:
             raise Unreadable(formats.TOO_LARGE if path.stat().st_size else formats.EMPTY)
         outcome["checksum"] = disk.checksum_of(path)
+        if not document.checksum and log.documents.was_removed(document.folder_id, outcome["checksum"]):
+            log.documents.delete([document.id])  # It was removed under another name.
+            return
         if outcome["checksum"] != document.checksum:
-            sections = reader.read(path, cancel)
+            sections = [screened(*section, rulings) for section in reader.read(path, cancel)]
     except Unreadable as error:
         outcome, sections = {"state": "failed", "reason": str(error), "checksum": ""}, []
     except OSError as error:  # Its text is kept, and with no stamp it is tried again at the next look.

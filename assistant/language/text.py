@@ -8,7 +8,7 @@ Span = tuple[int, int]
 MAX_STATEMENT = 400
 LONG_MESSAGE = 3000  # Hardly anyone types this much; past it, only the opening counts.
 BLANK = "█"  # Erased text is overwritten in place, so that spans into the rest stay valid.
-MASK = re.compile(r"\[[A-Za-z ]+ not saved\]")  # What stands in for a secret.
+MASK = re.compile(r"\[[A-Za-z ]+ (?:not saved|held back)\]")  # What stands in for a secret.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 from assistant.attributes import attribute_named
 from assistant.classifiers import tagger
+from assistant.classifiers import topics as topic_model
 from assistant.classifiers.tagger import Tags
 from assistant.classifiers.tagger_heads import EVENT
 from assistant.language import english
@@ -19,7 +20,7 @@ from assistant.store.store import Store
 from assistant.store.uses import references_of
 from models.protocols import Encoders, Turn
 
-_ON_THE_TOPIC = -1.5  # The logit of entailment. It is low, as keeping an unwanted fact is worse than missing one.
+_ON_THE_TOPIC = 0.4  # It is low, as keeping an unwanted fact is worse than missing one.
 _MAY_BE_OF_THE_KIND = 0.3
 _FACTS_AT_ONCE = 32
 _MOST_JUDGED = 24  # sentences of one message; the rest go by their words
@@ -121,9 +122,8 @@ def _names_a_topic(text: str, topics: list[str]) -> bool:
 def _are_on_a_topic(texts: list[str], topics: list[str], encoders: Encoders) -> list[bool]:
     if not texts or not topics:
         return [False] * len(texts)
-    # Similarity is too blunt for a one-word topic, so the entailment model is asked instead.
-    logits = encoders.entail([(text, f"This is about {topic}.") for text in texts for topic in topics])
-    by_meaning = [max(row) > _ON_THE_TOPIC for row in logits[:, 1].reshape(len(texts), len(topics))]
+    judged = topic_model.probabilities([(topic, text) for text in texts for topic in topics], encoders)
+    by_meaning = [max(judged[at : at + len(topics)]) >= _ON_THE_TOPIC for at in range(0, len(judged), len(topics))]
     if kinds := [kind for topic in topics for kind in english.categories_named(topic)]:  # "Health" is also a kind.
         by_kind = [bool(of_kinds(tags, kinds)) for tags in tagger.read([Turn(text) for text in texts], encoders)]
         by_meaning = [any(verdicts) for verdicts in zip(by_meaning, by_kind, strict=True)]

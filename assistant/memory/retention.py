@@ -6,6 +6,7 @@ from typing import Any
 
 from assistant.language.text import counted
 from assistant.memory import decay, summaries
+from assistant.store.erased import DROPPED
 from assistant.store.records import DAY, Change, Chat, Fact
 from assistant.store.store import Store
 from assistant.store.visibility import MEMORY, SCREEN
@@ -61,7 +62,10 @@ class Retention:
                     self._leave_summary(chat)
                 store.log.delete(chats=[chat.id])
             doomed = [version.id for fact in expiring.facts for version in [fact, *store.facts.history(fact.id)]]
+            store.erased.note(DROPPED, doomed)
             store.facts.delete(doomed)
+            if doomed:
+                store.erasures.ask_for_scrub()
             self._store.set_state("retention_checked", store.clock())
 
     def _leave_summary(self, chat: Chat) -> None:

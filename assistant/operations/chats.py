@@ -4,6 +4,8 @@ from assistant import secrets
 from assistant.chat.chats import Stretch
 from assistant.errors import InputError
 from assistant.language.text import BLANK
+from assistant.memory import held_back
+from assistant.memory.held_back import HeldValue
 from assistant.operations.core import Core
 from assistant.store import timeline
 from assistant.store.records import Chat, Message
@@ -46,13 +48,29 @@ def unmask_message(core: Core, message_id: int) -> None:
     """The user says that what was masked is no secret. The message is learned from again, whole."""
     store, original = core.store, core.chats.masked.original(message_id)
     with store.transaction():
-        message = store.log.message(message_id)
-        if not message or original is None or BLANK in message.text:
+        message, held = store.log.message(message_id), store.held.of("message", [message_id])
+        if not message or not (held or (original and BLANK not in message.text)):
             raise InputError("Those words are no longer held; edit the message and send it again.")
-        store.log.reword(message, original)
-        if store.log.chat(message.chat_id or 0).memory_on:
+        for held_id in {each.secret.value: each.id for each in held}.values():
+            held_back.keep(store, held_id)
+        if original and BLANK not in message.text:  # It also has what was destroyed.
+            store.log.reword(store.log.by_id([message_id])[message_id], original)
+        if store.log.chat(message.chat_id or 0).memory_on and message.role == "user":
             store.jobs.add("learn", message)
     core.chats.masked.release(message_id)
+
+
+def list_held_back(core: Core) -> list[HeldValue]:
+    return held_back.listed(core.store)
+
+
+def keep_held_back(core: Core, held_id: int) -> None:
+    held_back.keep(core.store, held_id)
+    core.chats.masked.clear()  # Or it would be masked again the next time that it is typed.
+
+
+def erase_held_back(core: Core, held_id: int) -> None:
+    held_back.erase(core.store, held_id)
 
 
 def browse_log(core: Core, wanted: Filter, limit: int) -> list[Message]:

@@ -77,7 +77,7 @@ def index_documents(core: Core, progress: Progress, cancel: Flag) -> None:
     with closing(Reader()) as reader:
         while document := log.documents.next_unread():
             progress(f"Reading {document.name}", 0, 0)
-            indexer.read(log, document, reader, cancel)
+            indexer.read(log, document, reader, core.store.rulings, cancel)
     if not log.documents.waiting():
         return
     encoders = core.runtime.encoders()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from threading import Event as Flag
 from typing import NamedTuple
@@ -38,14 +39,15 @@ def select_days(core: Core, first: date, last: date) -> Selection:
 
 
 def preview_erasure(core: Core, wish: Wish, cancel: Flag | None = None) -> Preview:
-    """It calls the models. Forgetting must work without them too, and then goes by words alone."""
+    """It calls the models. Forgetting must work without them too, and then says that it went by words alone."""
     cancel = cancel or Flag()
-    if (wish.facts or wish.statements) and not wish.exact:
+    if (wish.facts or wish.statements or wish.with_their_facts) and not wish.exact:
         # The chat model would be free only once its reply has ended, and the user may be forgetting to stop that.
         model = None if core.upkeep.background.is_paused else core.runtime.capable_model
         with suppress(ModelError), core.upkeep.background.paused(), cancelled_by(cancel):
             if (encoders := core.runtime.encoders()).is_complete:
                 return plan.preview(core.store, wish, Judges(encoders, model, cancel))
+        return replace(plan.preview(core.store, wish, Judges(cancel=cancel)), by_words_alone=True)
     return plan.preview(core.store, wish, Judges(cancel=cancel))
 
 

@@ -7,6 +7,7 @@ from assistant import secrets
 from assistant.errors import InputError
 from assistant.language import english
 from assistant.language.days import moment_of, timestamp_of
+from assistant.language.text import storable
 from assistant.operations.core import Core
 from assistant.reminders import agenda, ringing, schedule
 from assistant.reminders.agenda import Agenda
@@ -24,12 +25,15 @@ def list_reminders(core: Core, *, with_done: bool = False) -> list[Reminder]:
 def read_reminder_request(core: Core, text: str, *, save: bool) -> tuple[Reminder, str] | None:
     """The reminder that a chat message would set, and any question about its time. Unsaved, its id is 0."""
     now = moment_of(core.store.clock())
-    for intent, request in requests_in(secrets.masked(text[:_LONGEST_REQUEST]).strip(), now.date()):
+    text = storable(text[:_LONGEST_REQUEST]).strip()
+    masked, found, _ = secrets.mask(text)
+    held = [secret for _, secret in secrets.placed(text, masked, found)]
+    for intent, request in requests_in(masked, now.date()):
         if intent == "set":
             settled = schedule.settle(english.when_in(request, now.date())[0], now)
             said = english.reminder_text(request, now.date())
             if save:
-                return core.store.reminders.add(said, **settled.values), settled.question
+                return core.store.reminders.add(said, held, **settled.values), settled.question
             unsaved = Reminder(0, 0, None, False, settled.wall, settled.fixed_at, settled.repeat, None, True, said)
             return unsaved, settled.question
     return None
@@ -41,18 +45,23 @@ def save_reminder(
     """A new one, or with `reminder_id` a changed one."""
     if not 0 < len(text.strip()) <= _LONGEST_TEXT:
         raise InputError(f"Say what to remind you of, in up to {_LONGEST_TEXT} characters.")
-    text, reminders = " ".join(secrets.masked(text).split()), core.store.reminders
+    written, reminders = " ".join(storable(text).split()), core.store.reminders
+    text, found, _ = secrets.mask(written)
     with core.store.transaction():
         old = reminders.get(reminder_id) if reminder_id else None
+        held = [each.secret for each in core.store.held.of("reminder", [reminder_id or 0])]
+        held += [secret for _, secret in secrets.placed(written, text, found)]
+        if old:
+            reminders.reword(old.id, text, held)
         if old and old.due_at and (int(old.due_at // 60), old.repeat) == (int(timestamp_of(due) // 60), repeat):
-            return reminders.update(old.id, text=text)
+            return reminders.get(old.id)
         settled = schedule.exactly(due, repeat and schedule.checked_rule(repeat), moment_of(core.store.clock()))
         if settled.question:
             raise InputError("That time has passed; choose a later one.")
         if old:
-            return reminders.update(old.id, text=text, **settled.values)
+            return reminders.update(old.id, **settled.values)
         return reminders.add(
-            text, fact_id=fact_id if core.store.facts.by_id([fact_id or 0]) else None, **settled.values
+            text, held, fact_id=fact_id if core.store.facts.by_id([fact_id or 0]) else None, **settled.values
         )
 
 

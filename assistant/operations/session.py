@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from assistant.errors import TuckawayError
+from assistant.operations import sharing_models
 from assistant.operations.core import Core
+from assistant.security.keys import Keys, new_code
 from assistant.store.records import Change
 from assistant.upkeep.tasks import Status
 
@@ -37,13 +40,34 @@ def read_status(core: Core) -> Status:
     return core.upkeep.status()
 
 
-def set_passphrase(core: Core, passphrase: str | None) -> None:
-    """With None, the keyring takes over."""
-    core.vault.keys.set_passphrase(core.key, passphrase)
+def set_passphrase(core: Core, passphrase: str | None) -> bool:
+    """With None, the keyring takes over. False if the data key had to stay, as the recovery slot is an older one."""
+    return _change_keys(core, lambda: core.vault.keys.with_passphrase(core.key, passphrase))
 
 
 def renew_recovery_code(core: Core) -> str:
-    return core.vault.keys.new_recovery_code(core.key)
+    code = new_code()
+    _change_keys(core, lambda: core.vault.keys.with_code(core.key, code))
+    return code
+
+
+def list_moved_aside(core: Core) -> list[Path]:
+    return core.vault.moved_aside()
+
+
+def delete_moved_aside(core: Core) -> None:
+    core.vault.delete_moved_aside()
+
+
+def _change_keys(core: Core, make: Callable[[], Keys]) -> bool:
+    """Whether the data key has changed."""
+    with core.vault.lock("backup"):
+        old, core.key = core.key, core.vault.change_keys(core.store.db, core.key, make)
+    if core.lender and core.key != old:  # A command proves itself with the key.
+        core.lender.close()
+        core.lender = None
+        sharing_models.lend_models(core)
+    return core.key != old
 
 
 def erase_everything(core: Core) -> None:

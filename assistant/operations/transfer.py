@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event as Flag
+from typing import TypeVar
 
 from assistant.operations.core import Core
 from assistant.operations.erasing import finish_erasures
@@ -11,6 +12,7 @@ from assistant.transfer.importers import memories, run
 from assistant.transfer.importers.writer import Report
 from models.protocols import Progress
 
+_Result = TypeVar("_Result")
 _INDEXED_AT_ONCE = 2_000_000  # characters: a few minutes of work
 
 
@@ -30,8 +32,9 @@ def import_memories(core: Core, text: str) -> Report:
     return memories.propose(core.store, text)
 
 
-def export_everything(core: Core, path: Path) -> None:
-    _without_the_erased(core, lambda: export.export_json(core.store, path))
+def export_everything(core: Core, path: Path, *, with_secrets: bool = False) -> int:
+    """Returns how many held-back values it left out."""
+    return _without_the_erased(core, lambda: export.export_json(core.store, path, with_secrets=with_secrets))
 
 
 def export_chat(core: Core, chat_id: int, path: Path) -> None:
@@ -46,16 +49,17 @@ def export_facts(core: Core, path: Path) -> None:
 def back_up(core: Core, path: Path) -> None:
     def write() -> None:
         finish_erasures(core)
-        backup.create(core.vault, core.store, core.key, path)
+        with core.vault.lock("backup"):
+            backup.create(core.vault, core.store, core.key, path)
 
     _without_the_erased(core, write)
 
 
-def _without_the_erased(core: Core, write: Callable[[], None]) -> None:
+def _without_the_erased(core: Core, write: Callable[[], _Result]) -> _Result:
     """Chat and erasure go on while a file is written. If something was erased meanwhile, it is written again."""
     while True:
         begun = core.store.erasures.begun()
         core.eraser.finish()
-        write()
+        result = write()
         if core.store.erasures.begun() == begun:
-            return
+            return result

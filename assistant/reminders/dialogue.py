@@ -47,7 +47,8 @@ class Dialogue:
     def carry_out(self, asked: Asked) -> str:
         if asked.intent == "set":
             settled = schedule.settle(english.when_in(asked.text, self._today)[0], self._now)
-            reminder = self._reminders.add(english.reminder_text(asked.text, self._today), **settled.values)
+            held = [each.secret for each in self._store.held.of("message", [self._message.id])]
+            reminder = self._reminders.add(english.reminder_text(asked.text, self._today), held, **settled.values)
             return self._report("set", reminder, None, settled.question)
         if asked.intent == "answer" and self._last:
             return self._answer(self._last.reminder)

@@ -22,6 +22,12 @@ _NEWER_KEYS = re.compile(r"(?<![A-Za-z0-9])(?:sk-|[sr]k_(?:test|live)_|hf_|gsk_|
 class Secret:
     kind: str
     value: str
+    is_held: bool = False  # It is only suspected, so it is kept apart and not destroyed.
+
+    @property
+    def marker(self) -> str:
+        """What stands in its place. The two endings are of one length, so erasing a held value moves nothing."""
+        return f"[{self.kind} {'held back' if self.is_held else 'not saved'}]"
 
 
 def by_format(text: str) -> Iterator[Secret]:
@@ -47,10 +53,11 @@ def _account_numbers(text: str) -> Iterator[Secret]:
             yield Secret("IBAN", number)
     for match in _CARD.finditer(text):
         before = text[max(0, match.start() - 40) : match.start()]
-        if re.search(r"[A-Za-z0-9+#/-]$", before) or (_NOT_A_CARD.search(before) and "card" not in before.lower()):
+        if re.search(r"(?:[A-Za-z0-9+#/-]|\d[.,])$", before) or (_NOT_A_CARD.search(before) and "card" not in before.lower()):
             continue
-        if luhn.is_valid(re.sub(r"\D", "", match[0])) or re.search(r"(?i)\b(?:card|visa|amex)\b[^.\d]*$", before):
-            yield Secret("card number", match[0])
+        has_its_checksum = luhn.is_valid(re.sub(r"\D", "", match[0]))
+        if has_its_checksum or re.search(r"(?i)\b(?:card|visa|amex)\b[^.\d]*$", before):
+            yield Secret("card number", match[0], is_held=not has_its_checksum)
 
 
 def _vendor_keys(token: str) -> Iterator[Secret]:

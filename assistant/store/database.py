@@ -4,7 +4,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ _FAULTS: dict[type[Exception], str] = {
 }
 _BUSY_MS = 60_000
 _CHECKPOINT_MS = 50
+_READERS_S = 20
 _ROWS_A_STATEMENT = 100
 _CACHE_KIB = 8192  # for each connection
 
@@ -54,10 +55,14 @@ class Database:
         self._snapshots: dict[int, apsw.Connection] = {}  # By thread.
         self.held: dict[str, Any] = {}  # The indexes that are kept in memory, for every view of this file.
         self.listeners: list[Callable[[Change], None]] = []
+        self._turnstile, self._reading = threading.Condition(), 0  # How many readers are in use.
+        self._open()
+
+    def _open(self) -> None:
         with translating_faults():
-            self._writer = connect(path, key)
+            self._writer = connect(self.path, self._key)
             try:
-                if path:
+                if self.path:
                     if check_version(self._writer) == 0:  # `create` never leaves an empty file.
                         raise StoreError(DAMAGED)
                     self._writer.pragma("journal_mode", "wal")
@@ -170,6 +175,25 @@ class Database:
             finally:
                 del self._snapshots[threading.get_ident()]
 
+    def copy_to(self, path: Path, key: bytes) -> None:
+        """Writes the store as it is now to a new file, under that key."""
+        with self.snapshot() as source:
+            _copy(source, path, key)
+
+    def move_to(self, path: Path, key: bytes, put_in_place: Callable[[], None]) -> None:
+        """Copies the store under a new key, and goes on with that copy. Other threads wait meanwhile."""
+        with self.exclusive() as writer, self._turnstile:
+            if not self._turnstile.wait_for(lambda: not self._reading, _READERS_S):
+                raise StoreError("Tuckaway is busy with an export; try again when that has finished.")
+            _copy(writer, path, key)
+            self._close_readers()
+            writer.close()
+            try:
+                put_in_place()
+            finally:
+                self._key = self._key if path.exists() else key
+                self._open()
+
     def run_alone(self, statement: str, cancel: threading.Event | None) -> None:
         """For a long statement that cannot be in a transaction."""
         with self.exclusive() as connection:
@@ -236,15 +260,24 @@ class Database:
         if snapshot := self._snapshots.get(threading.get_ident()):
             yield snapshot
             return
-        with translating_faults():
-            try:
-                connection = self._readers.pop()
-            except IndexError:
-                connection = connect(self.path, self._key)
-            try:
-                yield connection
-            finally:
-                self._readers.append(connection)
+        with self._turnstile:
+            self._reading += 1
+            idle = self._readers.pop() if self._readers else None
+        try:
+            with translating_faults():
+                idle = idle or connect(self.path, self._key)
+                yield idle
+        finally:
+            with self._turnstile:
+                self._reading -= 1
+                self._readers += [idle] if idle else []
+                self._turnstile.notify()
+
+
+def _copy(source: apsw.Connection, path: Path, key: bytes) -> None:
+    path.touch(mode=0o600)
+    with closing(connect(path, key)) as copy, copy.backup("main", source, "main") as job:
+        job.step()
 
 
 def connect(path: Path | None, key: bytes) -> apsw.Connection:

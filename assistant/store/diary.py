@@ -32,8 +32,7 @@ class Diary:
 
     def add(self, message_id: int, notes: Iterable[DiaryEvent | ListChange]) -> None:
         """Leaves out any note on words that already have one."""
-        spans = "SELECT start, stop FROM {} WHERE message_id = ?1"
-        noted = self._db.rows(f"{spans.format('events')} UNION {spans.format('list_changes')}", message_id)
+        noted = self.spans_in(message_id)
         for note in notes:
             values = dict(vars(note))
             start, stop = values.pop("span")
@@ -46,6 +45,10 @@ class Diary:
 
     def list_changes(self) -> list[ListChange]:
         return [ListChange(*row) for row in self._visible("list_changes", "action, list, item")]
+
+    def spans_in(self, message_id: int) -> list[Span]:
+        spans = "SELECT start, stop FROM {} WHERE message_id = ?1"
+        return self._db.rows(f"{spans.format('events')} UNION {spans.format('list_changes')}", message_id)
 
     def remove_from(self, message_ids: Iterable[int]) -> None:
         ids = id_list(message_ids)

@@ -81,10 +81,10 @@ class Documents:
         """A file in a folder that stays is left out of it from now on."""
         with self._db.transaction("documents"):
             self._db.write(f"DELETE FROM folders WHERE id {IN}", id_list(folder_ids))
-            deleted = f"DELETE FROM documents WHERE id {IN} RETURNING folder_id, path"
-            for folder_id, path in self._db.rows(deleted, id_list(document_ids)):
-                if folder_id:
-                    self._db.insert("left_out", folder_id=folder_id, checksum=self._checksum_of(path))
+            deleted = f"DELETE FROM documents WHERE id {IN} RETURNING folder_id, path, checksum"
+            for folder_id, *names in self._db.rows(deleted, id_list(document_ids)):
+                for name in filter(None, names if folder_id else []):  # Its bytes name it once it has been renamed.
+                    self._db.insert("left_out", folder_id=folder_id, checksum=self._checksum_of(name))
 
     def folders(self) -> list[Folder]:
         listed = f"SELECT {columns(Folder, 'folders')} FROM folders WHERE {self._scope.folder_rows()} ORDER BY id"
@@ -109,6 +109,11 @@ class Documents:
         hidden = self._db.column("SELECT path FROM documents WHERE folder_id = ? AND hidden", folder_id)
         checksums = set(self._db.column("SELECT checksum FROM left_out WHERE folder_id = ?", folder_id))
         return {*hidden, *(path for path in paths if checksums and self._checksum_of(path) in checksums)}
+
+    def was_removed(self, folder_id: int | None, checksum: str) -> bool:
+        """Whether a file with these bytes was removed from that folder."""
+        listed = "SELECT 1 FROM left_out WHERE folder_id = ? AND checksum = ?"
+        return bool(self._db.value(listed, folder_id, self._checksum_of(checksum)))
 
     def let_back_in(self, folder_id: int, path: str) -> None:
         self._db.write("DELETE FROM left_out WHERE folder_id = ? AND checksum = ?", folder_id, self._checksum_of(path))

@@ -9,7 +9,7 @@ import apsw
 
 from assistant.errors import StoreError
 from assistant.store import migrations
-from assistant.store.database import DAMAGED, Database, connect
+from assistant.store.database import DAMAGED, Database
 from assistant.store.places import TABLES
 from assistant.store.records import DEFAULT_SPACE
 
@@ -32,7 +32,7 @@ class Dump:
         """Call inside a transaction. Each row comes with its table. Raises ValueError if they do not fit together."""
         db, columns = self._db, {table: self._columns(table) for table in TABLES}
         for statement in (
-            *(f"DELETE FROM {table}" for table in ("chats", "imported", "apps", "servers", "subjects")),
+            *(f"DELETE FROM {table}" for table in ("chats", "imported", "apps", "servers", "subjects", "erased")),
             "PRAGMA defer_foreign_keys = ON",
         ):
             db.write(statement)
@@ -74,14 +74,6 @@ class Dump:
     def note_import(self, digest: int) -> bool:
         """False if it was noted before."""
         return bool(self._db.write("INSERT OR IGNORE INTO imported VALUES (?) RETURNING 1", digest))
-
-    def copy_to(self, path: Path, key: bytes) -> None:
-        with (
-            self._db.snapshot() as source,
-            closing(connect(path, key)) as copy,
-            copy.backup("main", source, "main") as job,
-        ):
-            job.step()
 
     def check(self) -> None:
         if self._db.column("PRAGMA integrity_check") != ["ok"] or self._db.rows("PRAGMA foreign_key_check"):

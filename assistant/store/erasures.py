@@ -58,6 +58,7 @@ class Plan:
     needed: list[str] = field(default_factory=list)  # Details that stay, for the user or for a kept fact.
     seen_to: int = 0  # The newest message when the plan was made.
     facts_seen_to: int = 0
+    with_their_facts: bool = False  # What only the deleted messages teach goes too, though it is learned meanwhile.
 
     @classmethod
     def read(cls, stored: str) -> "Plan":
@@ -96,17 +97,6 @@ class Erasures:
         yield Plan.read(stored) if stored else None
         for waiting in self._db.column("SELECT plan FROM erasures"):
             self._hide(Plan.read(waiting))
-
-    def note_forgotten(self, fact_ids: list[int]) -> None:
-        self._db.write(f"INSERT INTO forgotten SELECT id, learned_at FROM facts WHERE id {IN}", id_list(fact_ids))
-
-    def forgotten(self) -> list[tuple[int, float]]:
-        return self._db.rows("SELECT fact_id, learned_at FROM forgotten")
-
-    def add_forgotten(self, marks: set[tuple[int, float]]) -> None:
-        with self._db.transaction():
-            for mark in marks - set(self.forgotten()):
-                self._db.write("INSERT INTO forgotten VALUES (?, ?)", *mark)
 
     def ask_for_scrub(self) -> None:
         self._db.ask_for_scrub()

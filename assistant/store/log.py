@@ -10,6 +10,7 @@ from assistant.language.sentences import sentences
 from assistant.language.text import readable, shortened
 from assistant.store.database import IN, Database, id_list
 from assistant.store.documents import Documents
+from assistant.store.held import HeldSecrets
 from assistant.store.keywords import typed_search
 from assistant.store.pages import Pages
 from assistant.store.records import Change, Chat, Clock, Message, columns
@@ -27,6 +28,7 @@ class Log:
         self.db, self.scope, self._clock = db, scope, clock
         self.transaction, self.close = db.transaction, db.close
         self.documents, self.pages = Documents(db, clock, scope), Pages(db, scope)
+        self.held = HeldSecrets(db)
         self._chats = f"SELECT {columns(Chat, 'chats')} FROM chats WHERE {scope.chat_rows()}"
 
     @classmethod
@@ -251,6 +253,10 @@ class Log:
 
     def ids_in(self, chat_ids: Iterable[int]) -> list[int]:
         return self.db.column(f"SELECT id FROM messages WHERE chat_id {IN} ORDER BY id", id_list(chat_ids))
+
+    def spoken_in(self, chat_id: int) -> list[int]:
+        """The ids of its messages, without its summary."""
+        return self.db.column("SELECT id FROM messages WHERE chat_id = ? AND role != 'summary'", chat_id)
 
     def messages(
         self, chat_id: int, *, since: int = 0, before: int | None = None, limit: int = -1, audience: Audience = SCREEN

@@ -3,13 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from assistant.language.text import Span
+from assistant.security.secret_formats import Secret
 from assistant.store.database import IN, Database, id_list
+from assistant.store.held import HeldSecrets
 from assistant.store.keywords import bm25, match_query
 from assistant.store.records import Page, columns
 from assistant.store.vectors import PassageIndex
@@ -19,12 +21,18 @@ from models.protocols import Vectors
 _COLUMNS = columns(Page, "pages").replace("pages.added_at, pages.path", "added_at, path")
 
 _NO_RARITY = 1e-6
-Content = tuple[int | None, str, str]  # A page's number, heading and text.
+
+
+class Content(NamedTuple):
+    number: int | None
+    heading: str
+    text: str
+    held: Sequence[tuple[int, Secret]] = ()  # Each with where its marker starts.
 
 
 class Pages:
     def __init__(self, db: Database, scope: Scope) -> None:
-        self._db = db
+        self._db, self._held = db, HeldSecrets(db)
         self._visible = f"FROM pages JOIN documents ON documents.id = document_id WHERE {scope.document_rows()}"
         self.index = PassageIndex.of(db, "page")
 
@@ -77,15 +85,35 @@ class Pages:
             known = defaultdict(list)
             for page in self.of_document(document_id):
                 known[page.heading, page.text].append(page.id)
-            for position, (number, heading, text) in enumerate(contents):
+            for position, (number, heading, text, held) in enumerate(contents):
                 if same := known.get((heading, text)):
-                    self._db.write(
-                        "UPDATE pages SET position = ?, number = ? WHERE id = ?", position, number, same.pop()
-                    )
+                    page_id = same.pop()
+                    self._db.set_columns("pages", page_id, position=position, number=number, screened=True)
                 else:
                     values = {"position": position, "number": number, "heading": heading, "text": text}
-                    self._db.insert("pages", document_id=document_id, **values)
+                    page_id = self._db.insert("pages", document_id=document_id, screened=True, **values)
+                before = self._held.of("page", [page_id])
+                if [(each.start, each.secret) for each in before] != list(held):
+                    self._held.delete(each.id for each in before)
+                    self._held.add("page", page_id, held)
             self._db.write(f"DELETE FROM pages WHERE id {IN}", id_list(each for ids in known.values() for each in ids))
+
+    def rewrite(self, page_id: int, **texts: str) -> None:
+        """Changes its `text` or its `heading`. It is then embedded again."""
+        with self._db.transaction("documents"):
+            self._db.set_columns("pages", page_id, **texts)
+
+    def unscreened(self, count: int) -> list[Page]:
+        return self._select("NOT screened LIMIT ?", count)
+
+    def save_screened(self, page: Page, content: Content) -> None:
+        """Does nothing if the page has changed meanwhile."""
+        with self._db.transaction():
+            if page in self._select("pages.id = ? AND NOT screened", page.id):
+                self._db.set_columns("pages", page.id, screened=True)
+                if (content.heading, content.text) != (page.heading, page.text):
+                    self.rewrite(page.id, heading=content.heading, text=content.text)
+                    self._held.add("page", page.id, content.held)
 
     def unembedded(self, count: int, document_id: int | None = None) -> list[Page]:
         """Those of the newest document first: it is the one that the user is about to ask about."""

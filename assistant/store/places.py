@@ -6,7 +6,7 @@ A test fails when a table, or a column that is not a number, is missing here.
 from enum import Enum, auto
 from typing import NamedTuple
 
-from assistant.language.text import readable
+from assistant.language.text import BLANK, readable
 from assistant.language.words import content_words
 from assistant.store.log import Log
 from assistant.store.records import Change
@@ -16,7 +16,7 @@ class Erasure(Enum):
     SEARCHED = auto()  # Forgetting looks through it, and lists what it finds.
     DERIVED = auto()  # It records its sources, and goes when one of them changes.
     NO_WORDS = auto()  # Names from a fixed list, dates, ids, offsets or salted hashes.
-    DOCUMENT = auto()  # It goes when its document is removed. Forgetting names the document, and leaves it.
+    DOCUMENT = auto()  # It goes when its document is removed. Forgetting offers the passages of its text.
     SETTING = auto()  # Such as the never-topics, or a connection. Only the user changes it.
     UNTIL_SCRUB = auto()  # An erasure's own plan, which is deleted as it is carried out.
 
@@ -82,7 +82,10 @@ TABLES: dict[str, dict[str, Rule]] = {
     "spent_evidence": {},
     "jobs": {"kind": _BOOKKEEPING, "skipped": _BOOKKEEPING, "failure": _PASSING},
     "imported": {},
-    "forgotten": {},
+    "erased": {"kind": _BOOKKEEPING},
+    "forgotten": {"rowid": _PASSING},  # A view of `erased`.
+    "passage_rulings": dict.fromkeys(("ruling", "checksum"), _BOOKKEEPING),
+    "held_secrets": {"kind": _BOOKKEEPING, "value": Rule(DERIVED)},  # Only in an export that asks for them.
 }
 # An export has the settings and the salt in its head, and nothing else of these.
 OTHER_TABLES: dict[str, dict[str, Rule]] = {
@@ -108,6 +111,7 @@ class Place(NamedTuple):
 
 TEXT, THINKING, FEEDBACK = IN_A_MESSAGE = ("messages.text", "messages.thinking", "messages.feedback")
 TITLE, DRAFT, REMINDER = "chats.title", "chats.draft", "reminders.text"
+IN_A_PAGE = PAGE, HEADING = ("pages.text", "pages.heading")
 SPACE_NAME, NEW_DRAFT, INSTRUCTIONS = "spaces.name", "spaces.draft", "spaces.instructions"
 
 # Each with the change that a rewrite announces.
@@ -129,6 +133,11 @@ def outside_messages(log: Log) -> dict[Place, str]:
         rows = log.db.rows(f"SELECT id, {column} FROM {table} WHERE {where}")
         found |= {Place(column, row): text for row, text in rows if text}
     return found
+
+
+def was_blanked(text: str) -> bool:
+    """Whether `rewrite` has taken words out of it."""
+    return readable(BLANK) in text
 
 
 def rewrite(log: Log, place: Place, blanked: str) -> None:

@@ -69,6 +69,10 @@ class Message:
     barred: str | None
 
     @property
+    def withheld_spans(self) -> list[Span]:
+        return [(start, stop) for start, stop in json.loads(self.withheld)]
+
+    @property
     def veiled(self) -> list[Span]:
         """What the user has kept from the model."""
         if self.withheld == "[]" and self.barred in (None, "[]"):

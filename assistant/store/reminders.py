@@ -1,11 +1,13 @@
 """Reminders, and what each message did to them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from assistant.errors import InputError
+from assistant.security.secret_formats import Secret
 from assistant.store.database import IN, Database, id_list
+from assistant.store.held import HeldSecrets, carried_over
 from assistant.store.records import Clock, Reminder, columns
 from assistant.store.spaces import home_of
 from assistant.store.visibility import Scope
@@ -22,6 +24,7 @@ class Deed(NamedTuple):
 class Reminders:
     def __init__(self, db: Database, clock: Clock, scope: Scope) -> None:
         self._db, self._clock, self._scope = db, clock, scope
+        self._held = HeldSecrets(db)
 
     def everything(self) -> list[Reminder]:
         return sorted(self._select("1"), key=_soonest_first)
@@ -34,12 +37,19 @@ class Reminders:
             return reminder
         raise InputError(f"There is no reminder {reminder_id}; run `tuckaway reminders --all` to list them.")
 
-    def add(self, text: str, **values: Any) -> Reminder:
+    def add(self, text: str, held: Sequence[Secret] = (), **values: Any) -> Reminder:
+        """`held` are the secrets for which its markers stand, in order."""
         with self._db.transaction("reminders"):
             space_id = home_of(self._db, self._scope)
-            return self.get(
-                self._db.insert("reminders", text=text, space_id=space_id, added_at=self._clock(), **values)
-            )
+            reminder_id = self._db.insert("reminders", text=text, space_id=space_id, added_at=self._clock(), **values)
+            self._held.add("reminder", reminder_id, carried_over(text, held))
+            return self.get(reminder_id)
+
+    def reword(self, reminder_id: int, text: str, held: Sequence[Secret]) -> None:
+        with self._db.transaction():
+            self._held.delete(each.id for each in self._held.of("reminder", [reminder_id]))
+            self.update(reminder_id, text=text)
+            self._held.add("reminder", reminder_id, carried_over(text, held))
 
     def update(self, reminder_id: int, **values: Any) -> Reminder:
         with self._db.transaction():

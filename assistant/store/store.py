@@ -5,6 +5,7 @@ from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
 from assistant.store.diary import Diary
 from assistant.store.dump import Dump
+from assistant.store.erased import Erased
 from assistant.store.erasures import Erasures
 from assistant.store.fact_index import FactIndex
 from assistant.store.facts import Facts
@@ -15,6 +16,7 @@ from assistant.store.log import Log
 from assistant.store.lookups import Lookups
 from assistant.store.records import Clock
 from assistant.store.reminders import Reminders
+from assistant.store.rulings import Rulings
 from assistant.store.settings import Settings
 from assistant.store.spaces import Spaces
 from assistant.store.subjects import Subjects
@@ -39,7 +41,8 @@ class Store:
         self.listings = Listings(db, clock, scope)
         self.lookups = Lookups(self.log)
         self.summaries = Summaries(self.log)
-        self.erasures = Erasures(db)
+        self.erasures, self.erased = Erasures(db), Erased(db)
+        self.held, self.rulings = self.log.held, Rulings(db)
         self.subjects, self.links, self.diary = Subjects(db, scope), Links(db), Diary(self.log)
         self.undoing = Undoing(db, self.facts)
         self.veils = Veils(db)

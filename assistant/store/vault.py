@@ -1,18 +1,19 @@
 """The data folder: creating, unlocking and destroying the store and its keys."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from assistant.errors import StoreError
+from assistant.errors import Locked, StoreError
 from assistant.security.files import default_home, make_private_folder
-from assistant.security.keys import KeyFile
-from assistant.store import saved_reading
+from assistant.security.keys import KeyFile, Keys, drop_from_keyring, new_code, new_keys
+from assistant.store import saved_reading, swapping
 from assistant.store.database import Database
 from assistant.store.records import Clock
 from assistant.store.store import Store
@@ -29,13 +30,15 @@ class Unlocked:
 class Vault:
     def __init__(self, home: Path | None = None) -> None:
         self.home = home or default_home()
-        self.store_path = self.home / "memory.db"
+        self.store_path = self.home / swapping.STORE
         self.log_path = self.home / "failures.log"
         self.models_address_path = self.home / "models.address"
-        self.keys = KeyFile(self.home / "keys.json")
+        self.keys = KeyFile(self.home / swapping.KEYS)
+        self._is_staging = False
 
     @property
     def exists(self) -> bool:
+        self._settle()
         return self.store_path.exists() or self.keys.path.exists()
 
     @property
@@ -43,7 +46,26 @@ class Vault:
         return self.exists and self.keys.has_passphrase
 
     def check_code(self, code: str) -> None:
-        self.keys.recover(code)
+        with self.lock("open"):
+            self._settle()
+            self.keys.recover(code)
+
+    def key_from(self, passphrase: str | None) -> bytes | None:
+        """The data key, if there is a store and that passphrase unlocks it, or with None the keyring."""
+        with self.lock("open"), suppress(Locked, StoreError):
+            return self.keys.unlock(passphrase) if self.exists else None
+        return None
+
+    def moved_aside(self) -> list[Path]:
+        """The stores that restores have replaced. No erasure reaches them."""
+        return sorted(self.home.glob(swapping.MOVED_ASIDE))
+
+    def delete_moved_aside(self) -> None:
+        with self.lock("open"):
+            for folder in self.moved_aside():
+                with suppress(StoreError):
+                    drop_from_keyring(KeyFile(folder / swapping.KEYS).read(), self.keys.read() if self.exists else {})
+                shutil.rmtree(folder)
 
     def lock(self, name: str) -> FileLock:
         """Keeps the window and the command line from doing the same job at once."""
@@ -61,9 +83,12 @@ class Vault:
     def unlock(self, passphrase: str | None) -> Unlocked:
         """Creates the store if there is none."""
         with self.lock("open"):
-            unlocked = (
-                Unlocked(self.keys.unlock(passphrase)) if self.exists else Unlocked(*self.keys.create(passphrase))
-            )
+            if self.exists:
+                unlocked = Unlocked(self.keys.unlock(passphrase))
+            else:
+                keys = new_keys(code := new_code(), passphrase)
+                self.keys.write(keys.slots)
+                unlocked = Unlocked(keys.key, code)
             if not self.store_path.exists():
                 Database.create(self.store_path, unlocked.key)
             return unlocked
@@ -71,6 +96,7 @@ class Vault:
     def open(self, key: bytes, clock: Clock) -> Store:
         """Until it is closed, no program can replace or destroy the store."""
         with self.lock("open"):
+            self._settle()
             self._count_users()
             in_use = FileLock(self.home / f"in-use-{uuid4().hex}.lock", mode=0o600, thread_local=False)
             in_use.acquire()
@@ -81,12 +107,47 @@ class Vault:
                 raise
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Refuses if any program has the store open, and keeps them all from opening it meanwhile."""
+    def alone(self, *, but: int = 0) -> Iterator[None]:
+        """Refuses if the store is open more than `but` times, and keeps any program from opening it meanwhile."""
         with self.lock("open"):
-            if self._count_users():
+            self._settle()
+            if self._count_users() > but:
                 raise StoreError(IN_USE)
             yield
+
+    @contextmanager
+    def staging(self, keys: Keys) -> Iterator[Path]:
+        """Yields the path for a new store under those keys, which `switch` puts in place. Call it while `alone`."""
+        folder = self.home / swapping.STAGING
+        folder.mkdir(mode=0o700)
+        self._is_staging = True
+        try:
+            KeyFile(folder / swapping.KEYS).write(keys.slots)
+            yield folder / swapping.STORE
+        finally:
+            self._is_staging = False
+            self._settle()
+
+    def switch(self, *, keep_the_old: bool) -> None:
+        swapping.commit(self.home, keep_the_old=keep_the_old)
+
+    def change_keys(self, db: Database, key: bytes, make: Callable[[], Keys]) -> bytes:
+        """Writes the key file that `make` gives, and the open store again if its data key is new. Returns that key."""
+        with self.lock("backup"), self.alone(but=1):
+            old, keys = self.keys.read(), make()
+            if keys.key == key:
+                self.keys.write(keys.slots)
+            else:
+                saved_reading.destroy(db)  # An old copy of the store has the key to those files.
+                with self.staging(keys) as staged:
+                    db.move_to(staged, keys.key, lambda: self.switch(keep_the_old=False))
+            drop_from_keyring(old, keys.slots)
+            return keys.key
+
+    def _settle(self) -> None:
+        if not self._is_staging and swapping.is_unsettled(self.home):
+            with self.lock("open"):
+                swapping.settle(self.home)
 
     def _count_users(self) -> int:
         """Also clears away the locks of programs that were killed."""
@@ -100,19 +161,25 @@ class Vault:
 
     def recover(self, code: str, new_passphrase: str | None) -> Unlocked:
         """Unlocks with the recovery code, and sets up the keyring or a new passphrase for next time."""
-        key = self.keys.recover(code)
-        self.keys.set_passphrase(key, new_passphrase)
-        return Unlocked(key)
+        with self.lock("backup"), self.lock("open"):
+            self._settle()
+            key, old = self.keys.recover(code), self.keys.read()
+            try:
+                with closing(self.open(key, time.time)) as store:
+                    key = self.change_keys(store.db, key, lambda: self.keys.with_passphrase(key, new_passphrase))
+            except StoreError:  # A store that is damaged or in use cannot be written again. Getting in matters more.
+                self.keys.write(self.keys.with_passphrase(self.keys.recover(code), new_passphrase, keep_key=True).slots)
+                drop_from_keyring(old, {})
+            return Unlocked(self.keys.recover(code))
 
     def destroy(self) -> None:
         with self.alone():
             for name in (self.store_path.name, self.log_path.name):
                 for path in sorted(self.home.glob(f"{name}*"), reverse=True):
                     path.unlink(missing_ok=True)
+            self.delete_moved_aside()
             self.keys.destroy()
             saved_reading.remove_files(self.home)
-            for folder in [*self.home.glob("replaced-*"), *self.home.glob("restoring")]:  # What a restore left.
-                shutil.rmtree(folder)
 
 
 def _give_up(lock: BaseFileLock) -> None:

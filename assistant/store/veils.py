@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from assistant.language.text import Span, without
 from assistant.store.database import Database
+from assistant.store.log import Log
 from assistant.store.records import Message
+from assistant.store.visibility import SCREEN
 
 
 class Veils:
@@ -13,9 +15,12 @@ class Veils:
         self._db = db
 
     def withhold(self, message: Message, spans: Iterable[Span]) -> None:
-        withheld = sorted({*spans, *map(tuple, json.loads(message.withheld))})
+        withheld = sorted({*spans, *message.withheld_spans})
         with self._db.transaction("veiled"):
             self._db.update("messages", message.id, withheld=json.dumps(withheld))
+
+    def with_withheld_words(self, log: Log) -> list[Message]:
+        return log.select("withheld != '[]'", audience=SCREEN)
 
     def release(self, message: Message, span: Span) -> None:
         """The user has asked to remember these words after all."""

@@ -2,48 +2,95 @@
 
 from assistant.errors import InputError
 from assistant.language import english
+from assistant.language.likeness import coverage, keys_of, matches
+from assistant.language.sentences import sentences
 from assistant.language.text import counted
 from assistant.language.words import language_of, terms
 from assistant.memory.forgetting import plan
 from assistant.memory.forgetting.traces import Tracer
 from assistant.memory.forgetting.weighing import Judges
-from assistant.store.records import Hit, fact_hit, message_hit
+from assistant.store.records import Fact, Hit, fact_hit, message_hit
+from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from assistant.tools import search
 from assistant.tools.tool import Arguments, ConfirmForget, Request, Result, Tool, schema
 
 
 def _run(request: Request, arguments: Arguments) -> Result:
-    topic = english.topic_of(arguments["topic"])
-    wording = english.claim_to_forget(arguments["topic"]) if topic else ""
-    if facts := _facts_meant(request, topic, arguments["topic"]):
+    """It reads the user's own words and ignores a model's, so that every model finds the same."""
+    asked = _asking_clause(request.message.text)
+    topic = english.topic_of(asked)
+    wording = english.claim_to_forget(asked) if topic else ""
+    facts = _facts_named(request.store, topic) if topic else _facts_pointed_at(request, asked)
+    said = [] if facts else _messages_about(request, wording)
+    if facts := facts or ([] if said or not topic else _facts_near(request, topic)):
         is_a_part = any(plan.split(hit.text, wording) for hit in facts)
         approval = ConfirmForget([hit.id for hit in facts], wording if is_a_part else "")
         return Result(f"I found {counted(len(facts), 'fact')} about that.", about=facts, approval=approval)
-    if said := _messages_about(request, wording):
+    if said:
         text = "I found no fact about that, but it is in our chats."
         return Result(text, about=said, approval=ConfirmForget([], wording))
     raise InputError("I found no fact about that. To erase messages, use the Timeline on the Memory page.")
 
 
-def _messages_about(request: Request, wording: str) -> list[Hit]:
-    tracer = Tracer(
-        request.store, [wording] if wording else [], Judges(request.runtime.encoders(), None, request.cancel)
-    )
-    traces = [trace for trace in tracer.in_log(request.store.log) if trace.sure]
-    return [message_hit(each.message, ()) for each in traces if each.message and each.message.id != request.message.id]
+def _asking_clause(message: str) -> str:
+    """The words that say what to forget, without a reason or news beside them."""
+    own = " ".join(message[slice(*span)] for span in english.own_sentences(message))
+    asking = [text for text in (own[slice(*span)] for span in sentences(own)) if english.has_cue("forget", text)]
+    clauses = [text[slice(*span)] for text in asking for span in english.clauses_of(text)]
+    for found in ([each for each in clauses if english.has_cue("forget", each)][:1], asking):
+        if english.topic_of(" ".join(found)):
+            return " ".join(found)
+    return own
 
 
-def _facts_meant(request: Request, topic: str, wording: str) -> list[Hit]:
+def _facts_named(store: Store, topic: str) -> list[Hit]:
+    """The facts with most of the topic's words. A person's name alone picks their facts only if it is all the topic."""
+    matter = _without_people(store, topic) or topic
+    keys = keys_of(matter)
+    rarest = max(keys, key=lambda key: key.rarity, default=None)
+    if not rarest or english.categories_named(topic):
+        return []
+
+    def fit(fact: Fact) -> tuple[float, bool]:
+        text = f"{fact.text} {fact.subject} {fact.relation}"
+        return coverage(keys, matches(keys, text)), terms(topic) <= terms(text)
+
+    having = [each for each in store.facts.everything() if matches((rarest,), f"{each.text} {each.subject} {each.relation}")]
+    having = [each for each in having if not each.ended] or having
+    best = max(map(fit, having), default=None)
+    return [fact_hit(fact) for fact in having if fit(fact) == best]
+
+
+def _without_people(store: Store, topic: str) -> str:
+    people = terms(" ".join(name for each in store.subjects.by_id().values() for name in each.spellings))
+    return " ".join(word for word in topic.split() if not terms(word) <= people)
+
+
+def _facts_near(request: Request, topic: str) -> list[Hit]:
+    """By meaning, as "my debt" finds a sum owed on a card."""
     store = request.store
-    if topic:
-        found = search.about(store, request.runtime.encoders(), topic, request.message.chat_id, "facts")
-        if found and language_of(request.message.text) != "en" and not terms(topic) <= terms(found[0].text):
-            found = [max(found, key=lambda hit: hit.similarity)]  # No reranker has weeded out the merely near.
-        return found + [fact_hit(fact) for fact in store.facts.everything(topic) if fact.barred]
-    if english.means_everything(wording):
+    found = search.about(
+        store, request.runtime.encoders(), _without_people(store, topic) or topic, request.message.chat_id, "facts"
+    )
+    if found and language_of(request.message.text) != "en":
+        return [max(found, key=lambda hit: hit.similarity)]  # No reranker has weeded out the merely near.
+    return found
+
+
+def _facts_pointed_at(request: Request, asked: str) -> list[Hit]:
+    store = request.store
+    if english.means_everything(asked):
         return [fact_hit(fact) for fact in store.facts.everything()]
-    earlier = store.log.previous(request.message, "user")  # "Forget what I just said."
-    return list(map(fact_hit, store.facts.taught_by([earlier.id]) if earlier else store.facts.current()[-1:]))
+    earlier = store.log.previous(request.message, "user", SCREEN)  # "Forget what I just said."
+    return list(map(fact_hit, store.facts.taught_by([earlier.id]) if earlier else store.facts.current(SCREEN)[-1:]))
+
+
+def _messages_about(request: Request, wording: str) -> list[Hit]:
+    judges = Judges(request.runtime.encoders(), None, request.cancel)
+    traces = Tracer(request.store, [wording] if wording else [], judges).in_log(request.store.log)
+    messages = [trace.message for trace in traces if trace.sure and trace.message]
+    return [message_hit(each, ()) for each in messages if each.id != request.message.id]
 
 
 FORGET = Tool(

@@ -84,6 +84,11 @@ def other_questions(message: str, today: date) -> str:
     return " ".join(text for text in others if english.is_question(text) and content_words(text))
 
 
+def asks_more(message: str) -> bool:
+    """Whether a request to forget has another question beside it."""
+    return any(not english.has_cue("forget", question) for question in english.questions_in(message))
+
+
 def asking_for(call: ToolCall, message: str) -> list[Span]:
     """The stretches of a message that ask for this change. Without a sign of where, all of it."""
     name, named = TOOLS[call.name].name, terms(english.topic_of(" ".join(map(str, call.arguments.values()))))
@@ -109,7 +114,7 @@ def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
     calls = {
         "remember": REMEMBER.call(),
         "update": UPDATE.call(),
-        "forget": FORGET.call(_request_to_forget(own)),
+        "forget": FORGET.call(own),
         "search": SEARCH.call(own),
     }
     margins = {
@@ -117,12 +122,6 @@ def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
     }
     best = max(margins, key=margins.__getitem__)
     return calls[best] if margins[best] >= 0 else None
-
-
-def _request_to_forget(own: str) -> str:
-    """Without any news beside it, which would be taken for more to forget."""
-    asking = [text for text in (own[slice(*span)] for span in sentences(own)) if english.has_cue("forget", text)]
-    return " ".join(asking) if english.topic_of(" ".join(asking)) else own
 
 
 def _loose_sum_or_date(message: str, dated: DateAnswer | None, encoders: Encoders) -> ToolCall | None:

@@ -1,41 +1,40 @@
-"""An encrypted backup: the store's own file, with the key wrapped by the recovery code."""
+"""An encrypted backup: the store's own file, with the recovery code's key slot."""
 
 import json
 import shutil
-import tempfile
 import time
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from assistant.errors import InputError, StoreError
+from assistant.errors import InputError, Locked, StoreError
 from assistant.memory.forgetting import returning
 from assistant.security.files import replacing
-from assistant.security.keys import unwrap_recovery
+from assistant.security.keys import Keys, new_keys, unwrap_recovery
 from assistant.store import saved_reading
+from assistant.store.database import Database
 from assistant.store.dump import is_readable
 from assistant.store.store import Store
 from assistant.store.vault import Unlocked, Vault
 
-_VERSION = 1
+_VERSION = 2
 _MANIFEST, _STORE = "backup.json", "memory.db"
 
 
 def create(vault: Vault, store: Store, key: bytes, path: Path) -> None:
+    """Hold the vault's "backup" lock from before `key` is read, so that it cannot change meanwhile."""
     snapshot = vault.store_path.with_suffix(".db.snapshot")
-    with vault.lock("backup"):
-        try:
-            snapshot.unlink(missing_ok=True)
-            snapshot.touch(mode=0o600)
-            store.dump.copy_to(snapshot, key)
-            with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-                archive.writestr(_MANIFEST, json.dumps({"version": _VERSION, "recovery": vault.keys.recovery_slot()}))
-                archive.write(snapshot, _STORE)
-        finally:
-            snapshot.unlink(missing_ok=True)
+    try:
+        snapshot.unlink(missing_ok=True)
+        store.db.copy_to(snapshot, key)
+        with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+            archive.writestr(_MANIFEST, json.dumps({"version": _VERSION, "recovery": vault.keys.read()["recovery"]}))
+            archive.write(snapshot, _STORE)
+    finally:
+        snapshot.unlink(missing_ok=True)
 
 
 def unlock(path: Path, code: str) -> bytes:
@@ -47,46 +46,54 @@ def unlock(path: Path, code: str) -> bytes:
 class Restored:
     unlocked: Unlocked
     forgotten: int  # How many of the backup's facts had been erased from the store that it replaced.
+    kept_the_code: bool  # The recovery code of the store that it replaced still holds, and not the backup's.
 
 
-def restore(vault: Vault, path: Path, code: str, passphrase: str | None, *, bring_back: bool = False) -> Restored:
-    """A store that is already there, damaged or not, is moved aside and never overwritten.
+def restore(
+    vault: Vault, path: Path, code: str, passphrase: str | None, *, bring_back: bool = False, present: str | None = None
+) -> Restored:
+    """Afterwards `passphrase` opens the store, or with None the keyring. `present` is the passphrase until now.
 
-    What has been forgotten in that store is forgotten in the restored one too, unless `bring_back` is set.
+    A store that is already there, damaged or not, is moved aside. If it unlocks, its recovery code goes on holding,
+    and what has been erased in it is erased in the restored one too, unless `bring_back` is set.
     """
-    key = unlock(path, code)
-    with vault.alone(), _opened(path) as (archive, manifest):
-        staged = Vault(vault.home / "restoring")
-        shutil.rmtree(staged.home, ignore_errors=True)
-        staged.home.mkdir(mode=0o700)
-        try:
-            with archive.open(_STORE) as source, replacing(staged.store_path) as target:
+    backup_key = unlock(path, code)
+    with vault.alone(), _opened(path) as (archive, _):
+        keys, present_key = _keys_afterwards(vault, code, passphrase, present)
+        with vault.staging(keys) as staged:
+            unpacked = staged.with_name("backup.db")
+            with archive.open(_STORE) as source, replacing(unpacked) as target:
                 shutil.copyfileobj(source, target)
-            if not is_readable(staged.store_path, key):
+            if not is_readable(unpacked, backup_key):
                 raise StoreError(f"{path.name} is damaged; use another backup.")
-            forgotten = _forget_again(vault, staged, key, apply=not bring_back)
-            staged.keys.set_passphrase(key, passphrase, manifest["recovery"])
-            if vault.exists:
-                aside = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y%m%d-%H%M%S-"), dir=vault.home))
-                for file in [*vault.home.glob("memory.db*"), *vault.home.glob("keys.json")]:
-                    file.replace(aside / file.name)
+            with closing(Store(Database(unpacked, backup_key), time.time)) as backup:
+                forgotten = _forget_again(vault, present_key or backup_key, backup, apply=not bring_back)
+                backup.db.copy_to(staged, keys.key)
+            unpacked.unlink()
             saved_reading.remove_files(vault.home)
-            staged.keys.path.replace(vault.keys.path)
-            staged.store_path.replace(vault.store_path)
-        finally:
-            shutil.rmtree(staged.home)
-    return Restored(Unlocked(key), forgotten)
+            vault.switch(keep_the_old=vault.exists)
+    return Restored(Unlocked(keys.key), forgotten, kept_the_code=bool(present_key))
 
 
-def _forget_again(vault: Vault, staged: Vault, key: bytes, *, apply: bool) -> int:
-    if not vault.store_path.exists():
-        return 0
-    with ExitStack() as stack:
-        try:
-            present = stack.enter_context(closing(vault.open(key, time.time)))
-        except StoreError:  # It is damaged, or is another store with another key.
+def _keys_afterwards(vault: Vault, code: str, passphrase: str | None, present: str | None) -> tuple[Keys, bytes | None]:
+    """With the present store's data key, if anything at hand unlocks it."""
+    by_code = None
+    with suppress(Locked, StoreError):  # First, as it gives an older recovery slot its key pair.
+        by_code = vault.keys.recover(code)
+    if key := vault.key_from(passphrase):
+        return Keys(key, vault.keys.read()), key
+    if key := by_code or vault.key_from(present) or vault.key_from(None):
+        return vault.keys.with_passphrase(key, passphrase), key
+    return new_keys(code, passphrase), None
+
+
+def _forget_again(vault: Vault, key: bytes, backup: Store, *, apply: bool) -> int:
+    try:
+        if not is_readable(vault.store_path, key):
             return 0
-        backup = stack.enter_context(closing(staged.open(key, time.time)))
+    except StoreError:  # It is missing or damaged, or has another key.
+        return 0
+    with closing(Store(Database(vault.store_path, key), time.time)) as present:
         return returning.forget_again(present, backup, apply=apply)
 
 

@@ -20,22 +20,26 @@ TIMES = {"at", "added_at", "updated_at", "learned_at", "valid_from", "valid_unti
 TIMES |= {"fixed_at", "rang_at"}
 
 
-def export_json(store: Store, path: Path) -> None:
+def export_json(store: Store, path: Path, *, with_secrets: bool = False) -> int:
+    """Returns how many held-back values it left out."""
     with store.snapshot(), replacing(path) as stream:
+        left_out = 0 if with_secrets else len({each.secret.value for each in store.held.everything()})
         head = {
             "format": FORMAT,
             "version": VERSION,
+            "secrets_left_out": left_out,
             "salt": store.state("salt").hex(),
             "settings": store.whole.settings.all(),
         }
         stream.write(json.dumps(head, ensure_ascii=False, indent=1).removesuffix("\n}").encode())
         for table in TABLES:
             stream.write(f',\n "{table}": ['.encode())
-            for position, row in enumerate(store.dump.rows(table)):
+            for position, row in enumerate(store.dump.rows(table) if with_secrets or table != "held_secrets" else ()):
                 written = json.dumps({name: _readable(name, value) for name, value in row.items()}, ensure_ascii=False)
                 stream.write(f"{',' if position else ''}\n  {written}".encode())
             stream.write(b"\n ]")
         stream.write(b"\n}\n")
+    return left_out
 
 
 def chat_markdown(store: Store, chat_id: int, path: Path) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 
-from assistant.documents import indexer
+from assistant.documents import indexer, screening
 from assistant.documents.library import Library
 from assistant.documents.reading import Reader
 from assistant.documents.watching import Watcher
@@ -44,10 +44,10 @@ class DocumentWork:
     def read_next(self, cancel: Event) -> bool:
         for log in self._logs():
             if document := log.documents.next_unread():
-                indexer.read(log, document, self._reader, cancel)
+                indexer.read(log, document, self._reader, self._store.rulings, cancel)
                 return True
         self._reader.close()
-        return False
+        return screening.screen_next(self._log)
 
     def embed_next(self, encoders: Encoders, cancel: Event) -> bool:
         return any(indexer.embed_next(log, encoders, cancel) for log in self._logs())

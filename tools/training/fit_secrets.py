@@ -135,7 +135,8 @@ def in_doubt(written, everyday):
 
 
 def main():
-    written, everyday = [Row(*row) for row in read_tsv(HERE / "secrets.tsv")], everyday_rows(Path(sys.argv[1]))
+    written = [Row(*row) for name in ("secrets", "secrets_hurried") for row in read_tsv(HERE / f"{name}.tsv")]
+    everyday = everyday_rows(Path(sys.argv[1]))
     save_wording(written, everyday)
     doubtful, labels = in_doubt(written, everyday)
     with closing(SentenceEncoders(ModelFolder())) as encoders:

@@ -60,7 +60,7 @@ def fit_relevance(encoders):
 
 
 def fit_reveals(encoders):
-    cases = read_cases(HERE / "traces.tsv")
+    cases = read_cases(HERE / "traces.tsv") + read_cases(HERE / "traces_hurried.tsv")
     rows = [
         (number, revealing.Suspect(case.fact, each.text, each.by_user), each.reveals)
         for number, case in enumerate(cases)
@@ -82,3 +82,14 @@ def fit_reveals(encoders):
     weights = np.where(np.arange(features.shape[1]) < features.shape[1] - NLI_WIDTH, 1, 0.2)
     labels = ["yes" if label else "no" for label in labels]
     save_network(revealing.REVEALS, features, labels, weights=weights, groups=groups)
+
+
+def fit_topics(encoders):
+    rows = read_tsv(HERE / "topics.tsv")
+    # In use, nearly every text has nothing to do with the topic.
+    rng, others = random.Random(0), [text for _, text in read_tsv(HERE / "request_kinds.tsv")]
+    rows += [(topic, "no", rng.choice(others)) for topic, _, _ in rows[::2]]
+    features = topics.features([(topic, text) for topic, _, text in rows], encoders)
+    weights = np.where(np.arange(features.shape[1]) < features.shape[1] - NLI_WIDTH, 1, 0.1)
+    groups, labels, _ = zip(*rows, strict=True)
+    save_network(topics.ON_A_TOPIC, features, list(labels), weights=weights, groups=list(groups))

@@ -4,10 +4,13 @@ import getpass
 import os
 import sys
 from argparse import Namespace
+from contextlib import suppress
 
 from assistant.app import Assistant, Vault
-from assistant.types import InputError, Locked
+from assistant.types import InputError, Locked, TuckawayError
 from ui.cli.output import notice, result
+
+MOVED_ASIDE = "The store that a restore replaced is still in {}; delete it with `tuckaway replaced --delete`."
 
 
 def open_assistant() -> Assistant:
@@ -41,7 +44,11 @@ def recover(options: Namespace) -> None:
 
 
 def change_passphrase(app: Assistant, options: Namespace) -> None:
-    app.set_passphrase(None if options.remove else _new_passphrase())
+    if not app.set_passphrase(None if options.remove else _new_passphrase()):
+        notice(
+            "This only rewraps the data key, so an old copy of keys.json still opens the store. "
+            "To change the key, run `tuckaway recovery-code`."
+        )
     result(
         options.json,
         {"passphrase": not options.remove},
@@ -55,11 +62,28 @@ def new_recovery_code(app: Assistant, options: Namespace) -> None:
     result(options.json, {"recovery_code": code}, code)
 
 
+def replaced_stores(app: Assistant, options: Namespace) -> None:
+    folders = list(map(str, app.list_moved_aside()))
+    if options.delete:
+        app.delete_moved_aside()
+    result(options.json, folders, *(f"Deleted {each}" if options.delete else each for each in folders))
+
+
 def erase_everything(app: Assistant, options: Namespace) -> None:
     if not options.yes:
         raise InputError("This destroys every chat and memory, and the keys; add --yes to go ahead.")
     app.erase_everything()
     result(options.json, {"erased": True}, "Everything was erased.")
+
+
+def present_passphrase(vault: Vault) -> str | None:
+    """Of a store that is about to be replaced. None if it has none, or the user has lost it."""
+    if given := os.environ.get("TUCKAWAY_PASSPHRASE"):
+        return given
+    with suppress(TuckawayError):  # Its key file may be damaged.
+        if vault.has_passphrase and sys.stdin.isatty():
+            return getpass.getpass("Present passphrase, or Enter if it is lost: ") or None
+    return None
 
 
 def next_passphrase(use_keyring: bool) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 from assistant.app import Assistant
 from assistant.types import InputError, Passage, Preview, Wish
 from ui.cli import output
+from ui.cli.access import MOVED_ASIDE
 
 
 def forget_facts(app: Assistant, options: Namespace) -> None:
@@ -21,8 +22,24 @@ def forget(app: Assistant, options: Namespace) -> None:
 
 def delete_chat(app: Assistant, options: Namespace) -> None:
     chats = [app.get_chat(options.id).id]
-    facts = app.select_messages(chats=chats).facts if options.forget_facts else []
-    erase(app, options, Wish([fact.id for fact in facts], chats=chats))
+    erase(app, options, Wish(chats=chats, with_their_facts=options.forget_facts))
+
+
+def list_held_back(app: Assistant, options: Namespace) -> None:
+    values = app.list_held_back()
+    lines = (f"{each.id}  {each.value}  {each.where}: {each.context}" for each in values)
+    output.result(options.json, [asdict(each) for each in values], *lines)
+
+
+def keep_held_back(app: Assistant, options: Namespace) -> None:
+    app.keep_held_back(options.id)
+    output.result(options.json, {"kept": True}, "Kept.")
+
+
+def erase_held_back(app: Assistant, options: Namespace) -> None:
+    app.erase_held_back(options.id)
+    app.finish_erasures()
+    output.result(options.json, {"erased": True}, "Erased.")
 
 
 def erase(app: Assistant, options: Namespace, wish: Wish) -> None:
@@ -30,18 +47,18 @@ def erase(app: Assistant, options: Namespace, wish: Wish) -> None:
     ticked = _ticked(preview, options)
     for detail in (detail for detail in preview.always.needed if detail not in wish.spared):
         output.notice(f"“{detail}” stays elsewhere, because another fact needs it.")
-    for name in preview.still_in:
-        output.notice(f"A document still holds it: {name}. To erase that too, run `tuckaway documents remove`.")
+    if preview.by_words_alone:
+        output.notice("The memory models could not run, so this search went by words alone; run `tuckaway doctor`.")
     if not options.yes:
         _show(preview, ticked, options.json)
         raise InputError("Nothing was erased; add --yes to go ahead.")
     receipt = app.erase_now(preview.plan_with(ticked))
-    left = app.search_again(preview.always).passages
-    output.result(
-        options.json,
-        asdict(receipt) | {"left": [_passage_json(each) for each in left], "still_in": preview.still_in},
-        str(receipt),
-    )
+    after, aside = app.search_again(preview.always), app.list_moved_aside()
+    left = after.passages
+    listed = [*map(_passage_json, left), *({"kind": "replaced store", "text": str(each)} for each in aside)]
+    output.result(options.json, asdict(receipt) | {"left": listed, "still_in": after.still_in}, str(receipt))
+    for folder in aside:
+        output.notice(MOVED_ASIDE.format(folder))
     for passage in left:
         output.notice(f"Left as it was: {_line(passage)}")
     if left:
@@ -63,7 +80,7 @@ def _show(preview: Preview, ticked: set[int], as_json: bool) -> None:
     for text in preview.kept:
         output.notice(f"Would keep: {text}")
     for text in preview.quotes:
-        output.notice(f"Would blank it where you said: {text}")
+        output.notice(f"Would blank, where it came up: {text}")
     listed = []
     for position, passage in enumerate(preview.passages):
         output.notice(f"[{'x' if position in ticked else ' '}] {position + 1}  {_line(passage)}")
@@ -74,7 +91,7 @@ def _show(preview: Preview, ticked: set[int], as_json: bool) -> None:
 
 
 def _line(passage: Passage) -> str:
-    return " ".join(f"{passage.kind}: {passage.text}{f' → {passage.left}' if passage.left else ''}".split())
+    return " ".join(f"{passage.document or passage.kind}: {passage.text}{f' → {passage.left}' if passage.left else ''}".split())
 
 
 def _passage_json(passage: Passage) -> dict[str, Any]:

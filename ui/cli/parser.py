@@ -20,6 +20,7 @@ _IN_A_SPACE = {
     "profile",
     "people",
     "card",
+    "secrets",
     "documents",
     "reminders",
     "settings",
@@ -266,6 +267,7 @@ def _add_transfer(commands: Any) -> None:
     part = export.add_mutually_exclusive_group()
     part.add_argument("--chat", type=_id, metavar="ID", help="write only this chat, as Markdown")
     part.add_argument("--facts", action="store_true", help="write only the current facts, as Markdown")
+    part.add_argument("--with-secrets", action="store_true", help="also write what is held back")
     _command(commands, "backup", transfer.back_up, "write an encrypted backup").add_argument("file", type=Path)
     restore = _command(
         commands, "restore", transfer.restore, "restore a backup with its recovery code", opens_store=False
@@ -282,5 +284,12 @@ def _add_access(commands: Any) -> None:
     passphrase = _command(commands, "passphrase", access.change_passphrase, "set or change the passphrase")
     passphrase.add_argument("--remove", action="store_true", help="keep the key in the keyring instead")
     _command(commands, "recovery-code", access.new_recovery_code, "replace the recovery code")
+    actions = _command(commands, "secrets", erasing.list_held_back, "list what is held back").add_subparsers(
+        metavar="ACTION"
+    )
+    _command(actions, "keep", erasing.keep_held_back, "put it back: it is no secret").add_argument("id", type=_id)
+    _command(actions, "erase", erasing.erase_held_back, "erase it for good").add_argument("id", type=_id)
+    aside = _command(commands, "replaced", access.replaced_stores, "list the stores that a restore moved aside")
+    aside.add_argument("--delete", action="store_true", help="delete them")
     erase = _command(commands, "erase-everything", access.erase_everything, "destroy the store and its keys")
     erase.add_argument("--yes", action="store_true")

@@ -28,14 +28,17 @@ def import_(app: Assistant, options: Namespace) -> None:
 
 
 def export(app: Assistant, options: Namespace) -> None:
+    left_out = 0
     if options.chat:
         app.export_chat(options.chat, options.file)
     elif options.facts:
         app.export_facts(options.file)
     else:
-        app.export_everything(options.file)
+        left_out = app.export_everything(options.file, with_secrets=options.with_secrets)
+    if left_out:
+        output.notice(f"It leaves out {counted(left_out, 'possible secret')}; to include them, add --with-secrets.")
     output.notice("The export is not encrypted, and forgetting cannot reach it.")
-    output.result(options.json, {"file": str(options.file)}, f"Wrote {options.file}")
+    output.result(options.json, {"file": str(options.file), "secrets_left_out": left_out}, f"Wrote {options.file}")
 
 
 def back_up(app: Assistant, options: Namespace) -> None:
@@ -51,8 +54,15 @@ def restore(options: Namespace) -> None:
         raise InputError(f"{vault.home} already has a store; add --replace to move that one aside.")
     code = access.secret("Recovery code: ")
     check_backup(options.file, code)
-    passphrase = access.next_passphrase(options.keyring)
-    forgotten = restore_backup(vault, options.file, code, passphrase, bring_back=options.bring_back).forgotten
+    present = access.present_passphrase(vault)
+    stays = not options.keyring and vault.key_from(present)
+    passphrase = present if stays else access.next_passphrase(options.keyring)
+    restored = restore_backup(vault, options.file, code, passphrase, bring_back=options.bring_back, present=present)
+    forgotten = restored.forgotten
+    if restored.kept_the_code:
+        output.notice("The recovery code that held before this restore still holds.")
+    for folder in vault.moved_aside():
+        output.notice(access.MOVED_ASIDE.format(folder))
     if forgotten and options.bring_back:
         output.notice(f"Warning: this brought back {counted(forgotten, 'fact')} that you had erased.")
     elif forgotten:

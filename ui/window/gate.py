@@ -175,11 +175,14 @@ class Gate(QFrame):
     def _restore(self, path: Path, code: str, passphrase: str | None) -> Unlocked:
         """Runs off the GUI thread."""
         restored = restore_backup(self._vault, path, code, passphrase)
-        if restored.forgotten:
-            text = tr(
-                "The backup would have brought back {counted} that you had erased. That stays forgotten.",
-                counted=counted(restored.forgotten, "fact"),
-            )
+        erased = tr("It had {counted} that you had erased. That stays forgotten.", counted=counted(restored.forgotten, "fact"))
+        lines = [
+            erased * bool(restored.forgotten),
+            tr("The recovery code that held before this restore still holds.") * restored.kept_the_code,
+            tr("Your memory as it was before is kept. You can delete it under Settings → Privacy.")
+            * bool(self._vault.moved_aside()),
+        ]
+        if text := "\n\n".join(filter(None, lines)):
             self._queue.post(self, lambda: dialogs.Dialog(self, tr("Restored"), label(text)))
         return restored.unlocked
 

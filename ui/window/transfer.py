@@ -7,9 +7,9 @@ from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
-from assistant.types import Chat, Report
+from assistant.types import Chat, HeldValue, Report, counted
 from ui.window import dialogs
 from ui.window.progress import run_with_progress
 from ui.window.session import Session
@@ -78,7 +78,16 @@ def paste_memories(parent: QWidget, session: Session) -> None:
 
 
 def export_everything(parent: QWidget, session: Session) -> None:
-    _export(parent, session, tr("Export everything"), f"tuckaway-{date.today()}.json", session.app.export_everything)
+    title, name, box = tr("Export everything"), f"tuckaway-{date.today()}.json", QCheckBox()
+
+    def choose() -> None:
+        _save(parent, session, title, name, partial(session.app.export_everything, with_secrets=box.isChecked()))
+
+    def ask(held: list[HeldValue]) -> None:
+        box.setText(tr("Include {counted} now held back", counted=counted(len(held), "possible secret")))
+        dialogs.Dialog(parent, title, label(_UNENCRYPTED), *[box] * bool(held), verb=tr("Choose where…"), action=choose)
+
+    session.quick.run(session, session.app.list_held_back, ask)
 
 
 def export_chat(parent: QWidget, session: Session, chat: Chat) -> None:
@@ -105,13 +114,13 @@ def back_up(parent: QWidget, session: Session) -> None:
     )
 
 
-def _export(parent: QWidget, session: Session, title: str, name: str, write: Callable[[Path], None]) -> None:
+def _export(parent: QWidget, session: Session, title: str, name: str, write: Callable[[Path], object]) -> None:
     dialogs.confirm(
         parent, title, _UNENCRYPTED, tr("Choose where…"), lambda: _save(parent, session, title, name, write)
     )
 
 
-def _save(parent: QWidget, session: Session, title: str, name: str, write: Callable[[Path], None]) -> None:
+def _save(parent: QWidget, session: Session, title: str, name: str, write: Callable[[Path], object]) -> None:
     def save(path: Path) -> None:
         session.slow.run(session, lambda: write(path), lambda _: session.tell(tr("Saved {path}", path=path)))
 

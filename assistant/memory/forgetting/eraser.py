@@ -6,7 +6,9 @@ from dataclasses import astuple, dataclass
 
 from assistant.language import english
 from assistant.language.days import day_of
-from assistant.language.text import BLANK, blanked, counted, overlaps
+from assistant.language.likeness import exactly
+from assistant.language.text import BLANK, Span, blanked, counted, overlaps
+from assistant.memory import held_back
 from assistant.memory.echoes import body_of
 from assistant.memory.forgetting import copies, in_documents
 from assistant.memory.forgetting.plan import exact_traces
@@ -14,6 +16,7 @@ from assistant.memory.forgetting.preview import cuts_of
 from assistant.memory.forgetting.traces import Tracer, fields_of
 from assistant.memory.forgetting.weighing import Judges
 from assistant.store import mentions, places
+from assistant.store.erased import FORGOTTEN
 from assistant.store.erasures import Cut, Plan, Remainder
 from assistant.store.log import Log
 from assistant.store.places import IN_A_MESSAGE, TEXT, TITLE, Place
@@ -85,14 +88,18 @@ class Eraser:
             for chat_id in {each.chat_id for each in log.by_id([*touched, *plan.messages]).values() if each.chat_id}:
                 log.link_title(chat_id)
             facts = [*plan.facts, *self._learned_meanwhile(plan, cuts)]
+            store.erased.note("message", plan.messages)  # No trigger notes a summary.
             log.delete(chats=plan.chats, messages=plan.messages)
             messages, titles = _blank(log, cuts)
+            in_documents.blank(store, cuts)
+            if held := [each for each in store.held.everything() if each.secret.value in plan.exact]:
+                held_back.erase_rows(store, held)
             for step in steps:
                 _say_it_is_done(log, step)
             for remainder in plan.remainders:
                 self._keep(remainder)
             store.documents.delete(plan.documents, plan.folders)
-            store.erasures.note_forgotten(facts)
+            store.erased.note(FORGOTTEN, facts)
             store.facts.delete(facts)
             store.spaces.delete(plan.spaces)
             log.restore_titles()
@@ -120,6 +127,8 @@ class Eraser:
             spans[cut.place.row].append(cut.span)
         taught = self._store.facts.spans_in(spans)
         late = {fact.id for at, span, fact in taught if fact.id > plan.facts_seen_to and overlaps(span, spans[at])}
+        if plan.with_their_facts:
+            late |= {fact.id for fact in self._store.facts.taught_only_by(plan.messages)}
         return list(late - set(plan.facts)) if plan.seen_to else []
 
     def _keep(self, remainder: Remainder) -> None:
@@ -150,11 +159,14 @@ def _blank(log: Log, cuts: list[Cut]) -> tuple[int, int]:
         log.update_message(message.id, entities="", **changed)
     for place, text in places.outside_messages(log).items():
         if place in by_place:
-            for cut in by_place[place]:
-                text = text.replace(cut.words, BLANK)
-            places.rewrite(log, place, text)
+            places.rewrite(log, place, blanked(text, [span for cut in by_place[place] for span in _now_at(cut, text)]))
             retitled |= {place.row} if place.column == TITLE else set()
     return len(messages), len(retitled)
+
+
+def _now_at(cut: Cut, text: str) -> list[Span]:
+    """A draft or a title can change after the preview. Only then are the words looked for, and only as whole words."""
+    return [cut.span] if text[slice(*cut.span)] == cut.words else exactly(cut.words, text)
 
 
 def _say_it_is_done(log: Log, step_id: int) -> None:

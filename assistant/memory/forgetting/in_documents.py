@@ -1,20 +1,23 @@
-"""Where forgetting meets documents: the replies that drew on one, and the documents that still hold a fact."""
+"""Where forgetting meets documents: the replies that drew on one, and the passages that hold a fact."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from assistant.classifiers.revealing import Suspect
-from assistant.language.likeness import coverage, matches
+from assistant.language.likeness import coverage, exactly, matches
 from assistant.language.sentences import sentences
-from assistant.language.text import BLANK
+from assistant.language.text import BLANK, Span, blanked, overlaps
 from assistant.memory.echoes import echoes
 from assistant.memory.forgetting.traces import Trace, fields_of, telling_keys
 from assistant.memory.forgetting.weighing import Judges
 from assistant.store import mentions
 from assistant.store.citations import replies_citing
+from assistant.store.erasures import Cut
 from assistant.store.log import Log
-from assistant.store.places import FEEDBACK, TEXT, THINKING, Place
-from assistant.store.records import Message, page_hit
+from assistant.store.places import FEEDBACK, HEADING, IN_A_PAGE, PAGE, TEXT, THINKING, Place
+from assistant.store.records import Message, Page, page_hit
+from assistant.store.rulings import BLANKED
 from assistant.store.store import Store
 
 _IN_A_WINDOW = 40  # replies
@@ -22,7 +25,7 @@ _RARE = 0.4
 _PAGES_LOOKED_AT = 12
 _SENTENCES_A_PAGE = 2
 _MOST_STATEMENTS = 20
-_HOLDS = 0.5  # Naming a document erases nothing, so a fair chance is enough.
+_OFFERED = 0.5  # A document is not the user, so its passages are never ticked for them.
 _MOST_OF_ITS_WORDS = 0.75
 
 
@@ -41,26 +44,55 @@ def replies_drawing_on(log: Log, document_ids: Iterable[int]) -> list[Trace]:
     return traces
 
 
-def documents_holding(store: Store, statements: list[str], exact: list[str], judges: Judges) -> list[str]:
-    """Their names, with a page where there is one."""
-    suspects: dict[Suspect, tuple[str, str]] = {}
-    found: dict[str, str] = {}
+def passages_holding(store: Store, statements: list[str], exact: list[str], judges: Judges) -> list[Trace]:
+    """The sentences of documents that give a statement away, and wherever one has the `exact` words."""
+    traces: dict[tuple[Place, Span], Trace] = {}
+    doubtful: dict[Suspect, list[Trace]] = defaultdict(list)
     for statement in [*statements, *exact][:_MOST_STATEMENTS]:
         keys = telling_keys(statement)
         for page in store.pages.best_with_any_of([key.text for key in keys], _PAGES_LOOKED_AT):
-            name = page_hit(page, (0, 0)).citation
-            lines = [page.text[slice(*span)] for span in sentences(page.text)]
-            lines.sort(key=lambda line: -coverage(keys, matches(keys, line)))
-            for line in lines[:_SENTENCES_A_PAGE]:
-                shared = [match for match in matches(keys, line) if not match.inside_a_word]
-                if any(match.key.unique for match in shared) or coverage(keys, shared) >= _MOST_OF_ITS_WORDS:
-                    found.setdefault(page.path, name)
-                elif shared and page.path not in found:
-                    suspects[Suspect(statement, line[:400], by_user=True)] = page.path, name
-    for suspect, odds in zip(suspects, replace(judges, model=None).odds(list(suspects)), strict=True):
-        if odds >= _HOLDS:
-            found.setdefault(*suspects[suspect])
-    return list(found.values())
+            for place, text in _fields_of(page).items():
+                if statement in exact:
+                    traces |= {(place, each.spans[0]): each for each in _with_the_words(place, text, statement)}
+                    continue
+                spans = sorted(sentences(text), key=lambda span: -coverage(keys, matches(keys, text[slice(*span)])))
+                for rank, span in enumerate(spans):
+                    trace, line = Trace(place, text, span, (span,), _OFFERED), text[slice(*span)]
+                    shared = [match for match in matches(keys, line) if not match.inside_a_word]
+                    if any(match.key.unique for match in shared) or coverage(keys, shared) >= _MOST_OF_ITS_WORDS:
+                        traces[place, span] = trace
+                    elif shared and rank < _SENTENCES_A_PAGE:
+                        doubtful[Suspect(statement, line[:400], by_user=True)].append(trace)
+    for suspect, odds in zip(doubtful, replace(judges, model=None).odds(list(doubtful)), strict=True):
+        traces |= {(each.place, each.shown): each for each in doubtful[suspect] if odds >= _OFFERED}
+    return list(traces.values())
+
+
+def names_of(store: Store, traces: Iterable[Trace]) -> dict[int, str]:
+    """The document and page of each trace in one, by the page's id."""
+    pages = store.pages.by_id(trace.place.row for trace in traces if trace.place.column in IN_A_PAGE)
+    return {page_id: page_hit(page, (0, 0)).citation for page_id, page in pages.items()}
+
+
+def blank(store: Store, cuts: list[Cut]) -> None:
+    """Blanks the stored text, and notes that those words stay blank whenever a file is read."""
+    cuts = [cut for cut in cuts if cut.place.column in IN_A_PAGE]
+    for cut in cuts:
+        store.rulings.add(BLANKED, cut.words)
+    for page in store.pages.by_id(cut.place.row for cut in cuts).values():
+        for place, text in _fields_of(page).items():
+            if spans := [span for cut in cuts if cut.place == place for span in exactly(cut.words, text)]:
+                store.pages.rewrite(page.id, **{place.column.removeprefix("pages."): blanked(text, spans)})
+
+
+def _fields_of(page: Page) -> dict[Place, str]:
+    return {Place(PAGE, page.id): page.text, Place(HEADING, page.id): page.heading}
+
+
+def _with_the_words(place: Place, text: str, words: str) -> Iterator[Trace]:
+    for span in exactly(words, text):
+        around = [sentence for sentence in sentences(text) if overlaps(span, [sentence])]
+        yield Trace(place, text, (around[0][0], around[-1][1]), (span,))
 
 
 def _whole(reply: Message) -> Iterator[Trace]:

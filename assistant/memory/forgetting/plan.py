@@ -8,8 +8,8 @@ from assistant.language import english
 from assistant.language.english.parts import Split
 from assistant.language.likeness import exactly, keys_of, matches
 from assistant.language.sentences import sentences
-from assistant.language.text import overlaps, storable
-from assistant.memory.forgetting import copies, in_documents
+from assistant.language.text import overlaps, storable, without
+from assistant.memory.forgetting import copies, exchanges, in_documents
 from assistant.memory.forgetting.preview import Passage, Preview, cuts_of, passages_of
 from assistant.memory.forgetting.traces import Trace, Tracer, fields_of
 from assistant.memory.forgetting.weighing import SURE, Judges
@@ -36,20 +36,22 @@ class Wish:
     statements: Sequence[str] = ()  # Things to forget that need not be facts.
     exact: Sequence[str] = ()  # Such as a secret that was not recognised.
     spared: Sequence[str] = ()  # Details to leave in other messages.
+    with_their_facts: bool = False  # Also the facts that were learned only from those messages and chats.
 
 
 def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     wish = replace(wish, statements=_checked(wish.statements), exact=_checked(wish.exact))
     seen_to, facts_seen_to = mentions.newest(store.log), store.facts.newest_id()
+    deleted, whole = {*wish.messages, *store.log.ids_in(wish.chats)}, store.whole
     chosen = [store.facts.get(fact_id) for fact_id in wish.facts]
-    # The search stays in the space, unless what goes is in them all. Recorded copies are followed wherever they are.
-    whole = store.whole
-    store = whole if wish.exact or any(fact.everywhere for fact in chosen) else store
+    chosen += [fact for fact in store.facts.taught_only_by(deleted) if wish.with_their_facts and fact not in chosen]
+    family = {fact.id: fact for one in chosen for fact in [one, *whole.facts.history(one.id)]}
+    # The search stays in the space, unless what goes was in others. Recorded copies are followed wherever they are.
+    if wish.exact or any(fact.everywhere or fact.space_id != store.scope.home for fact in family.values()):
+        store = whole
     splits = {fact.id: parts for fact in chosen if (parts := split(fact.text, wish.part))}
-    family = {fact.id: fact for one in chosen for fact in [one, *store.facts.history(one.id)]}
     lost = {fact.id: splits[fact.id].lost if fact.id in splits else fact.text for fact in family.values()}
     statements = list(dict.fromkeys([*lost.values(), *wish.statements]))
-    deleted = {*wish.messages, *store.log.ids_in(wish.chats)}
 
     tracer = Tracer(store, statements, judges, wish.spared)
     others = tracer.in_facts(known=family) | _facts_with(store, wish.exact)
@@ -58,11 +60,16 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     for fact in (fact for fact in family.values() if not fact.derived):
         kept = splits[fact.id].kept if fact.id in splits else ""
         settled += copies.sources(whole, fact.id, lost[fact.id], going, tracer.needed, kept)
+    if not splits:
+        settled += exchanges.around(whole, settled, going)
     as_facts = {fact: _as_passage(whole, fact, *found, going, tracer.needed) for fact, found in others.items()}
     ticked = settled + [trace for passage, traces in as_facts.values() if passage.sure for trace in traces]
 
     found = tracer.in_log(store.log) + exact_traces(store.log, wish.exact)
-    found += list(copies.requests_to_forget(store.log, list(going), found, statements))
+    requests = list(copies.requests_to_forget(store.log, list(going), found, statements))
+    if wish.statements:  # With no fact to show where it came up, the sure messages do.
+        found += exchanges.around(whole, [each for each in found if each.sure and each not in requests], going)
+    found += requests
     found += copies.in_old_summaries(store.log, list(going), statements)
     found += copies.reminders_for(whole, list(going))
     found += copies.later_in_the_chat(store.log, set(wish.messages) - set(store.log.ids_in(wish.chats)))
@@ -72,7 +79,10 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     if not wish.exact:  # A secret is hidden where it stands, and takes no reply with it.
         found += copies.in_replies(whole, whole.log, going, [*ticked, *(each for each in found if each.sure)], deleted)
     found = [trace for trace in found if not trace.message or trace.message.id not in deleted]
+    in_pages = in_documents.passages_holding(store, statements, list(wish.exact), judges)
+    names = in_documents.names_of(store, in_pages)
     passages = [passage for passage, _ in as_facts.values()] + passages_of(found, ticked)
+    passages += [replace(each, document=names.get(each.cuts[0].place.row, "")) for each in passages_of(in_pages, [])]
 
     remainders = [Remainder(fact_id, parts.kept) for fact_id, parts in splits.items()]
     always = Plan(
@@ -86,15 +96,31 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
             needed=tracer.needed,
             seen_to=seen_to,
             facts_seen_to=facts_seen_to,
+            with_their_facts=wish.with_their_facts,
         ),
         [lost[fact.id] for fact in chosen] + list(wish.statements),
         [parts.kept for parts in splits.values()],
         [fact.text for fact in family.values() if fact not in chosen],
-        list(dict.fromkeys(trace.whole[slice(*trace.shown)] for trace in settled)),
+        _quotes(settled),
         _in_order(passages, wish.spared),
         [document.name for document in documents.values() if document.state != "gone"],
-        in_documents.documents_holding(store, statements, list(wish.exact), judges),
+        held=len({each.secret.value for each in store.held.everything()} & set(wish.exact)),
     )
+
+
+def traces_of_facts(store: Store, fact_ids: list[int], judges: Judges) -> list[Cut]:
+    """The cuts that forgetting those facts would make with no box ticked or unticked."""
+    return preview(store, Wish(fact_ids), judges).plan.cuts if fact_ids else []
+
+
+def _quotes(settled: list[Trace]) -> list[str]:
+    """The stretches that lose words, without any that a longer one takes in."""
+    shown = {(trace.place, trace.shown): trace.whole[slice(*trace.shown)] for trace in settled}
+    return [
+        text
+        for (place, span), text in shown.items()
+        if not any(at == place and other != span and not without([span], [other]) for at, other in shown)
+    ]
 
 
 def for_a_space(store: Store, space_id: int) -> Plan:
@@ -160,4 +186,8 @@ def _in_order(passages: list[Passage], spared: Sequence[str]) -> list[Passage]:
         return any(exactly(detail, f"{blanked} {passage.text if passage.facts else ''}") for detail in spared if detail)
 
     passages = [replace(passage, sure=False) if is_spared(passage) else passage for passage in passages]
-    return [each for each in passages if each.sure] + [each for each in passages if not each.sure][:_MOST_DOUBTFUL]
+    return [each for each in passages if each.sure] + [
+        each
+        for is_a_document in (False, True)
+        for each in [p for p in passages if not p.sure and bool(p.document) == is_a_document][:_MOST_DOUBTFUL]
+    ]

@@ -18,6 +18,7 @@ _KINDS = {
     places.INSTRUCTIONS: "instructions",
     places.REMINDER: "reminder",
     places.SPACE_NAME: "space",
+    **dict.fromkeys(places.IN_A_PAGE, "document"),
 }
 _BY_ROLE = {"user": "message", "summary": "summary"}
 
@@ -26,13 +27,14 @@ _BY_ROLE = {"user": "message", "summary": "summary"}
 class Passage:
     """One tick box."""
 
-    kind: str  # fact, message, reply, summary, thinking, feedback, title, draft, instructions, reminder or space
+    kind: str  # fact, message, reply, summary, or one of those in _KINDS
     text: str
     left: str  # How it will read. Empty if nothing is left of it.
     sure: bool
     at: float | None
     cuts: list[Cut]
     facts: list[int] = field(default_factory=list)
+    document: str = ""  # Its name and page.
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,13 @@ class Preview:
     quotes: list[str]
     passages: list[Passage]  # The sure ones first.
     documents: list[str]  # The names of those that go.
-    still_in: list[str]  # The documents that hold what is forgotten. They stay until they are removed.
+    held: int = 0  # How many held-back values go.
+    by_words_alone: bool = False  # The memory models could not run, so hints in other words are missing.
+
+    @property
+    def still_in(self) -> list[str]:
+        """The documents that hold it, unless their passages are ticked."""
+        return list(dict.fromkeys(each.document for each in self.passages if each.document and not each.sure))
 
     @property
     def plan(self) -> Plan:

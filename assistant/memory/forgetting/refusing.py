@@ -7,6 +7,7 @@ from assistant.memory import standing
 from assistant.memory.forgetting import copies
 from assistant.memory.forgetting.traces import Tracer
 from assistant.memory.forgetting.weighing import Judges
+from assistant.store.erased import DROPPED
 from assistant.store.places import TEXT
 from assistant.store.records import Fact
 from assistant.store.store import Store
@@ -38,6 +39,7 @@ def discard(store: Store, fact: Fact) -> None:
     with store.transaction("messages"):
         if not fact.derived:  # The user never said that one.
             _withhold(store, fact)
+        store.erased.note(DROPPED, [fact.id])
         standing.unlearn(store, fact)
 
 

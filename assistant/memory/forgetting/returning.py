@@ -1,41 +1,84 @@
-"""Keeps an older backup from bringing back what has been forgotten since."""
+"""Replays the present store's record of erasures on a backup, so that a restore brings nothing back."""
 
-import re
-
-from assistant.language.text import BLANK
+from assistant.language.text import blanked
+from assistant.memory import held_back
 from assistant.memory.forgetting import plan
 from assistant.memory.forgetting.eraser import Eraser
-from assistant.memory.forgetting.traces import fields_of
 from assistant.memory.forgetting.weighing import Judges
-from assistant.store import mentions
-from assistant.store.erasures import Cut
+from assistant.store import places
+from assistant.store.erased import DROPPED, FORGOTTEN
+from assistant.store.erasures import Cut, Plan
+from assistant.store.records import DEFAULT_SPACE
+from assistant.store.rulings import BLANKED
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 
 def forget_again(present: Store, backup: Store, *, apply: bool) -> int:
-    """Returns how many of the backup's facts have been erased from the present store. Only their ids were kept."""
+    """Returns how many of the backup's facts have been forgotten in the present store."""
+    if present.state("salt") != backup.state("salt"):  # Another store, whose ids name other things.
+        return 0
     Eraser(present).finish()
-    marks = set(present.erasures.forgotten())
-    in_backup = backup.facts.by_id(fact_id for fact_id, _ in marks).values()
-    returning = [fact for fact in in_backup if (fact.id, fact.learned_at) in marks]
-    if apply:
-        erasure = plan.preview(backup, plan.Wish([fact.id for fact in returning]), Judges()).plan
-        erasure.cuts += _blanked_since(present, backup)
-        backup.erasures.add_forgotten(marks)
-        Eraser(backup).erase(erasure)
-        while backup.erasures.scrub():
-            pass
+    marks = present.erased.marks()
+    forgotten = {(mark.row_id, mark.made_at) for mark in marks if mark.kind == FORGOTTEN}
+    facts = backup.facts.by_id((fact_id for fact_id, _ in forgotten), SCREEN).values()
+    returning = [fact.id for fact in facts if (fact.id, fact.learned_at) in forgotten]
+    with backup.transaction():
+        backup.erased.skip_ids_of(present.erased)
+        if apply:
+            backup.erased.add(marks)
+            backup.rulings.copy(present.rulings.rows())
+            _keep_what_has_moved(present, backup)
+            _erase_rows(backup, returning)
+            _copy_what_has_no_mark(present, backup)
+    while backup.erasures.scrub():
+        pass
     return len(returning)
 
 
-def _blanked_since(present: Store, backup: Store) -> list[Cut]:
-    """Blanking keeps a message's length, so the same stretches can be blanked in its older copy."""
-    blanked = present.log.by_id(
-        mentions.containing(present.log, "messages", [BLANK]) | mentions.with_unindexed_text(present.log)
-    )
-    cuts = []
-    for older in backup.log.by_id(blanked).values():
-        if older.at == blanked[older.id].at:
-            for place, text in fields_of(blanked[older.id]).items():
-                cuts += [Cut(place, run.span(), "") for run in re.finditer(f"{BLANK}+", text)]
-    return cuts
+def _erase_rows(backup: Store, facts: list[int]) -> None:
+    here = backup.erased.still_here
+    secrets, messages = here("secret"), set(here("message"))
+    held_back.erase_rows(backup, [held for held in backup.held.everything() if held.id in secrets])
+    # The search finds only what the record lacks: words that were erased before it had them.
+    cuts = plan.traces_of_facts(backup, facts, Judges())
+    cuts += [Cut(places.Place(mark.kind, mark.row_id), (mark.start, mark.stop), "") for mark in backup.erased.blanks()]
+    chats = [chat for chat in here("chat") if messages >= set(backup.log.spoken_in(chat))]
+    backup.facts.delete(here(DROPPED))
+    Eraser(backup).erase(Plan(facts, list(messages), chats, here("document"), here("folder"), cuts, spaces=here("space")))
+    for kind in ("reminder", "app", "server"):
+        backup.erased.delete_rows(kind)
+
+
+def _keep_what_has_moved(present: Store, backup: Store) -> None:
+    """A chat or a fact that left a space before that was deleted must not go with it."""
+    going = set(backup.erased.still_here("space"))
+    staying = {space.id for space in backup.spaces.all()} - going
+    now = {chat.id: chat.space_id for chat in present.log.chats()}
+    for chat in backup.log.chats():
+        if chat.space_id in going and chat.id in now:
+            backup.spaces.move_chat(chat.id, chat.space_id, now[chat.id] if now[chat.id] in staying else DEFAULT_SPACE)
+    for fact in present.facts.by_id((each.id for each in backup.facts.everything() if each.space_id in going), SCREEN):
+        backup.facts.update(fact, space_id=DEFAULT_SPACE)
+
+
+def _copy_what_has_no_mark(present: Store, backup: Store) -> None:
+    """Blanks in titles, instructions and documents, and the words that Undo keeps from the model."""
+    older = places.outside_messages(backup.log)
+    for place, text in places.outside_messages(present.log).items():
+        if places.was_blanked(text) and place in older:
+            places.rewrite(backup.log, place, text)
+    for document in backup.documents.everything() if backup.rulings.rows() else []:
+        for page in backup.pages.of_document(document.id):
+            texts = {"heading": page.heading, "text": page.text}
+            if changed := {
+                name: blanked(text, spans)
+                for name, text in texts.items()
+                if (spans := backup.rulings.found_in(BLANKED, text))
+            }:
+                backup.pages.rewrite(page.id, **changed)
+    withheld = {each.id: each for each in present.veils.with_withheld_words(present.log)}
+    for message in backup.log.by_id(withheld, SCREEN).values():
+        if message.at == withheld[message.id].at:
+            backup.veils.withhold(message, withheld[message.id].withheld_spans)
+    backup.erasures.ask_for_scrub()

@@ -25,6 +25,7 @@ class Report:
     facts: int = 0
     proposed: int = 0
     masked: int = 0
+    unchecked: int = 0  # Messages with a doubtful secret that the encoders could not judge.
     skipped: Counter[str] = field(default_factory=Counter)
     cancelled: bool = False
 
@@ -38,7 +39,8 @@ class Report:
         return [
             f"{'Stopped after importing' if self.cancelled else 'Imported'} "
             f"{', '.join(filter(None, counts)) or 'nothing new'}.",
-            *([f"Messages with a password or other secret left out: {self.masked:,}."] if self.masked else []),
+            *([f"Messages with a password or other secret left out or held back: {self.masked:,}."] if self.masked else []),
+            *([secrets.UNCHECKED] if self.unchecked else []),
             *(f"Skipped {count:,}: {storable(reason)}." for reason, count in self.skipped.most_common()),
         ]
 
@@ -75,7 +77,8 @@ class ChatWriter:
                 text, found = written, known[:0]
             elif message.role == "user":
                 may_ask = self._encoders and self._doubts_settled < _MOST_DOUBTS_SETTLED
-                text, found = secrets.mask(written, known, previous, self._settle_a_doubt if may_ask else None)
+                text, found, unchecked = secrets.mask(written, known, previous, self._settle_a_doubt if may_ask else None)
+                self._report.unchecked += unchecked
             else:
                 text, found = secrets.mask_known(written, known)
             masked.append(_Masked(message, written, text, found))
@@ -90,6 +93,7 @@ class ChatWriter:
         at = next((message.at for message in chat.messages if message.at), None) or self._store.clock()
         undated = not any(message.at for message in chat.messages)
         rows: list[dict[str, Any]] = []
+        held = []
         for message, written, text, found in masked.messages:
             at = message.at or at
             if reason := self._reason_to_skip(chat, message, written, text):
@@ -97,6 +101,7 @@ class ChatWriter:
                 continue
             ref = storable(message.ref)[:200] if message.ref else None
             rows.append({"role": message.role, "text": text, "at": at, "ref": ref, "undated": undated})
+            held.append(secrets.placed(written, text, found) if found else [])
             self._report.masked += bool(found)
         if not rows:
             return
@@ -106,6 +111,8 @@ class ChatWriter:
             title = shortened(secrets.mask(storable(chat.title), known)[0], 200) or title_from(rows[0]["text"])
             chat_id = log.new_chat(title=title, origin=origin, updated_at=rows[0]["at"], memory_on=chat.remember)
         ids = log.add_spoken(chat_id, rows, learn=self._learns and memory_on)
+        for message_id, placed in zip(ids, held, strict=True):
+            log.held.add("message", message_id, placed)
         by_user = [message_id for message_id, row in zip(ids, rows, strict=True) if row["role"] == "user"]
         if is_new and by_user:  # Another app's title sums up the opening.
             log.update_chat(chat_id, titled_to=by_user[0], model_titled=True)

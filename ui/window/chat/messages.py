@@ -88,7 +88,9 @@ def _user(view: HoverArea, session: Session, placed: Placed, handlers: Handlers)
     notes += [deed_note(view, session, deed) for deed in entry.deeds]
     last_line: list[Part] = []
     if MASK.search(text):
-        last_line.append(label(tr("Secrets are used for one reply and never saved."), "small", wrap=False))
+        held = tr("Held back, in case it is a secret.")
+        gone = tr("Secrets are used for one reply and never saved.")
+        last_line.append(label(held if "held back]" in text else gone, "small", wrap=False))
     if entry.can_be_unmasked:
         unmask = partial(session.app.unmask_message, message.id)
         last_line.append(button(tr("Not a secret: keep it"), lambda: session.do(unmask), "link"))

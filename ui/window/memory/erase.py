@@ -18,8 +18,7 @@ def delete_messages(parent: QWidget, session: Session, title: str, text: str, se
     also = QCheckBox(tr("Also forget the {counted} learned only there", counted=counted(len(facts), "fact")))
 
     def proceed() -> None:
-        ids = [fact.id for fact in facts] if also.isChecked() else []
-        forget(parent, session, Wish(ids, messages, chats))
+        forget(parent, session, Wish(messages=messages, chats=chats, with_their_facts=also.isChecked()))
 
     parts = [also, listing(bullets(fact.text for fact in facts))] if facts else []
     Dialog(parent, title, label(text), *parts, verb=tr("Delete"), action=proceed, destroys=True)

@@ -26,6 +26,7 @@ _KINDS = {
     "feedback": tr("Your remark on a reply"),
     "title": tr("A chat's title"),
     "draft": tr("A draft"),
+    "document": tr("A document"),
     "reminder": tr("A reminder"),
     "space": tr("A space's name"),
     "instructions": tr("Your custom instructions"),
@@ -46,6 +47,16 @@ def hide_secret(parent: QWidget, session: Session) -> None:
     )
 
 
+def offer_to_delete_moved_aside(parent: QWidget, session: Session) -> None:
+    if not session.app.list_moved_aside():
+        session.tell(tr("No older copy is left."))
+        return
+    text = tr("A restore kept a copy of your memory as it was before. Forgetting cannot reach that copy.")
+    delete = partial(session.do, session.app.delete_moved_aside)
+    title = tr("Delete the older copy?")
+    Dialog(parent, title, label(text), verb=tr("Delete"), action=delete, destroys=True, dismiss=tr("Keep it"))
+
+
 def forget(parent: QWidget, session: Session, wish: Wish) -> None:
     window = parent.window()  # The row that was clicked may be drawn afresh meanwhile.
     run_with_progress(
@@ -62,7 +73,7 @@ def _confirm(window: QWidget, session: Session, wish: Wish, preview: Preview) ->
     if wish.documents or wish.folders:
         _confirm_removal(window, session, preview)
         return
-    if not preview.facts and not preview.passages and not preview.still_in:
+    if not preview.facts and not preview.passages and not preview.held:
         if wish.exact:
             session.tell(tr("Tuckaway has not stored that."))
         else:
@@ -76,16 +87,10 @@ def _confirm(window: QWidget, session: Session, wish: Wish, preview: Preview) ->
     def again(words: str) -> None:
         forget(window, session, replace(wish, part=words))
 
-    asked: list[Part] = bullets(preview.facts) if preview.facts else []
+    going = list(dict.fromkeys([*preview.facts, *preview.earlier_versions, *preview.quotes]))
+    asked = section(tr("This goes"), going + [tr("Its held-back copy")] * bool(preview.held))
     if len(wish.facts) == 1 and not preview.kept:
         asked.append(row(button(tr("Forget only a part…"), only_a_part, "link"), None))
-    asked += [
-        *section(tr("This stays"), preview.kept),
-        *section(tr("Earlier versions"), preview.earlier_versions),
-        *section(tr("Blanked where you said it"), preview.quotes),
-        *section(tr("Kept, because another fact needs them"), preview.always.needed),
-        *section(tr("These documents still hold it, until you remove them"), preview.still_in),
-    ]
     count = len(preview.facts)
     title = tr("Forget {count:,} facts?", count=count) if count > 1 else tr("Forget this?")
     done = tr("Forgot {counted}.", counted=counted(count, "fact")) if wish.facts else tr("Erased.")
@@ -109,11 +114,15 @@ def _ask(
     doubtful = [position for position in range(len(preview.passages)) if position not in ticked]
     parts = [
         *asked,
-        *heading(tr("These give it away, and go too"), bool(ticked)),
+        *heading(tr("This goes"), bool(ticked) and not asked),
         _TickBoxes(preview, sorted(ticked), ticked),
-        *heading(tr("These might. Tick any that should go"), bool(doubtful)),
+        *heading(tr("This might give it away. Tick what should go"), bool(doubtful)),
         _TickBoxes(preview, doubtful, ticked),
     ]
+    if staying := [*preview.kept, *preview.always.needed]:
+        parts += [6, label(tr("This stays: {words}", words="; ".join(staying)), "small")]
+    if preview.by_words_alone:
+        parts.insert(0, label(tr("The memory models could not run, so hints in other words were not found."), "strong"))
     return Dialog(
         window,
         title,
@@ -159,7 +168,7 @@ class _TickBox(QWidget):
         super().__init__()
         self.box, text = QCheckBox(), shortened(passage.text, 600)
         self.box.setAccessibleName(text)
-        caption = [_KINDS[passage.kind], day_name(passage.at) if passage.at else ""]
+        caption = [passage.document or _KINDS[passage.kind], day_name(passage.at) if passage.at else ""]
         caption.append(tr("becomes “{left}”", left=shortened(passage.left, 120)) if passage.left else "")
         texts = [label(text), label(" · ".join(filter(None, caption)), "small")]
         for each in texts:
@@ -205,6 +214,8 @@ class _FollowUp(QObject):
     def _show(self, left: Preview) -> None:
         self.deleteLater()
         review = partial(_ask, self._window, self._session, left, tr("Still there"), [], tr("Erased."))
+        if self._session.app.list_moved_aside():
+            offer_to_delete_moved_aside(self._window, self._session)
         if any(passage.sure and passage.text not in self._shown for passage in left.passages):
             review()
         elif left.passages:

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLabel, QLayout, QLineEdi
 from assistant.types import ERASING_SETTINGS, SETTINGS, Expiring, InputError
 from ui.window import login, transfer
 from ui.window.memory.erase import confirm_expiry
+from ui.window.memory.forgetting import offer_to_delete_moved_aside
+from ui.window.settings.held_back import show_held_back
 from ui.window.session import Session
 from ui.window.settings import fields, security
 from ui.window.settings.decay_plot import DecayPlot
@@ -138,6 +140,18 @@ class SettingsPage(QWidget):
                     tr("Everything as readable JSON, unencrypted."),
                     tr("Export…"),
                     transfer.export_everything,
+                ),
+                action(
+                    tr("Held back"),
+                    tr("What looked like a password or a code. You can keep or erase each."),
+                    tr("Look…"),
+                    show_held_back,
+                ),
+                action(
+                    tr("Older copy"),
+                    tr("A restore keeps your memory as it was before, until you delete that."),
+                    tr("Delete…"),
+                    offer_to_delete_moved_aside,
                 ),
                 action(
                     tr("Erase everything"),

@@ -14,7 +14,11 @@ def change_passphrase(parent: QWidget, session: Session) -> None:
 
     def save() -> None:
         read = entry.reader()
-        session.slow.run(parent, lambda: app.set_passphrase(read() or None), lambda _: session.tell(tr("Saved.")))
+        session.slow.run(parent, lambda: app.set_passphrase(read() or None), saved)
+
+    def saved(is_a_new_key: bool) -> None:
+        rewrapped = tr("Saved. This only rewraps the key. To change the key as well, make a new recovery code.")
+        session.tell(tr("Saved.") if is_a_new_key else rewrapped)
 
     text = tr(
         "You will type it at each start. Leave both boxes empty to keep the key in this computer's keyring instead."

@@ -1,0 +1,27 @@
+"""Judges whether a text is on a topic, also where it only implies it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from assistant.classifiers.fitted import Classifier, softmax
+from models.catalogue import EMBEDDERS, NLI
+from models.protocols import Encoders, Vectors
+
+ON_A_TOPIC = Classifier("topics", feature_version=1, encoders=(*EMBEDDERS, NLI))
+
+
+def probabilities(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> list[float]:
+    """For each topic and text."""
+    return [row["yes"] for row in ON_A_TOPIC.probabilities(features(pairs, encoders))]
+
+
+def features(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> Vectors:
+    """Each embedder's similarity, and the entailment model's reading."""
+    topics, texts = (list(dict.fromkeys(each)) for each in zip(*pairs, strict=True))
+    of_topics = dict(zip(topics, encoders.embed(topics, "query"), strict=True))
+    of_texts = dict(zip(texts, encoders.embed(texts, "passage"), strict=True))
+    products = np.array([of_topics[topic] * of_texts[text] for topic, text in pairs])
+    similarities = products.reshape(len(pairs), len(EMBEDDERS), -1).sum(axis=2)
+    output = encoders.entail([(text, f"This is about {topic}.") for topic, text in pairs])
+    return np.hstack([similarities, output[:, :3], softmax(output[:, :3]), output[:, 3:]]).astype(np.float32)

@@ -1,0 +1,39 @@
+"""Widens an erasure to the whole exchange in which the matter came up, where that taught nothing else."""
+
+from collections.abc import Collection, Iterable
+
+from assistant.language.text import BLANK, Span, overlaps
+from assistant.memory.echoes import body_of
+from assistant.memory.forgetting.traces import Trace
+from assistant.store import mentions
+from assistant.store.places import TEXT, THINKING, Place
+from assistant.store.records import Message
+from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
+
+
+def around(store: Store, traces: Iterable[Trace], going: Collection[int]) -> list[Trace]:
+    """The user's messages that have those traces, and all that answered them. `going` are the facts that go."""
+    cut: dict[int, list[Span]] = {}
+    for trace in traces:
+        if trace.message and trace.message.role == "user" and trace.place.column == TEXT:
+            cut.setdefault(trace.message.id, []).extend(trace.spans)
+    asked = [each for each in cut if not _taught_more(store, each, cut[each], going)]
+    messages = store.log.by_id([*asked, *mentions.answers_to(store.log, asked)], SCREEN)
+    return [trace for _, message in sorted(messages.items()) for trace in _whole(message)]
+
+
+def _taught_more(store: Store, message_id: int, cut: list[Span], going: Collection[int]) -> bool:
+    facts = [each for each in store.facts.spans_in([message_id]) if each.fact.id not in going and not each.fact.derived]
+    notes = [span for span in store.diary.spans_in(message_id) if not overlaps(span, cut)]
+    reminders = [deed for deed in store.reminders.deeds_of([message_id]) if deed.reminder.fact_id not in going]
+    return bool(facts or notes or reminders)
+
+
+def _whole(message: Message) -> list[Trace]:
+    spans = {TEXT: (message.text, body_of(message)), THINKING: (message.thinking, (0, len(message.thinking)))}
+    return [
+        Trace(Place(column, message.id), text, span, (span,), message=message)
+        for column, (text, span) in spans.items()
+        if text[slice(*span)].strip(BLANK)
+    ]
