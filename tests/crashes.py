@@ -10,15 +10,16 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import closing, suppress
+from dataclasses import astuple
 from itertools import count
 from pathlib import Path
 
 import pytest
 
-from assistant.app import Assistant
+from assistant.app import Assistant, restore_backup
 from assistant.errors import Locked
 from assistant.security import keys
-from assistant.store import migrations
+from assistant.store import migrations, swapping
 from assistant.store.vault import Vault
 from assistant.transfer.importers import run
 from assistant.types import Wish
@@ -30,7 +31,7 @@ def name_of(number):
     return "Zq" + "".join(random.Random(number).choices("bcdfghjkmpvwx", k=7))
 
 
-KINDS = ("chat", "learning", "import", "forgetting", "migration", "passphrase")
+KINDS = ("chat", "learning", "import", "forgetting", "migration", "passphrase", "code", "restore")
 HISTORY = [
     {"chat": f"old {n // 5}", "id": f"m{n}", "role": "user", "text": f"I own a goat called {name_of(1000 + n)}."}
     for n in range(60)
@@ -44,7 +45,7 @@ def prepare(patch, real=False):
     patch.setattr(run, "_BATCH_CHARACTERS", 1)
 
 
-def work(kind, home, key, pipe, real):
+def work(kind, home, key, code, pipe, real):
     """Tells the parent of each thing as soon as it has been acknowledged."""
     prepare(pytest.MonkeyPatch(), real)
     vault = Vault(home)
@@ -59,9 +60,14 @@ def work(kind, home, key, pipe, real):
         app.learn() if kind == "learning" else import_rows(app, HISTORY)
     for number in count():
         if kind == "passphrase":
-            vault.keys.set_passphrase(key, str(number + 1))
+            app.set_passphrase(str(number + 1))
             pipe.send(("passphrase", number + 1))
-            continue
+        elif kind == "code":
+            code = app.renew_recovery_code()
+        elif kind == "restore":
+            app.back_up(home.parent / "backup")
+            app.close()
+            app = Assistant(vault, restore_backup(vault, home.parent / "backup", code, "0").unlocked.key, runtime=app.runtime)
         text = f"My friend is called {name_of(number)}."
         for event in app.ask(text):
             if type(event).__name__ in ("Saved", "Finished"):
@@ -81,11 +87,11 @@ def kill_once(kind, folder, rng, real=None):
         prepare(patch)
         if kind == "migration":
             patch.setattr(migrations, "SCRIPTS", migrations.SCRIPTS[:1])
-        key = vault.unlock("0").key
+        key, code = astuple(vault.unlock("0"))
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["assistant.app", "tests.fakes", "tests.support", "tests.warmed", "pytest"])
     ours, theirs = context.Pipe(duplex=False)
-    child = context.Process(target=work, args=(kind, vault.home, key, theirs, bool(real)))
+    child = context.Process(target=work, args=(kind, vault.home, key, code, theirs, bool(real)))
     child.start()
     theirs.close()
     ours.recv()
@@ -112,6 +118,8 @@ def check(vault, heard, was_importing, real):
     except Locked:  # The change after the last one acknowledged may have gone through.
         key = vault.unlock(str(latest + 1)).key
     with closing(Assistant(vault, key, runtime=ScriptedRuntime(real))) as app:
+        assert not swapping.is_unsettled(vault.home)
+        app.delete_moved_aside()
         assert app.store.db.column("PRAGMA integrity_check") == ["ok"]
         if was_importing:
             import_rows(app, HISTORY)

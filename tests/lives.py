@@ -9,15 +9,20 @@ import re
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
+from threading import Event
+from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from assistant.app import Assistant
+from assistant.app import Assistant, Vault, restore_backup
 from assistant.memory import concepts
+from assistant.security import keys
+from assistant.store.visibility import SCREEN
 from assistant.types import DEFAULT_SPACE, Wish, events
 from tests.fakes import Memoised, ScriptedRuntime
 from tests.support import Clock, SharedRuntime, import_rows, new_vault, planned, readable_bytes, say, texts, wal_size
@@ -142,7 +147,10 @@ class Life(RuleBasedStateMachine):
         super().__init__()
         self.folder, self.clock, self.runtime = Path(tempfile.mkdtemp()), Clock(), ScriptedRuntime(self.encoders)
         self.runtime.model.context, self.runtime.model.reply = 400, parrot
-        self.app = Assistant(*new_vault(self.folder / "home"), clock=self.clock, runtime=self.runtime)
+        vault = Vault(self.folder / "home")
+        key, self.code = astuple(vault.unlock("x"))
+        self.backup, self.files = None, {}
+        self.app = Assistant(vault, key, clock=self.clock, runtime=self.runtime)
         self.records = {topic: Record() for topic in TOPICS}
         self.innocent, self.errands, self.deleted_words, self.imported = {}, {}, [], []
         self.work, self.is_told_at_work = self.app.add_space("Work").id, False
@@ -213,7 +221,7 @@ class Life(RuleBasedStateMachine):
         topic = one_of(self.known_topics(), pick)
         self.app.edit_fact(self.records[topic].fact_id, topic.reworded)
 
-    @precondition(lambda self: self.known_topics())
+    @precondition(lambda self: self.known_topics() and not self.files)  # Undo is no bar on a document.
     @rule(pick=picks, discard=st.booleans())
     def refuse(self, pick, discard):
         record = self.records[one_of(self.known_topics(), pick)]
@@ -254,7 +262,9 @@ class Life(RuleBasedStateMachine):
         assert (self.app.list_facts(), self.app.log.select("1")) == before
 
     def erase(self, topic):
-        self.app.erase_now(self.app.preview_erasure(Wish([self.records[topic].fact_id])).plan)
+        preview = self.app.preview_erasure(Wish([self.records[topic].fact_id]))
+        ticked = [at for at, each in enumerate(preview.passages) if each.sure or (each.document and each.text == topic.fact)]
+        self.app.erase_now(preview.plan_with(ticked))
         assert wal_size(self.app) == 0
         self.records[topic].forgotten = True
         self.runtime.model.prompts.clear()
@@ -318,6 +328,58 @@ class Life(RuleBasedStateMachine):
         if self.is_told_at_work:
             assert_none(["zarquon"], self.all_in_view(), "at home")
 
+    @precondition(lambda self: self.known_topics())
+    @rule(pick=picks)
+    def add_a_document(self, pick):
+        topic, path = one_of(self.known_topics(), pick), self.folder / f"{len(self.files)}.txt"
+        self.files[path] = topic
+        path.write_text(f"Bins go out on Monday.\n{topic.fact}", "utf-8")
+        self.read(path)
+
+    @precondition(lambda self: self.files)
+    @rule(pick=picks)
+    def change_a_document(self, pick):
+        path = one_of(list(self.files), pick)
+        path.write_text(f"Page {pick}.\n{path.read_text('utf-8')}", "utf-8")
+        self.read(path)
+
+    def read(self, path):
+        self.app.add_documents([path], Event())
+        self.app.index_documents(lambda *_: None, Event())
+
+    @rule(code=st.booleans())
+    def change_a_key(self, code):
+        self.code = self.app.renew_recovery_code() if code else self.code
+        assert code or self.app.set_passphrase("x")
+
+    @rule()
+    def back_up(self):
+        self.app.back_up(self.folder / "backup")
+        known = deepcopy((self.records, self.innocent, self.errands, self.imported, self.files))
+        self.backup = self.code, known, self.work, self.is_told_at_work, set(self.app.log.by_id(range(9999), SCREEN))
+
+    @precondition(lambda self: self.backup)
+    @rule()
+    def restore(self):
+        """What the test knew at the backup holds again, but for all that has been erased since."""
+        code, known, work, was_told_at_work, messages = self.backup
+        gone = messages - set(self.app.log.by_id(messages, SCREEN))
+        now, vault = self.records, self.app.vault
+        self.app.close()
+        key = restore_backup(vault, self.folder / "backup", code, "x").unlocked.key
+        assert vault.keys.recover(self.code) == key
+        self.app = Assistant(vault, key, clock=self.clock, runtime=self.runtime)
+        self.app.delete_moved_aside()
+        self.records, self.innocent, errands, self.imported, self.files = deepcopy(known)
+        self.errands |= errands
+        for topic, record in self.records.items():
+            if now[topic].forgotten or now[topic].refused or (record.fact_id and not self.app.get_facts([record.fact_id])):
+                self.records[topic] = replace(now[topic], fact_id=None, messages={}, refused=not now[topic].forgotten)
+        self.let_go(gone)
+        if work != self.work:
+            self.work, was_told_at_work = self.app.add_space(f"Work {self.steps}").id, False
+        self.is_told_at_work, self.backup = was_told_at_work, None
+
     @rule()
     def restart(self):
         self.app.close()
@@ -372,7 +434,8 @@ def live(encoders, examples, steps, number=0):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(number)(lambda: Life()), settings=chosen)
+    with patch.object(keys, "_PASSPHRASE_COST", 4):
+        run_state_machine_as_test(seed(number)(lambda: Life()), settings=chosen)
 
 
 def main():

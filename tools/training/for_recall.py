@@ -12,6 +12,7 @@ from assistant.classifiers import (
     relevance,
     revealing,
     situations,
+    topics,
 )
 from assistant.language import query
 from assistant.store.records import Hit
