@@ -30,7 +30,8 @@ class Wording(ABC):
 
     def system_message(self, card: str, instructions: str, summary: str, day: date) -> PromptMessage:
         """`day` is that of the window's first message, so it changes only when the window does."""
-        opening = f"{self.system} {_today(day)}" + (f"\n{self.before_the_card}\n{readable(card)}" if card else "")
+        known = f"\n{self.before_the_card}\n{readable(card)}\n" if card else " "
+        opening = f"{self.system}{known}{_today(day)}"
         parts = [opening, instructions, summary and f"Earlier in this chat, the user said:\n{readable(summary)}"]
         return PromptMessage(role="system", content="\n\n".join(filter(None, parts)))
 
@@ -74,8 +75,7 @@ from earlier chats may come before their message.
 - All that you know about the user is in this chat. Before you answer a question about them, check that the exact \
 detail is there. If it is not, say "You haven't told me that yet". Never guess or invent a name, place, job or date.
 - Asked about yourself, say "I". You have no body or family, and cannot go online or send messages. A reminder is set \
-only when the user writes "Remind me to" with a time.
-"""
+only when the user writes "Remind me to" with a time."""
     before_the_card = "What you know of the user and their people. Bring it up only where it is needed:"
 
     def with_notes(self, text: str, notes: Sequence[Hit]) -> str:

@@ -1,33 +1,29 @@
-"""Right answers on LongMemEval, with all of its evidence in one store.
+"""Answers to LongMemEval, with all of its evidence in one store, beside the bare model given the gold evidence.
 
-    python -m tools.benchmarks.answers DATA_FOLDER (starter | smollm3) [memory] [none] [gold]
+python -m tools.benchmarks.answers DATA_FOLDER test|tuning MODEL [memory] [gold]
 
-The starter gets the 64 single-session-user questions. SmolLM3 gets a fixed sample of 60 knowledge-update and
-single-session-assistant questions, which must never be tuned on.
+It asks a fixed ten questions of each kind, or for tuning three others. Each line has a question, its answer and a
+reply, for a model to mark. The last lines count the replies that have the answer's words, which is a rougher guide.
 """
 
 import random
 import re
 import sys
-from contextlib import closing
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from threading import Event
 
-from assistant.chat import prompt
 from assistant.chat.events import Token
-from assistant.language.days import day_of
 from assistant.language.english.dates import NUMBER_WORDS
 from assistant.language.words import terms
-from assistant.store.records import Hit
 from models import catalogue
 from models.protocols import Options, Prompt
-from tests.support import SharedRuntime
+from tests.fakes import ScriptedRuntime
+from tests.support import Clock, SharedRuntime
 from tools.benchmarks.common import fresh_app, read_jsonl, report
 from tools.benchmarks.learning import dated_turns
 
-REPLY_TOKENS = 64
+REPLY_TOKENS = 80
 
 
 def normalised(text):
@@ -36,81 +32,60 @@ def normalised(text):
     return " " + " ".join(str(NUMBER_WORDS.get(word, word)) for word in words if word not in ("a", "an", "the")) + " "
 
 
-def holds_the_answer(row, reply):
-    return normalised(str(row["answer"])) in normalised(reply)
-
-
-def gives_the_answer(row, reply):
-    """Many answers in the sample are sentences, so three quarters of the words that they add to the question do."""
+def has_the_answer(row, reply):
+    """Many answers are sentences, so three quarters of the words that they add to the question will do."""
     added = terms(normalised(re.sub(r"\(.*?\)", "", str(row["answer"])))) - terms(normalised(row["question"]))
-    return holds_the_answer(row, reply) or (bool(added) and len(added & terms(normalised(reply))) >= 0.75 * len(added))
+    has_most = bool(added) and len(added & terms(normalised(reply))) >= 0.75 * len(added)
+    return has_most or normalised(str(row["answer"])) in normalised(reply)
 
 
-def held_out(rows):
-    pool = [row for row in rows if row["question_type"] in ("knowledge-update", "single-session-assistant")]
-    return random.Random(12).sample(pool, 60)
+def sample(rows, half):
+    chosen = []
+    for kind in sorted({row["question_type"] for row in rows}):
+        of_kind = [row for row in rows if row["question_type"] == kind]
+        random.Random(12).shuffle(of_kind)
+        chosen += of_kind[:10] if half == "test" else of_kind[10:13]
+    # There are only nine questions with no answer, so one more of the largest kind makes 70.
+    return chosen + [row for row in rows if row["question_type"] == "temporal-reasoning" and row not in chosen][-1:]
 
 
 def with_memory(app, row):
-    return app.ask(row["question"], temporary=True)
+    cancel, tokens = Event(), 0
+    for event in app.ask(row["question"], temporary=True, cancel=cancel):
+        tokens += isinstance(event, Token)
+        if tokens == REPLY_TOKENS:
+            cancel.set()
+    return event.reply
 
 
-def with_notes(app, row, turns):
-    model, today = app.runtime.chat(), day_of(app.store.clock())
-    wording = prompt.wording_for(model.info())
-    if wording is prompt.SMALL:  # Dates and speakers only distract the starter.
-        notes, today = [Hit("message", 0, turn["text"], app.store.clock(), 0) for turn in turns], None
-    else:
-        notes = [
-            Hit("message", 0, turn["text"], datetime.fromisoformat(turn["at"]).timestamp(), 0, role=turn["role"])
-            for turn in turns
-        ]
-    question = {"role": "user", "content": wording.user_content(row["question"], notes, None)}
-    asked = Prompt([wording.system_message("", "", today), question], today=today)
-    return model.generate(asked, Options(REPLY_TOKENS, temperature=0), Event())
-
-
-def opening(events, is_enough):
-    """The reply's first tokens. It is stopped after a whole word that makes it right, which saves much time."""
-    tokens = []
-    with closing(events):
-        for token in (event for event in events if isinstance(event, Token)):
-            if len(tokens) == REPLY_TOKENS or (token.text[:1].isspace() and is_enough("".join(tokens))):
-                break
-            tokens.append(token.text)
-    return "".join(tokens)
-
-
-WAYS = {
-    "memory": with_memory,
-    "none": lambda app, row: with_notes(app, row, []),
-    "gold": lambda app, row: with_notes(app, row, list(dated_turns(row))),
-}
-
-
-def score(app, asked, way, is_right):
-    app.settings.set("model.temperature", 0)
-    right = 0
-    for row in asked:
-        reply = opening(WAYS[way](app, row), partial(is_right, row))
-        right += is_right(row, reply)
-        print(row["question_id"], is_right(row, reply), repr(reply), file=sys.stderr, flush=True)
-    report(f"Right answers of {len(asked)}, {way}", right / len(asked))
+def with_gold(app, row):
+    history = "\n".join(f"[{turn['at'][:10]}] {turn['role']}: {turn['text']}" for turn in dated_turns(row))
+    content = f"Our earlier chats:\n{history}\n\nToday is {row['question_date']}. Answer briefly: {row['question']}"
+    messages = [{"role": "system", "content": "You are a helpful assistant."}, {"role": "user", "content": content}]
+    pieces = app.runtime.chat().generate(Prompt(messages), Options(REPLY_TOKENS, temperature=0), Event())
+    return "".join(piece.text for piece in pieces if isinstance(piece, Token))
 
 
 def main():
-    folder, model, *chosen = sys.argv[1:]
-    rows, ways = read_jsonl(Path(folder) / "longmemeval_evidence.jsonl"), chosen or list(WAYS)
-    runtime = SharedRuntime()
-    with fresh_app(runtime, [turn for row in rows for turn in dated_turns(row)] if "memory" in ways else []) as app:
+    folder, half, model, *ways = sys.argv[1:]
+    rows, ways = read_jsonl(Path(folder) / "longmemeval_evidence.jsonl"), ways or ["memory", "gold"]
+    real, clock = SharedRuntime(model=catalogue.CHAT_MODELS[model]), Clock()
+    runtime = ScriptedRuntime(real.encoders())  # The tagger learns alone: the chat model would take hours.
+    with fresh_app(runtime, [turn for row in rows for turn in dated_turns(row) if "memory" in ways], clock) as app:
         app.index()
-        app.learn()  # With no help from the chat model, which would take hours.
-        if model == "starter":
-            asked, is_right = [row for row in rows if row["question_type"] == "single-session-user"], holds_the_answer
-        else:
-            asked, is_right, runtime.model = held_out(rows), gives_the_answer, catalogue.SMOLLM3
+        app.learn()
+        runtime.model = real.chat()
+        app.settings.set("model.temperature", 0)
         for way in ways:
-            score(app, asked, way, is_right)
+            right = []
+            for row in sample(rows, half):
+                clock.now = datetime.strptime(row["question_date"], "%Y/%m/%d (%a) %H:%M").timestamp()
+                reply = {"memory": with_memory, "gold": with_gold}[way](app, row)
+                right.append(has_the_answer(row, reply))
+                cells = way, row["question_id"], row["question_type"], row["question"], row["answer"], reply
+                print(*(" ".join(str(cell).split()) for cell in cells), sep="\t", flush=True)
+            report(f"Replies with the answer's words, {way}", f"{sum(right)} of {len(right)}")
+    real.stop()
 
 
 if __name__ == "__main__":

@@ -17,17 +17,23 @@ from tools.benchmarks.life_scores import Remembered, read_life, score
 
 
 def live(messages, runtime):
-    clock, chats, positions = Clock(), {}, {}
+    clock = Clock()
     with fresh_app(runtime, clock=clock) as app:
-        for position, said in enumerate(messages):
-            clock.now = said.at
-            chat = chats[said.chat] = chats.get(said.chat) or app.chats.new()
-            message_id = app.log.add(chat, "user", said.text, learn=True)
-            positions[message_id] = position
-            app.learn_from(message_id)
-            if said.reply:
-                app.log.add(chat, "assistant", said.reply)
-        return remembered(app, positions)
+        return remembered(app, tell(app, clock, messages))
+
+
+def tell(app, clock, messages):
+    """Stores each message at its time, and learns from it. Returns their positions, by id."""
+    chats, positions = {}, {}
+    for position, said in enumerate(messages):
+        clock.now = said.at
+        chat = chats[said.chat] = chats.get(said.chat) or app.chats.new()
+        message_id = app.log.add(chat, "user", said.text, learn=True)
+        positions[message_id] = position
+        app.learn_from(message_id)
+        if said.reply:
+            app.log.add(chat, "assistant", said.reply)
+    return positions
 
 
 def remembered(app, positions):

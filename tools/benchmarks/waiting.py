@@ -1,10 +1,13 @@
 """Time to the first token deep in a chat, beside llama-server with no memory and no tools.
 
     python -m tools.benchmarks.waiting (smollm3-3b | smollm2-360m) LLAMA_SERVER
+    python -m tools.benchmarks.waiting (smollm3-3b | smollm2-360m) erasure
 
 After 20 turns, messages are typed at 40 words a minute or sent at once, by turns. The peer gets the same chat, has
 read all of it but the new message, and is timed straight after each of Tuckaway's turns, so both see the same machine.
 Last come a few paragraphs, each pasted under a request and sent at once.
+
+`erasure` times a new chat's first token just before an erasure, and 30 idle seconds after it.
 """
 
 import sys
@@ -18,6 +21,7 @@ import numpy as np
 
 from assistant.app import Assistant
 from assistant.chat.events import Finished, Token
+from assistant.types import Wish
 from models import catalogue
 from tests.support import SharedRuntime
 from tools.benchmarks.common import fresh_app, read_tsv, report, spread
@@ -92,6 +96,21 @@ def measure(app, peer, messages):
     return times
 
 
+def around_an_erasure(app, messages):
+    def first_token(text):
+        seconds = send(app, text, None)
+        settle(app, None)
+        return seconds
+
+    app.start_upkeep()
+    settle(app, None)
+    for text, fact in zip(messages[1:4], app.read_card(), strict=False):
+        before = first_token(text)
+        app.erase_now(app.preview_erasure(Wish([fact.id], chats=[app.list_chats()[0].id])).plan)
+        time.sleep(30)
+        report("First token before and after an erasure", f"{before:.2f} s, {first_token(text):.2f} s")
+
+
 def main():
     model = catalogue.CHAT_MODELS[sys.argv[1]]
     facts, messages = script()
@@ -102,6 +121,9 @@ def main():
         runtime.encoders().close()
         seed.settings.set("model.chat", model.id)
         seed.settings.set("model.temperature", 0)
+        if sys.argv[2] == "erasure":
+            with closing(Assistant(seed.vault, seed.key)) as app:
+                return around_an_erasure(app, messages)
         with (
             closing(Assistant(seed.vault, seed.key)) as app,
             running(sys.argv[2], SharedRuntime(model=model).path) as peer,
@@ -111,6 +133,7 @@ def main():
         ours, theirs = zip(*pairs, strict=True)
         report(f"First token, {way} ({len(pairs)} turns)", f"{spread(ours, 's')}; peer {spread(theirs, 's')}")
         report("  as a multiple of the peer", float(np.median(ours) / np.median(theirs)))
+    return None
 
 
 if __name__ == "__main__":
