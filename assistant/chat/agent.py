@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -10,7 +10,7 @@ from threading import Event as Flag
 
 from assistant.chat import attachments, consulting, digest, prompt, warning
 from assistant.chat.checking import Checker, Evidence
-from assistant.chat.events import Caveat, Checked, Event, Step
+from assistant.chat.events import Checked, Event
 from assistant.chat.grounds import Grounds
 from assistant.chat.planner import Draft, Planner, ReplyPlan
 from assistant.chat.tool_loop import ToolLoop
@@ -18,7 +18,6 @@ from assistant.chat.uses import Use
 from assistant.errors import Cancelled, ModelError
 from assistant.language import english
 from assistant.language.text import storable
-from assistant.language.words import terms
 from assistant.memory.learning.pipeline import Learner
 from assistant.runtime.running import Runtime
 from assistant.security.secret_formats import Secret
@@ -26,14 +25,13 @@ from assistant.store.log import Log
 from assistant.store.records import Message, fact_hit
 from assistant.store.store import Store
 from assistant.store.visibility import OWN_CHAT
-from assistant.tools import choice, registry, router, steps
+from assistant.tools import router
 from assistant.tools.outside.peers import Peers
-from assistant.tools.registry import OFFERED, TOOLS
-from assistant.tools.remember import REMEMBER
+from assistant.tools.registry import TOOLS
 from assistant.tools.reminders import REMINDERS
 from assistant.tools.search import SEARCH
 from assistant.tools.tool import Request
-from models.protocols import Ended, Options, Prompt, Reading, Thought, Token, ToolCall
+from models.protocols import Ended, Options, Reading, Thought, Token
 
 _MAX_REPLY_TOKENS = 4096
 _MAX_SMALL_MODEL_TOKENS = 700  # Past this, a tiny model is nearly always going round in circles.

@@ -25,7 +25,7 @@ from assistant.store.records import Change, Hit, Message, fact_hit
 from assistant.store.store import Store
 from assistant.tools import choice, router, steps
 from assistant.tools.steps import ToolStep
-from models.protocols import ChatModel, Prompt, PromptMessage, Reading, Saving, ToolCall
+from models.protocols import ChatModel, Prompt, PromptMessage, Reading, Saving
 
 TOO_LONG = "That message is too long for the model; shorten it, or raise the context length in Settings."
 _MOST_CHARACTERS_A_TOKEN = 16

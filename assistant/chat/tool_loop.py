@@ -4,9 +4,9 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from assistant.chat.outside_tools import OutsideTools
 from assistant.chat.events import Caveat, Event, Step
 from assistant.chat.grounds import Grounds
+from assistant.chat.outside_tools import OutsideTools
 from assistant.chat.planner import Draft, Planner
 from assistant.classifiers import request_kinds
 from assistant.errors import Cancelled

@@ -1,9 +1,7 @@
 """What a question asks for."""
 
 import re
-from collections.abc import Sequence
 
-from assistant.language.english.subjects import mentions_someone, subject_of
 from assistant.language.sentences import sentences
 from assistant.language.text import pattern
 from assistant.language.words import names, words

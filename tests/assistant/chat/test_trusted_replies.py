@@ -4,8 +4,8 @@ import pytest
 
 from assistant.chat import prompt
 from assistant.chat.events import Caveat, Checked, Token
-from assistant.errors import ModelError
 from assistant.classifiers import reply_sentences
+from assistant.errors import ModelError
 from assistant.types import Wish
 from tests.support import planned, say
 
