@@ -1,9 +1,10 @@
 """Fine-tunes the tagger from the multilingual embedder, and writes it to assistant/classifiers/weights.
 
-    python -m tools.training.train_tagger DATA_FOLDER [--passes N] [--go-on [NEW_FILE...]]
+    python -m tools.training.train_tagger DATA_FOLDER [--passes N] [--go-on [NEW_FILE...]] [--briefly]
 
 The word table stays frozen, so the tagger shares the embedder's. With --go-on, training starts from the
-weights that ship, and each pass has all of the new message files and a share of the rest.
+weights that ship, and each pass has all of the new message files and a share of the rest. --briefly makes that
+share and the learning rate smaller, to mend a few faults in minutes.
 """
 
 import argparse
@@ -32,7 +33,8 @@ _BATCH_TOKENS = 900
 _RATE, _HEAD_RATE, _WARM_UP = 3e-4, 2e-3, 0.03
 _WORD_DROPOUT = 0.03
 _SETTLED_LAYERS = 4  # Left as they are when going on, which saves a fifth of the time.
-_REHEARSED, _RATE_GOING_ON = 0.3, 0.5  # Shares: of the old messages in a pass, and of the learning rate.
+# Shares: of the old messages in a pass, and of the learning rate.
+_FROM_THE_START, _GOING_ON, _BRIEFLY = (1, 1), (0.3, 0.5), (0.02, 0.15)
 # Heads with one label a message would otherwise count for little beside those with one a token.
 _WEIGHTS = {"intent": 4, "pair": 8, "role": 2, "owner": 2, "relation": 2, "attribute": 0.5, "change": 0.5}
 
@@ -94,10 +96,11 @@ def batches_of(examples: list[Encoded], rng: random.Random) -> list[list[Encoded
     return rng.sample(batches, len(batches))
 
 
-def train(model: Tagger, pieces: SentencePieceProcessor, data: Path, passes: int, new: list[Path] | None) -> None:
-    """`new` is None when training from the start."""
-    rng, share, pace = random.Random(len(new or [])), _REHEARSED if new else 1, 1 if new is None else _RATE_GOING_ON
-    new_lines = tagger_examples.labelled_lines(new or [])
+def train(
+    model: Tagger, pieces: SentencePieceProcessor, data: Path, passes: int, new: list[Path], shares: tuple[float, float]
+) -> None:
+    rng, (share, pace) = random.Random(len(new)), shares
+    new_lines = tagger_examples.labelled_lines(new)
     old_lines = sorted({*tagger_examples.labelled_lines()} - {*new_lines})
     rng.shuffle(old_lines)
     rehearsal = cycle(old_lines)
@@ -134,6 +137,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--passes", type=int, default=6)
     parser.add_argument("--go-on", type=Path, nargs="*", metavar="NEW_FILE")
+    parser.add_argument("--briefly", action="store_true")
     arguments, folder = parser.parse_args(), ModelFolder()
     torch.manual_seed(0)
     model = Tagger(folder.path(MULTILINGUAL_EMBEDDER))
@@ -142,7 +146,8 @@ def main() -> None:
         for settled in (model.encoder.embeddings, model.encoder.encoder.layer[:_SETTLED_LAYERS]):
             settled.requires_grad_(False)
     pieces = SentencePieceProcessor(str(folder.runnable(MULTILINGUAL_EMBEDDER) / files.SENTENCE_PIECES))
-    train(model, pieces, arguments.data, arguments.passes, arguments.go_on)
+    shares = _FROM_THE_START if arguments.go_on is None else _BRIEFLY if arguments.briefly else _GOING_ON
+    train(model, pieces, arguments.data, arguments.passes, arguments.go_on or [], shares)
     save_graph(model.eval(), model.words.weight[None, 10:19], tagger.TAGGER.path, weights_apart=False)
     record(tagger.TAGGER, {"labelled messages": len(tagger_examples.labelled_lines())})
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from threading import Event
 
+from assistant.classifiers.fitted import likeliest
 from assistant.classifiers.tagger import Claim, Tags
 from assistant.classifiers.tagger_heads import EVENT
 from assistant.classifiers.tagger_people import UNKNOWN
@@ -198,7 +199,7 @@ class Learner:
         """Once a guest has said that they are typing, the chat is theirs until the user says that they are back."""
         if tags.intents.get("guest", 0) >= read.LIKELY:
             return "guest"
-        is_back = tags.intents.get("back", 0) >= read.LIKELY
+        is_back = bool(tags.intents) and likeliest(tags.intents) == "back"
         return "user" if is_back else self._store.log.typist_before(message)
 
     def _writer(self, message: Message) -> ChatModel | None:

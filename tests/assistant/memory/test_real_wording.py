@@ -3,7 +3,7 @@
 import pytest
 
 from assistant.types import Wish, events
-from tests.support import TAGGER_MISSES, current, import_rows, missed, say
+from tests.support import TAGGER_MISSES, current, import_rows, say
 
 
 def given(app, request):
@@ -73,7 +73,7 @@ def test_a_need_reaches_the_request_that_it_bears_on_and_no_other(judged, need, 
     ("text", "is_a_fact"),
     [
         ("저는 부산에 살고 있어요.", True),
-        missed("ฉันแพ้กุ้ง", True),
+        ("ฉันแพ้กุ้ง", True),
         ("Mam dwa koty.", True),
         ("ما هي عاصمة فرنسا؟", False),
         ("Écris-moi un poème sur la mer", False),

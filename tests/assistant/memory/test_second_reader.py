@@ -7,6 +7,7 @@ import pytest
 
 from assistant.classifiers import tagger
 from assistant.errors import ModelError
+from assistant.memory.learning import read
 from assistant.upkeep import tasks
 from models import catalogue
 from tests import scripted_tagger
@@ -144,6 +145,7 @@ def test_a_real_model_writes_notes_that_code_can_read(real, real_models, real_ru
     answers, complete = [], writer.chat().complete
     monkeypatch.setattr(writer.chat(), "complete", lambda *asked: answers.append(complete(*asked)) or answers[-1])
     monkeypatch.setattr(real_runtime, "capable_model", writer.chat)
+    monkeypatch.setattr(read, "leaves_a_doubt", lambda tags: True)
     import_rows(real, [{"chat": "a", "role": "user", "text": "my nephew Arlo cant have egg, what cake can i bake"}])
     real.learn()
     writer.stop()
