@@ -101,11 +101,13 @@ def masked_draft(text: str, known: Iterable[Secret], asked: str) -> str:
 
 def notice(secrets: Sequence[Secret]) -> str:
     destroyed, held = (
-        " and ".join(dict.fromkeys(each.kind for each in secrets if each.is_held == is_held)) for is_held in (False, True)
+        " and ".join(dict.fromkeys(each.kind for each in secrets if each.is_held == is_held))
+        for is_held in (False, True)
     )
     sentences = [
         destroyed and f"Your {destroyed} was used for this reply only, and was not saved.",
-        held and f"What looks like your {held} was used for this reply only. It is held back until you keep or erase it.",
+        held
+        and f"What looks like your {held} was used for this reply only. It is held back until you keep or erase it.",
     ]
     return " ".join(filter(None, sentences))
 

@@ -21,6 +21,7 @@ from assistant.errors import Locked
 from assistant.security import keys
 from assistant.store import migrations, swapping
 from assistant.store.vault import Vault
+from assistant.store.visibility import SCREEN
 from assistant.transfer.importers import run
 from assistant.types import Wish
 from tests.fakes import Memoised, ScriptedRuntime, script_learning
@@ -67,7 +68,9 @@ def work(kind, home, key, code, pipe, real):
         elif kind == "restore":
             app.back_up(home.parent / "backup")
             app.close()
-            app = Assistant(vault, restore_backup(vault, home.parent / "backup", code, "0").unlocked.key, runtime=app.runtime)
+            app = Assistant(
+                vault, restore_backup(vault, home.parent / "backup", code, "0").unlocked.key, runtime=app.runtime
+            )
         text = f"My friend is called {name_of(number)}."
         for event in app.ask(text):
             if type(event).__name__ in ("Saved", "Finished"):
@@ -125,12 +128,16 @@ def check(vault, heard, was_importing, real):
             import_rows(app, HISTORY)
         app.learn()
         app.finish_erasures()
-        said = Counter(message.text for message in app.log.select("role = 'user'"))
+        said = Counter(message.text for message in app.log.select("role = 'user'", audience=SCREEN))
         # Real models may fold one fact into another, so it is sources that are counted.
         learned = Counter(source.quote for fact in app.facts.everything() for source in app.facts.sources(fact.id))
         for text in {*told("Saved"), *(row["text"] for row in HISTORY if was_importing)} - set(told("forgetting")):
             assert (said[text], learned[text]) == (1, 1), text
-        assert len(told("Finished")) <= len(app.log.select("role = 'assistant'")) <= len(told("Finished")) + 1
+        assert (
+            len(told("Finished"))
+            <= len(app.log.select("role = 'assistant'", audience=SCREEN))
+            <= len(told("Finished")) + 1
+        )
         assert real or not any(fact.reinforced for fact in app.facts.everything("goat"))
         content = readable_bytes(app).lower()
         assert not [word for word in told("forgotten") if word.encode() in content]

@@ -147,7 +147,15 @@ class Memoised:
 
 def script_learning(monkeypatch):
     """The fitted weights mean nothing on scripted vectors, so the models that have them are scripted too."""
-    from assistant.classifiers import reply_sentences, request_kinds, revealing, secret_values, situations, tagger, topics
+    from assistant.classifiers import (
+        reply_sentences,
+        request_kinds,
+        revealing,
+        secret_values,
+        situations,
+        tagger,
+        topics,
+    )
     from assistant.memory.forgetting import weighing
     from assistant.tools import router
 

@@ -25,7 +25,7 @@ from assistant.security import keys
 from assistant.store.visibility import SCREEN
 from assistant.types import DEFAULT_SPACE, Wish, events
 from tests.fakes import Memoised, ScriptedRuntime
-from tests.support import Clock, SharedRuntime, import_rows, new_vault, planned, readable_bytes, say, texts, wal_size
+from tests.support import Clock, SharedRuntime, import_rows, planned, readable_bytes, say, texts, wal_size
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,7 @@ class Life(RuleBasedStateMachine):
 
     def note(self, topic, message_id, learned):
         record = self.records[topic]
-        record.messages[message_id] = self.app.log.message(message_id).text
+        record.messages[message_id] = self.app.log.message(message_id, SCREEN).text
         record.fact_id = record.fact_id or next((fact.id for fact in learned), None)
 
     @precondition(lambda self: self.open_topics())
@@ -186,7 +186,7 @@ class Life(RuleBasedStateMachine):
         topic, name = one_of(self.open_topics(), pick), f"old {len(self.imported)}"
         self.imported += [{"chat": name, "role": role, "text": topic.fact} for role in ("user", "assistant")]
         assert import_rows(self.app, self.imported).messages == 2  # The earlier ones never come back.
-        message_id = self.app.log.select("role = 'user' ORDER BY id DESC LIMIT 1")[0].id
+        message_id = self.app.log.select("role = 'user' ORDER BY id DESC LIMIT 1", audience=SCREEN)[0].id
         self.note(topic, message_id, self.app.learn_from(message_id))
 
     @precondition(lambda self: self.known_topics())
@@ -257,13 +257,15 @@ class Life(RuleBasedStateMachine):
     @rule(pick=picks)
     def begin_to_forget_and_undo(self, pick):
         wish = Wish([self.records[one_of(self.known_topics(), pick)].fact_id])
-        before = self.app.list_facts(), self.app.log.select("1")
+        before = self.app.list_facts(), self.app.log.select("1", audience=SCREEN)
         assert self.app.undo_erasure(self.app.begin_erasure(self.app.preview_erasure(wish).plan))
-        assert (self.app.list_facts(), self.app.log.select("1")) == before
+        assert (self.app.list_facts(), self.app.log.select("1", audience=SCREEN)) == before
 
     def erase(self, topic):
         preview = self.app.preview_erasure(Wish([self.records[topic].fact_id]))
-        ticked = [at for at, each in enumerate(preview.passages) if each.sure or (each.document and each.text == topic.fact)]
+        ticked = [
+            at for at, each in enumerate(preview.passages) if each.sure or (each.document and each.text == topic.fact)
+        ]
         self.app.erase_now(preview.plan_with(ticked))
         assert wal_size(self.app) == 0
         self.records[topic].forgotten = True
@@ -373,7 +375,11 @@ class Life(RuleBasedStateMachine):
         self.records, self.innocent, errands, self.imported, self.files = deepcopy(known)
         self.errands |= errands
         for topic, record in self.records.items():
-            if now[topic].forgotten or now[topic].refused or (record.fact_id and not self.app.get_facts([record.fact_id])):
+            if (
+                now[topic].forgotten
+                or now[topic].refused
+                or (record.fact_id and not self.app.get_facts([record.fact_id]))
+            ):
                 self.records[topic] = replace(now[topic], fact_id=None, messages={}, refused=not now[topic].forgotten)
         self.let_go(gone)
         if work != self.work:
@@ -412,7 +418,7 @@ class Life(RuleBasedStateMachine):
         for record in (record for record in self.records.values() if not record.forgotten):
             wanted |= record.messages
             assert not record.fact_id or self.app.get_facts([record.fact_id])
-        assert {each.id: each.text for each in self.app.log.by_id(wanted).values()} == wanted
+        assert {each.id: each.text for each in self.app.log.by_id(wanted, SCREEN).values()} == wanted
 
 
 def one_of(options, pick):

@@ -15,6 +15,7 @@ from assistant.memory.forgetting.plan import Wish
 from assistant.security.files import make_private_folder
 from assistant.store.database import Database
 from assistant.store.vault import Vault
+from assistant.store.visibility import MEMORY, SCREEN
 from models import catalogue
 from models.backends.clients import LlamaChat, SentenceEncoders
 from models.folder import ModelFolder
@@ -107,7 +108,7 @@ def planned(app, chat, text):
 
 
 def current(app):
-    return [fact.text for fact in app.facts.current()]
+    return [fact.text for fact in app.facts.current(MEMORY)]
 
 
 def import_rows(app, rows):
@@ -142,7 +143,7 @@ def forget(app, word, **options):
 
 
 def texts(app):
-    return [readable(message.text) for message in app.log.select("1 ORDER BY id")]
+    return [readable(message.text) for message in app.log.select("1 ORDER BY id", audience=SCREEN)]
 
 
 def missed(*values):

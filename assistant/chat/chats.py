@@ -11,17 +11,13 @@ from assistant.language.text import is_damaged
 from assistant.language.words import words
 from assistant.memory import standing
 from assistant.memory.editing import Editor, Question
-from assistant.memory.forgetting import plan
-from assistant.memory.forgetting.eraser import Eraser
-from assistant.memory.forgetting.plan import Wish
-from assistant.memory.forgetting.weighing import Judges
 from assistant.reminders import agenda
-from assistant.store import mentions
 from assistant.store.erased import DROPPED
 from assistant.store.log import Log
 from assistant.store.records import Chat, Fact, Hit, Message
 from assistant.store.reminders import Deed
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from assistant.tools.remember import REMEMBER, UPDATE
 from assistant.tools.reminders import is_its_step
 
@@ -105,18 +101,20 @@ class Chats:
         if not chat:
             return None
         log = self.log(chat_id)
-        messages = log.messages(chat_id, before=before, limit=count)
+        messages = log.messages(chat_id, before=before, limit=count, audience=SCREEN)
         if not messages:
             return Stretch(chat, [], has_earlier=False)
         first = messages[0]
         if first.role != "user":  # How a reply shows depends on the rest of its exchange.
-            first = log.previous(first, "user") or first
+            first = log.previous(first, "user", SCREEN) or first
         entries = self.transcript(chat_id, since=first.id, before=before)
-        return Stretch(chat, entries, has_earlier=bool(log.messages(chat_id, before=first.id, limit=1)))
+        return Stretch(
+            chat, entries, has_earlier=bool(log.messages(chat_id, before=first.id, limit=1, audience=SCREEN))
+        )
 
     def transcript(self, chat_id: int, *, since: int = 0, before: int | None = None) -> list[Entry]:
         log, chat = self.log(chat_id), self.find(chat_id)
-        messages = log.messages(chat_id, since=since, before=before)
+        messages = log.messages(chat_id, since=since, before=before, audience=SCREEN)
         used = uses.of_replies(self._store, log, (message.id for message in messages))
         entries = {
             message.id: Entry(message, uses.drawn_on(message.text, used.get(message.id, []))) for message in messages
@@ -144,7 +142,7 @@ class Chats:
         """Removes a message and all after it, with the facts that only they taught."""
         log = self.log(chat_id)
         with log.transaction("chats", "messages"):
-            if not log.message(message_id):  # An earlier edit removed it, and what replaced it must stay.
+            if not log.message(message_id, SCREEN):  # An earlier edit removed it, and what replaced it must stay.
                 return
             later = [each for each in log.ids_in([chat_id]) if each >= message_id]
             self._store.reminders.undo(later)
@@ -204,7 +202,7 @@ class Chats:
 
     def _kept_from_previous(self, request: Message, result: str) -> list[Learned]:
         """A bare "Remember that." saves the message before it."""
-        previous = self.log(request.chat_id).previous(request, "user")
+        previous = self.log(request.chat_id).previous(request, "user", SCREEN)
         candidates = self._learned_from([previous.id]) if previous else []
         quoted = set(words(result))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from assistant.store.log import Log
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 
 class Grounds:
@@ -52,8 +53,8 @@ class Grounds:
             *self._log.documents.by_id(self._documents),
         }:
             return False
-        return unchanged and not self._lost and len(self._store.facts.by_id(self._facts)) == len(self._facts)
+        return unchanged and not self._lost and len(self._store.facts.by_id(self._facts, SCREEN)) == len(self._facts)
 
     def _read(self, ids: list[int]) -> dict[int, Message]:
-        found = self._store.log.by_id(ids) | self._log.by_id(ids)
+        found = self._store.log.by_id(ids, SCREEN) | self._log.by_id(ids, SCREEN)
         return {message_id: message for message_id, message in found.items() if not message.hidden}

@@ -19,7 +19,7 @@ from assistant.store.citations import add_citation
 from assistant.store.log import MAX_MESSAGE, Log
 from assistant.store.records import Message
 from assistant.store.uses import add_reference
-from assistant.store.visibility import OWN_CHAT
+from assistant.store.visibility import OWN_CHAT, SCREEN
 
 
 class Turn:
@@ -46,7 +46,7 @@ class Turn:
             raise InputError("The message is empty; type something first.")
         chat_id = self._chats.new(temporary=True) if temporary and chat_id is None else chat_id
         log = self._chats.log(chat_id)
-        asked = log.messages(chat_id, before=replacing, limit=1) if chat_id is not None else []
+        asked = log.messages(chat_id, before=replacing, limit=1, audience=SCREEN) if chat_id is not None else []
         masking = secrets.Masking(text, [])
         if not keep_secrets:
             known = self._chats.masked.secrets_in(chat_id)
@@ -59,7 +59,7 @@ class Turn:
             if replacing:
                 self._chats.rewind(chat.id, replacing)
             learn = bool(chat.memory_on) and self._store.settings["learning.mode"] != "off"
-            (message,) = log.by_id([log.add(chat.id, "user", masked, learn=learn)]).values()
+            (message,) = log.by_id([log.add(chat.id, "user", masked, learn=learn)], SCREEN).values()
             log.held.add("message", message.id, secrets.placed(text, masked, self._secrets))
             experience.note_follow_up(log, message)
         if self._secrets:
@@ -95,7 +95,7 @@ class Turn:
             with log.transaction():
                 if not agent.grounds.still_hold():
                     reply.text, reply.thinking, reply.uses, reply.complete = BLANK, "", [], False
-                if log.message(message.id):  # The chat may have been deleted meanwhile.
+                if log.message(message.id, SCREEN):  # The chat may have been deleted meanwhile.
                     self._save(log, message, reply, failure)
         first = reply.first_token_at
         if reply.is_unchecked:

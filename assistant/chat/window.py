@@ -15,7 +15,7 @@ from assistant.memory import card, summaries
 from assistant.store.log import Log
 from assistant.store.records import Fact, Hit, Message
 from assistant.store.store import Store
-from assistant.store.visibility import OWN_CHAT
+from assistant.store.visibility import OWN_CHAT, SCREEN
 from assistant.tools.reminders import is_its_step
 from models.protocols import ChatModel, Prompt, PromptMessage
 
@@ -162,7 +162,7 @@ class Window:
         facts = self._store.facts
         ended = {
             ("fact", fact.id): fact
-            for fact in facts.by_id(hit.id for hit in hits if hit.kind == "fact" and hit.outdated).values()
+            for fact in facts.by_id((hit.id for hit in hits if hit.kind == "fact" and hit.outdated), SCREEN).values()
         }
         quoted: dict[int, list[Span]] = {}
         for hit in (hit for hit in hits if hit.is_a_message):

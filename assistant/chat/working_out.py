@@ -39,7 +39,7 @@ def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Enc
         return ""
     first, last = events[0], events[-1]
     if kind == "since":
-        length = english.distance(*sorted([first.day, today]), question)
+        length = english.distance(min(first.day, today), max(first.day, today), question)
         return f"{first} was {length} ago." if first.day <= today else f"{first} is {length} from today."
     if first.day == last.day:  # More likely told on one day than done on one.
         return ""

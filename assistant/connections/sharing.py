@@ -16,7 +16,7 @@ from assistant.memory.recall.search import Search
 from assistant.store.connections import App
 from assistant.store.records import Hit
 from assistant.store.store import Store
-from assistant.store.visibility import MEMORY, Scope
+from assistant.store.visibility import MEMORY, SCREEN, Scope
 from models.protocols import Encoders
 
 SENSITIVE = frozenset({"health", "safety"})
@@ -94,7 +94,7 @@ def _holds_the_withheld(space: Store, encoders: Encoders, app: App, hit: Hit) ->
     withheld = frozenset(CATEGORIES) - app.kinds
     if hit.kind == "fact":  # Facts share names, and each has its own kind, so only the sensitive ones are looked for.
         withheld &= SENSITIVE
-    message = space.log.message(hit.id) if hit.kind != "fact" else None
+    message = space.log.message(hit.id, SCREEN) if hit.kind != "fact" else None
     text = message.text if message else hit.text
     for fact in space.facts.of_kinds(withheld):
         keys = telling_keys(fact.text)

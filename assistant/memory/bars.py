@@ -18,6 +18,7 @@ from assistant.memory.echoes import body_of, echoes, says_nothing_else
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
 from assistant.store.uses import references_of
+from assistant.store.visibility import SCREEN
 from models.protocols import Encoders, Turn
 
 _ON_THE_TOPIC = 0.4  # It is low, as keeping an unwanted fact is worse than missing one.
@@ -44,7 +45,7 @@ def screen_messages(store: Store, encoders: Encoders, ids: Iterable[int]) -> boo
     if not any(bars):
         return False
     changed = False
-    for message in sorted(store.log.by_id(ids).values(), key=lambda message: message.id):
+    for message in sorted(store.log.by_id(ids, SCREEN).values(), key=lambda message: message.id):
         if message.barred is None:
             own_words = message.role in ("user", "summary")
             spans = _in_own_words(store, encoders, message) if own_words else _in_reply(store, encoders, message)
@@ -85,7 +86,7 @@ def of_kinds(tags: Tags, kinds: Collection[str]) -> list[Span]:
 
 def _in_own_words(store: Store, encoders: Encoders, message: Message) -> list[Span]:
     topics, kinds = _bars(store)
-    reply, earlier = (store.log.previous(message, role) for role in ("assistant", "user"))
+    reply, earlier = (store.log.previous(message, role, SCREEN) for role in ("assistant", "user"))
     (tags,) = tagger.read([Turn(message.text, earlier.text if earlier else "", reply.text if reply else "")], encoders)
     stated = [claim.span for claim in tags.claims]
     # A question can give as much away as a statement.
@@ -103,7 +104,7 @@ def _in_reply(store: Store, encoders: Encoders, reply: Message) -> list[Span]:
     sources += [question.id] if question else []
     screen_facts(store, encoders)
     screen_messages(store, encoders, sources)
-    for source in store.log.by_id(sources).values():
+    for source in store.log.by_id(sources, SCREEN).values():
         if question and source.id == question.id and source.veiled and says_nothing_else(source, source.veiled):
             return [body_of(reply)]
         spans += echoes(reply, " ".join(source.text[start:stop] for start, stop in source.veiled))

@@ -16,6 +16,7 @@ from assistant.memory.forgetting import refusing
 from assistant.secrets import mask
 from assistant.store.records import Fact, Link, Source
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 MAX_FACT = 1000
 
@@ -81,7 +82,7 @@ class Editor:
     def questions(self, among: Iterable[int] | None = None) -> list[Question]:
         """All that wait in Review, or only those about the given facts."""
         facts = self._facts.awaiting_review(among)
-        rivals = self._facts.by_id(fact.conflicts_with for fact in facts if fact.conflicts_with)
+        rivals = self._facts.by_id((fact.conflicts_with for fact in facts if fact.conflicts_with), SCREEN)
         current = {fact_id: rival for fact_id, rival in rivals.items() if not rival.ended}
         return [
             Question(

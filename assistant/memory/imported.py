@@ -9,6 +9,7 @@ from assistant.errors import Cancelled
 from assistant.memory.editing import Editor
 from assistant.store.records import Fact
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from models.protocols import Progress
 
 _FOR_A_GROUP_OF_THEIR_OWN = 3  # facts about one person
@@ -49,7 +50,7 @@ def settle(store: Store, shown: list[Fact], unwanted: set[int], progress: Progre
             raise Cancelled("Stopped. The rest is still to be looked over.")
         progress("Saving your choices", done, len(to_settle))
         with store.transaction():
-            if any(now.text == fact.text for now in store.facts.by_id([fact.id]).values()):
+            if any(now.text == fact.text for now in store.facts.by_id([fact.id], SCREEN).values()):
                 editor.settle(fact.id, "reject" if fact.id in unwanted else "accept")
     with store.transaction("facts"):
         store.set_state(_mark(store), max([store.state(_mark(store)) or 0, *(fact.id for fact in shown)]))

@@ -10,6 +10,7 @@ from assistant.language.sentences import passages
 from assistant.language.text import readable
 from assistant.language.words import commonness, names, terms
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from models.protocols import Encoders, Vectors
 
 _MESSAGES = 16
@@ -25,7 +26,7 @@ def embed_pending_facts(store: Store, encoders: Encoders) -> bool:
         return False
     vectors = encoders.embed([fact.text for fact in pending], "passage")
     with store.transaction("facts"):
-        fresh = store.facts.by_id(fact.id for fact in pending)
+        fresh = store.facts.by_id((fact.id for fact in pending), SCREEN)
         for fact, vector in zip(pending, vectors, strict=True):
             if fact.id in fresh and fresh[fact.id].text == fact.text:
                 store.fact_index.add(fact.id, vector)

@@ -7,6 +7,7 @@ from assistant.categories import CATEGORIES
 from assistant.memory import decay
 from assistant.store.records import Fact
 from assistant.store.store import Store
+from assistant.store.visibility import MEMORY
 
 _OF_EACH_KIND = 5
 _OF_EACH_PERSON = 4
@@ -22,7 +23,7 @@ class Section:
 
 
 def sections(store: Store) -> list[Section]:
-    facts = [fact for fact in store.facts.current() if fact.category != "knowledge" or fact.subject_id]
+    facts = [fact for fact in store.facts.current(MEMORY) if fact.category != "knowledge" or fact.subject_id]
     rivalled = {fact.conflicts_with for fact in facts}  # Until Review settles it, the newer one speaks.
     strengths, people = decay.strengths(store, facts), store.subjects.by_id()
     facts.sort(key=lambda fact: (not fact.pinned, -fact.importance * strengths[fact.id], -fact.said_at))

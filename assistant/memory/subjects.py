@@ -8,6 +8,7 @@ from assistant.language.words import stem
 from assistant.store.records import Message
 from assistant.store.store import Store
 from assistant.store.subjects import Subject
+from assistant.store.visibility import SCREEN
 
 _LOOKS_BACK = 12  # messages
 # Groups of relations that one person can belong to at once, or in turn.
@@ -73,7 +74,9 @@ class Identifier:
     def _in_this_chat(self, subjects: list[Subject]) -> list[Subject]:
         if not subjects or not self._message:
             return []
-        earlier = self._store.log.messages(self._message.chat_id or 0, before=self._message.id, limit=_LOOKS_BACK)
+        earlier = self._store.log.messages(
+            self._message.chat_id or 0, before=self._message.id, limit=_LOOKS_BACK, audience=SCREEN
+        )
         told_of = {fact.subject_id for fact in self._store.facts.taught_by(each.id for each in earlier)}
         return [each for each in subjects if each.id in told_of]
 

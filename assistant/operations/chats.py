@@ -10,6 +10,7 @@ from assistant.operations.core import Core
 from assistant.store import timeline
 from assistant.store.records import Chat, Message
 from assistant.store.timeline import Filter
+from assistant.store.visibility import SCREEN
 
 
 def list_chats(core: Core, search: str = "", limit: int = -1) -> list[Chat]:
@@ -48,13 +49,13 @@ def unmask_message(core: Core, message_id: int) -> None:
     """The user says that what was masked is no secret. The message is learned from again, whole."""
     store, original = core.store, core.chats.masked.original(message_id)
     with store.transaction():
-        message, held = store.log.message(message_id), store.held.of("message", [message_id])
+        message, held = store.log.message(message_id, SCREEN), store.held.of("message", [message_id])
         if not message or not (held or (original and BLANK not in message.text)):
             raise InputError("Those words are no longer held; edit the message and send it again.")
         for held_id in {each.secret.value: each.id for each in held}.values():
             held_back.keep(store, held_id)
         if original and BLANK not in message.text:  # It also has what was destroyed.
-            store.log.reword(store.log.by_id([message_id])[message_id], original)
+            store.log.reword(store.log.by_id([message_id], SCREEN)[message_id], original)
         if store.log.chat(message.chat_id or 0).memory_on and message.role == "user":
             store.jobs.add("learn", message)
     core.chats.masked.release(message_id)
@@ -87,7 +88,7 @@ def read_draft(core: Core, chat_id: int | None) -> str:
 
 def save_draft(core: Core, chat_id: int | None, text: str) -> None:
     log = core.chats.log(chat_id)
-    asked = "".join(last.text for last in log.messages(chat_id or 0, limit=1))
+    asked = "".join(last.text for last in log.messages(chat_id or 0, limit=1, audience=SCREEN))
     log.save_draft(chat_id, secrets.masked_draft(text, core.chats.masked.secrets_in(chat_id), asked))
 
 

@@ -13,6 +13,7 @@ from assistant.errors import InputError, NeedsConsent
 from assistant.operations.core import Core
 from assistant.store.connections import App, Server, ServerTool
 from assistant.store.records import Hit, fact_hit, message_hit, page_hit
+from assistant.store.visibility import SCREEN
 from assistant.tools.outside.peers import Peer
 from models.backends.server import ModelServer, ServerChat, normal_address
 from models.protocols import Progress
@@ -62,8 +63,8 @@ def revoke_app(core: Core, name: str, *, remove: bool = False) -> None:
 def list_reads(core: Core, app: App) -> list[Hit]:
     """What it has read, as that reads now, each with the time of the reading. What was erased is not listed."""
     store, reads = core.store.whole, core.store.apps.reads_of(app, _READS_LISTED)
-    facts = store.facts.by_id(read.fact_id or 0 for read in reads)
-    messages = store.log.by_id(read.message_id or 0 for read in reads)
+    facts = store.facts.by_id((read.fact_id or 0 for read in reads), SCREEN)
+    messages = store.log.by_id((read.message_id or 0 for read in reads), SCREEN)
     pages, hits = store.pages.by_id(read.page_id or 0 for read in reads), []
     for at, fact_id, message_id, page_id in reads:
         if fact_id in facts:

@@ -7,6 +7,7 @@ from assistant.classifiers import tagger
 from assistant.errors import TuckawayError
 from assistant.operations.core import Core
 from assistant.runtime.manager import display_name
+from assistant.store.visibility import MEMORY
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def _key(core: Core) -> str:
 
 def _store(core: Core) -> str:
     core.store.dump.check()
-    messages, facts = core.store.dump.count("messages"), len(core.store.whole.facts.current())
+    messages, facts = core.store.dump.count("messages"), len(core.store.whole.facts.current(MEMORY))
     return f"{messages} messages and {facts} facts in {core.vault.store_path}"
 
 

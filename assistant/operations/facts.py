@@ -40,7 +40,7 @@ def find_facts(core: Core, wanted: FactFilter) -> FactListing:
 
 
 def get_facts(core: Core, ids: Iterable[int]) -> list[Fact]:
-    return list(core.store.facts.by_id(ids).values())
+    return list(core.store.facts.by_id(ids, SCREEN).values())
 
 
 def list_sources(core: Core, fact_id: int) -> list[Source]:

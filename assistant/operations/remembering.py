@@ -15,7 +15,7 @@ from assistant.memory.reflection import reflector
 from assistant.memory.reflection.reflector import Reflection
 from assistant.operations.core import Core
 from assistant.store.records import Fact, Hit
-from assistant.store.visibility import OWN_CHAT
+from assistant.store.visibility import OWN_CHAT, SCREEN
 from models.backends.clients import NOT_DOWNLOADED
 from models.errors import ModelError
 from models.protocols import Encoders
@@ -59,7 +59,7 @@ def learn(core: Core, progress: Count = lambda done, total: None) -> tuple[int, 
             done[queue] += 1
             taught += facts
             progress(done[queue], total)
-    return done["learn"], list(core.store.whole.facts.by_id(taught).values())
+    return done["learn"], list(core.store.whole.facts.by_id(taught, SCREEN).values())
 
 
 def learn_from(core: Core, message_id: int) -> list[Fact]:
@@ -71,7 +71,7 @@ def learn_from(core: Core, message_id: int) -> list[Fact]:
 
 def remember_from(core: Core, message_id: int, chosen: str, cancel: Flag) -> Fact:
     """Keeps the words that the user chose from one of their messages. It calls the models."""
-    message = core.store.log.message(message_id)
+    message = core.store.log.message(message_id, SCREEN)
     if not message:
         raise InputError("That message has been deleted; add the fact on the Memory page instead.")
     with core.upkeep.background.paused():

@@ -13,6 +13,7 @@ from assistant.reminders import agenda, ringing, schedule
 from assistant.reminders.agenda import Agenda
 from assistant.reminders.requests import requests_in
 from assistant.store.records import Reminder
+from assistant.store.visibility import SCREEN
 
 _LONGEST_TEXT = 400
 _LONGEST_REQUEST = 10_000
@@ -61,7 +62,7 @@ def save_reminder(
         if old:
             return reminders.update(old.id, **settled.values)
         return reminders.add(
-            text, held, fact_id=fact_id if core.store.facts.by_id([fact_id or 0]) else None, **settled.values
+            text, held, fact_id=fact_id if core.store.facts.by_id([fact_id or 0], SCREEN) else None, **settled.values
         )
 
 

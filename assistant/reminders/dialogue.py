@@ -16,6 +16,7 @@ from assistant.reminders.wording import describe_time
 from assistant.store.records import Message, Reminder
 from assistant.store.reminders import Deed
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 _LISTED = 20
 _LONGEST_FOLLOW_UP = 80  # characters
@@ -27,7 +28,7 @@ class Dialogue:
         self._store, self._reminders, self._message = store, store.reminders, message
         self._now = moment_of(store.clock())
         self._today = self._now.date()
-        earlier = store.log.messages(message.chat_id or 0, before=message.id, limit=12)
+        earlier = store.log.messages(message.chat_id or 0, before=message.id, limit=12, audience=SCREEN)
         last = [each.id for each in earlier if each.role == "user"][-1:]
         self._last = next(reversed(self._reminders.deeds_of(last)), None)  # What the turn before this one did.
 
@@ -105,7 +106,7 @@ class Dialogue:
         """The request and each answer since add up to the time."""
         deeds, when = self._reminders.deeds_to(reminder.id), When()
         asking = deeds[max((position + 1 for position, deed in enumerate(deeds) if deed.kind != "asked"), default=0) :]
-        for message in [*self._store.log.by_id(deed.message_id for deed in asking).values(), self._message]:
+        for message in [*self._store.log.by_id((deed.message_id for deed in asking), SCREEN).values(), self._message]:
             said = english.only_gives_a_time(message.text, day_of(message.at)) or self._time_asked_for(message)
             when = when.amended_by(said)
         return self._settle(reminder, _as_it_stands(reminder, when, self._today).amended_by(when))

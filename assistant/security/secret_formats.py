@@ -53,7 +53,9 @@ def _account_numbers(text: str) -> Iterator[Secret]:
             yield Secret("IBAN", number)
     for match in _CARD.finditer(text):
         before = text[max(0, match.start() - 40) : match.start()]
-        if re.search(r"(?:[A-Za-z0-9+#/-]|\d[.,])$", before) or (_NOT_A_CARD.search(before) and "card" not in before.lower()):
+        if re.search(r"(?:[A-Za-z0-9+#/-]|\d[.,])$", before) or (
+            _NOT_A_CARD.search(before) and "card" not in before.lower()
+        ):
             continue
         has_its_checksum = luhn.is_valid(re.sub(r"\D", "", match[0]))
         if has_its_checksum or re.search(r"(?i)\b(?:card|visa|amex)\b[^.\d]*$", before):

@@ -50,7 +50,9 @@ class Erased:
         """With the stretches that are blank in messages. Blanking keeps a text's length, so they fit an older copy."""
         marks = [Mark(*row) for row in self._db.rows("SELECT kind, row_id, made_at, start, stop FROM erased")]
         for column in IN_A_MESSAGE:
-            for row_id, at, text in self._db.rows(f"SELECT id, at, {column} FROM messages WHERE instr({column}, ?)", BLANK):
+            for row_id, at, text in self._db.rows(
+                f"SELECT id, at, {column} FROM messages WHERE instr({column}, ?)", BLANK
+            ):
                 marks += [Mark(column, row_id, at, *run.span()) for run in re.finditer(f"{BLANK}+", text)]
         return marks
 
@@ -75,5 +77,7 @@ class Erased:
     def skip_ids_of(self, other: "Erased") -> None:
         """New rows get ids that the other store never used, so that a mark can never name one."""
         for table, used in other._db.rows("SELECT name, seq FROM sqlite_sequence"):
-            if not self._db.write("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ? RETURNING 1", used, table):
+            if not self._db.write(
+                "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ? RETURNING 1", used, table
+            ):
                 self._db.write("INSERT INTO sqlite_sequence VALUES (?, ?)", table, used)

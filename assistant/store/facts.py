@@ -22,25 +22,25 @@ class Facts:
     def __init__(self, db: Database, clock: Clock, scope: Scope) -> None:
         self._db, self._clock, self._scope = db, clock, scope
 
-    def select(self, where: str, *parameters: Any, audience: Audience = SCREEN) -> list[Fact]:
+    def select(self, where: str, *parameters: Any, audience: Audience) -> list[Fact]:
         visible = f"SELECT {_COLUMNS} FROM facts WHERE {self._scope.fact_rows(audience)}"
         return [Fact(*row) for row in self._db.rows(f"{visible} AND {where}", self._clock(), *parameters)]
 
-    def by_id(self, ids: Iterable[int], audience: Audience = SCREEN) -> dict[int, Fact]:
+    def by_id(self, ids: Iterable[int], audience: Audience) -> dict[int, Fact]:
         return {fact.id: fact for fact in self.select(f"id {IN}", id_list(ids), audience=audience)}
 
     def get(self, fact_id: int) -> Fact:
-        for fact in self.select("id = ?", fact_id):
+        for fact in self.select("id = ?", fact_id, audience=SCREEN):
             return fact
         raise InputError(f"There is no fact {fact_id}; run `tuckaway facts --all` to list them.")
 
-    def current(self, audience: Audience = MEMORY) -> list[Fact]:
+    def current(self, audience: Audience) -> list[Fact]:
         return self.select(f"{CURRENT} ORDER BY id", audience=audience)
 
     def everything(self, search: str = "") -> list[Fact]:
         if search.strip():
-            return self.select(_MATCHING, typed_search(search))
-        return self.select("1 ORDER BY id")
+            return self.select(_MATCHING, typed_search(search), audience=SCREEN)
+        return self.select("1 ORDER BY id", audience=SCREEN)
 
     def standing(self) -> list[Fact]:
         """Pinned facts and standing instructions."""
@@ -52,7 +52,7 @@ class Facts:
 
     def of_kinds(self, kinds: Iterable[str]) -> list[Fact]:
         """Also those that have ended, or wait in Review."""
-        return self.select(f"category {IN}", json.dumps(list(kinds)))
+        return self.select(f"category {IN}", json.dumps(list(kinds)), audience=SCREEN)
 
     def with_any_phrase(self, phrases: Iterable[str], limit: int = -1) -> list[Fact]:
         return self.select(f"{_MATCHING} LIMIT ?", match_query(phrases), limit, audience=MEMORY)
@@ -62,7 +62,7 @@ class Facts:
         return bm25(self._db, "fact_words", words, count, own if is_crowded(self._db, self._scope) else "")
 
     def derived(self) -> list[Fact]:
-        return self.select("derived")
+        return self.select("derived", audience=SCREEN)
 
     def dated(self, first: date, last: date) -> list[Fact]:
         """What the user told of before its day, and has not changed since. One that the clock has ended counts."""
@@ -71,14 +71,16 @@ class Facts:
         return self.select(where, first.isoformat(), last.isoformat(), audience=OWN_CHAT)
 
     def unembedded(self, limit: int) -> list[Fact]:
-        return self.select("NOT embedded LIMIT ?", limit)
+        return self.select("NOT embedded LIMIT ?", limit, audience=SCREEN)
 
     def untagged(self, limit: int) -> list[Fact]:
-        return self.select("NOT tagged ORDER BY id DESC LIMIT ?", limit)
+        return self.select("NOT tagged ORDER BY id DESC LIMIT ?", limit, audience=SCREEN)
 
     def with_attribute(self, subject_id: int | None, attribute: str, limit: int) -> list[Fact]:
         """The newest first."""
-        return self.select("subject_id IS ? AND attribute = ? ORDER BY id DESC LIMIT ?", subject_id, attribute, limit)
+        return self.select(
+            "subject_id IS ? AND attribute = ? ORDER BY id DESC LIMIT ?", subject_id, attribute, limit, audience=SCREEN
+        )
 
     def with_attributes(self, attributes: Iterable[str], audience: Audience) -> list[Fact]:
         return self.select(f"tagged AND attribute {IN}", json.dumps(list(attributes)), audience=audience)
@@ -88,10 +90,10 @@ class Facts:
         return self.select("NOT tagged AND category = 'safety'", audience=MEMORY)
 
     def about(self, subject_id: int) -> list[Fact]:
-        return self.select("subject_id = ? ORDER BY id", subject_id)
+        return self.select("subject_id = ? ORDER BY id", subject_id, audience=SCREEN)
 
     def unscreened(self, limit: int) -> list[Fact]:
-        return self.select("barred IS NULL LIMIT ?", limit)
+        return self.select("barred IS NULL LIMIT ?", limit, audience=SCREEN)
 
     def embedded_after(self, fact_id: int) -> list[Fact]:
         return self.select("id > ? AND embedded ORDER BY id", fact_id, audience=MEMORY)
@@ -100,13 +102,13 @@ class Facts:
         return self._db.value("SELECT max(id) FROM facts") or 0
 
     def are_several(self) -> bool:
-        return len(self.select("1 LIMIT 2")) > 1
+        return len(self.select("1 LIMIT 2", audience=SCREEN)) > 1
 
     def awaiting_review(self, among: Iterable[int] | None = None) -> list[Fact]:
         """Those that wait for consent, and those that hold beside a rival. Newest first."""
         if among is None:
-            return self.select(f"{self._waiting} ORDER BY said_at DESC, id")
-        return self.select(f"{self._waiting} AND id {IN} ORDER BY said_at DESC, id", id_list(among))
+            return self.select(f"{self._waiting} ORDER BY said_at DESC, id", audience=SCREEN)
+        return self.select(f"{self._waiting} AND id {IN} ORDER BY said_at DESC, id", id_list(among), audience=SCREEN)
 
     def ids_awaiting_review(self) -> list[int]:
         rows = f"facts WHERE {self._scope.fact_rows(SCREEN)} AND {self._waiting} ORDER BY said_at DESC, id"
@@ -129,19 +131,23 @@ class Facts:
         chats += " JOIN chats ON chats.id = chat_id WHERE fact_id = facts.id"
         taught = f"NOT by_hand AND EXISTS ({chats}) AND NOT EXISTS ({chats} AND chats.origin IS NULL)"
         proposed = "by_hand AND facts.status = 'review' AND coalesce(added_by, '') = ''"
-        return self.select(f"id > ? AND (({taught}) OR ({proposed}))", after)
+        return self.select(f"id > ? AND (({taught}) OR ({proposed}))", after, audience=SCREEN)
 
     def used_by(self, reply_id: int) -> list[Fact]:
-        return self.select("id IN (SELECT fact_id FROM uses WHERE reply_id = ?)", reply_id)
+        return self.select("id IN (SELECT fact_id FROM uses WHERE reply_id = ?)", reply_id, audience=SCREEN)
 
     def taught_by(self, message_ids: Iterable[int]) -> list[Fact]:
-        return self.select(f"id IN (SELECT fact_id FROM fact_sources WHERE message_id {IN})", id_list(message_ids))
+        return self.select(
+            f"id IN (SELECT fact_id FROM fact_sources WHERE message_id {IN})", id_list(message_ids), audience=SCREEN
+        )
 
     def taught_only_by(self, message_ids: Iterable[int]) -> list[Fact]:
         ids = list(message_ids)
         elsewhere = f"SELECT 1 FROM fact_sources WHERE fact_id = facts.id AND NOT coalesce(message_id, 0) {IN}"
         taught = [fact.id for fact in self.taught_by(ids)]
-        return self.select(f"id {IN} AND NOT by_hand AND NOT EXISTS ({elsewhere})", id_list(taught), id_list(ids))
+        return self.select(
+            f"id {IN} AND NOT by_hand AND NOT EXISTS ({elsewhere})", id_list(taught), id_list(ids), audience=SCREEN
+        )
 
     def sources(self, fact_id: int) -> list[Source]:
         rows = self._db.rows(
@@ -159,7 +165,7 @@ class Facts:
         rows = self._db.rows(
             f"SELECT message_id, start, stop, fact_id FROM fact_sources WHERE message_id {IN}", id_list(message_ids)
         )
-        facts = self.by_id(row[3] for row in rows)
+        facts = self.by_id((row[3] for row in rows), SCREEN)
         return [Taught(message, (start, stop), facts[fact]) for message, start, stop, fact in rows if fact in facts]
 
     def history(self, fact_id: int) -> list[Fact]:
@@ -169,11 +175,12 @@ class Facts:
             " UNION SELECT facts.id FROM facts JOIN earlier ON replaced_by = earlier.id) SELECT id FROM earlier)"
             " ORDER BY valid_from DESC",
             fact_id,
+            audience=SCREEN,
         )
 
     def latest_version(self, fact: Fact) -> Fact:
         seen = {fact.id}
-        while fact.replaced_by and fact.replaced_by not in seen and (later := self.by_id([fact.replaced_by])):
+        while fact.replaced_by and fact.replaced_by not in seen and (later := self.by_id([fact.replaced_by], SCREEN)):
             fact = later[fact.replaced_by]
             seen.add(fact.id)
         return fact
@@ -205,8 +212,8 @@ class Facts:
     def copy_with_text(self, fact: Fact, text: str, **values: Any) -> int:
         """A new fact with the dates, standing and sources of this one."""
         kept = ("status", "pinned", "edited", "by_hand", "valid_from", "touched_at", "reinforced", "replaced_by")
-        kept += ("off_card",)
-        copy = self.insert(text, UNSORTED, fact.said_at, **_of(fact, *kept, "space_id", "everywhere") | values)
+        standing = _of(fact, *kept, "space_id", "everywhere", "off_card")
+        copy = self.insert(text, UNSORTED, fact.said_at, **standing | values)
         self._copy_sources(fact.id, copy)
         onward = "SELECT ?, later_id, kind, decided_by, certainty, at FROM fact_links WHERE earlier_id = ?"
         self._db.write(f"INSERT INTO fact_links {onward}", copy, fact.id)

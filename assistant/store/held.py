@@ -33,7 +33,9 @@ class HeldSecrets:
 
     def add(self, holder: Holder, row_id: int, placed: Iterable[tuple[int, Secret]]) -> None:
         for start, secret in placed:
-            self._db.insert("held_secrets", **{f"{holder}_id": row_id}, start=start, kind=secret.kind, value=secret.value)
+            self._db.insert(
+                "held_secrets", **{f"{holder}_id": row_id}, start=start, kind=secret.kind, value=secret.value
+            )
 
     def everything(self) -> list[Held]:
         return self._select("1")

@@ -93,7 +93,7 @@ class Log:
 
     def link_title(self, chat_id: int) -> None:
         """Older versions named a chat after its opening words, and did not record that."""
-        for first in self.select("chat_id = ? AND role = 'user' ORDER BY id LIMIT 1", chat_id):
+        for first in self.select("chat_id = ? AND role = 'user' ORDER BY id LIMIT 1", chat_id, audience=SCREEN):
             linked = "UPDATE chats SET titled_to = ? WHERE id = ? AND NOT titled_to AND title = ?"
             self.db.write(linked, first.id, chat_id, title_from(first.text))
 
@@ -221,7 +221,7 @@ class Log:
     def reopen_last_turn(self, chat_id: int) -> Message | None:
         """Sets aside whatever answered the user's last message, and returns that message."""
         with self.transaction("messages"):
-            for last in self.select("chat_id = ? AND role = 'user' ORDER BY id DESC LIMIT 1", chat_id):
+            for last in self.select("chat_id = ? AND role = 'user' ORDER BY id DESC LIMIT 1", chat_id, audience=SCREEN):
                 replace = "UPDATE messages SET state = 'replaced', outcome = coalesce(outcome, 'retried')"
                 self.db.write(f"{replace} WHERE chat_id = ? AND id > ? AND role != 'summary'", chat_id, last.id)
                 self.update_message(last.id, state="complete")
@@ -233,10 +233,10 @@ class Log:
         self.db.write("DELETE FROM messages WHERE chat_id = ? AND id >= ?", chat_id, message_id)
         if self.chat(chat_id).window_start > message_id:
             self.start_window(chat_id, 0)
-        if not self.messages(chat_id, limit=1):
+        if not self.messages(chat_id, limit=1, audience=SCREEN):
             self.update_chat(chat_id, title="")
 
-    def message(self, message_id: int, audience: Audience = SCREEN) -> Message | None:
+    def message(self, message_id: int, audience: Audience) -> Message | None:
         return self.by_id([message_id], audience).get(message_id)
 
     def is_unchanged(self, message: Message) -> bool:
@@ -244,7 +244,7 @@ class Log:
         now = self.message(message.id, OWN_CHAT)
         return now is not None and now.text == message.text
 
-    def by_id(self, ids: Iterable[int], audience: Audience = SCREEN) -> dict[int, Message]:
+    def by_id(self, ids: Iterable[int], audience: Audience) -> dict[int, Message]:
         return {message.id: message for message in self.select(f"id {IN}", id_list(ids), audience=audience)}
 
     def newest_id(self) -> int:
@@ -259,25 +259,25 @@ class Log:
         return self.db.column("SELECT id FROM messages WHERE chat_id = ? AND role != 'summary'", chat_id)
 
     def messages(
-        self, chat_id: int, *, since: int = 0, before: int | None = None, limit: int = -1, audience: Audience = SCREEN
+        self, chat_id: int, *, since: int = 0, before: int | None = None, limit: int = -1, audience: Audience
     ) -> list[Message]:
         """The last `limit` messages of that stretch, oldest first, without replies that a retry replaced."""
         where = "chat_id = ? AND id >= ? AND id < ? AND state != 'replaced' AND role != 'summary' ORDER BY id DESC"
         return self.select(f"{where} LIMIT ?", chat_id, since, before or _NEWEST, limit, audience=audience)[::-1]
 
-    def before(self, message: Message, audience: Audience = SCREEN) -> list[Message]:
+    def before(self, message: Message, audience: Audience) -> list[Message]:
         return self.messages(message.chat_id or 0, before=message.id, limit=4, audience=audience)
 
-    def previous(self, message: Message, role: str, audience: Audience = SCREEN) -> Message | None:
+    def previous(self, message: Message, role: str, audience: Audience) -> Message | None:
         earlier = self.before(message, audience)
         return next((candidate for candidate in reversed(earlier) if candidate.role == role), None)
 
     def question_of(self, answer: Message) -> Message | None:
         """The user's message that a reply or a tool's step followed, however many retries lie between."""
         asked = "chat_id = ? AND id < ? AND role = 'user' ORDER BY id DESC LIMIT 1"
-        return next(iter(self.select(asked, answer.chat_id, answer.id)), None)
+        return next(iter(self.select(asked, answer.chat_id, answer.id, audience=SCREEN)), None)
 
-    def select(self, where: str, *parameters: Any, audience: Audience = SCREEN) -> list[Message]:
+    def select(self, where: str, *parameters: Any, audience: Audience) -> list[Message]:
         visible = f"SELECT {columns(Message, 'messages')} FROM messages WHERE {self.scope.message_rows(audience)}"
         return [as_seen_by(audience, Message(*row)) for row in self.db.rows(f"{visible} AND {where}", *parameters)]
 

@@ -9,6 +9,7 @@ from assistant.store.database import IN, id_list
 from assistant.store.keywords import match_query
 from assistant.store.log import Log
 from assistant.store.records import DAY, Message
+from assistant.store.visibility import SCREEN
 
 Table = Literal["messages", "facts"]
 _NEXT_QUESTION = "SELECT min(id) FROM messages WHERE chat_id = asked.chat_id AND id > asked.id AND role = 'user'"
@@ -42,7 +43,7 @@ def answers_to(log: Log, message_ids: Iterable[int]) -> set[int]:
 def later_replies(log: Log, message: Message, limit: int) -> list[Message]:
     """Those that may have had the message in their window."""
     later = "chat_id = ? AND id > ? AND role = 'assistant' ORDER BY id LIMIT ?"
-    return log.select(later, message.chat_id, message.id, limit)
+    return log.select(later, message.chat_id, message.id, limit, audience=SCREEN)
 
 
 def summaries_without_sources_near(log: Log, fact_ids: Iterable[int]) -> set[int]:

@@ -1,5 +1,8 @@
 """One open store: the database, and the parts that read and write it."""
 
+import time
+from pathlib import Path
+
 from assistant.store import saved_reading
 from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
@@ -53,6 +56,11 @@ class Store:
         self.announce, self.on_change = db.announce, db.listeners.append
         self.state, self.set_state = db.state, db.set_state
         self.outside_version, self.bell, self.close = db.outside_version, db.bell, db.close
+
+    @classmethod
+    def at(cls, path: Path, key: bytes) -> "Store":
+        """Opens a file that no other program may be using."""
+        return cls(Database(path, key), time.time)
 
     def within(self, scope: Scope) -> "Store":
         """The same store, in which nothing outside the scope can be read."""

@@ -6,6 +6,7 @@ from assistant.language.days import Period
 from assistant.store.keywords import typed_search
 from assistant.store.log import Log
 from assistant.store.records import Message
+from assistant.store.visibility import SCREEN
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ def latest(log: Log, wanted: Filter, limit: int) -> list[Message]:
         "outcome = ?": wanted.outcome,
     }
     active = {condition: value for condition, value in conditions.items() if value}
-    return log.select(f"{' AND '.join(active) or 1} ORDER BY at DESC, id DESC LIMIT ?", *active.values(), limit)
+    return log.select(
+        f"{' AND '.join(active) or 1} ORDER BY at DESC, id DESC LIMIT ?", *active.values(), limit, audience=SCREEN
+    )
 
 
 def between(log: Log, period: Period) -> tuple[list[int], list[int]]:

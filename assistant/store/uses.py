@@ -8,6 +8,7 @@ from assistant.language.text import Span
 from assistant.store.database import IN, id_list
 from assistant.store.log import Log
 from assistant.store.records import Hit, Message
+from assistant.store.visibility import SCREEN
 
 
 class Reference(NamedTuple):
@@ -40,4 +41,4 @@ def references_of(log: Log, reply_ids: Iterable[int]) -> list[Reference]:
 
 def replies_using(log: Log, fact_id: int, limit: int) -> list[Message]:
     using = "role = 'assistant' AND id IN (SELECT reply_id FROM uses WHERE fact_id = ? AND NOT from_card)"
-    return log.select(f"{using} ORDER BY id DESC LIMIT ?", fact_id, limit)
+    return log.select(f"{using} ORDER BY id DESC LIMIT ?", fact_id, limit, audience=SCREEN)

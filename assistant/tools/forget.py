@@ -56,7 +56,9 @@ def _facts_named(store: Store, topic: str) -> list[Hit]:
         text = f"{fact.text} {fact.subject} {fact.relation}"
         return coverage(keys, matches(keys, text)), terms(topic) <= terms(text)
 
-    having = [each for each in store.facts.everything() if matches((rarest,), f"{each.text} {each.subject} {each.relation}")]
+    having = [
+        each for each in store.facts.everything() if matches((rarest,), f"{each.text} {each.subject} {each.relation}")
+    ]
     having = [each for each in having if not each.ended] or having
     best = max(map(fit, having), default=None)
     return [fact_hit(fact) for fact in having if fit(fact) == best]

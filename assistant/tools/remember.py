@@ -7,6 +7,7 @@ from assistant.language import english
 from assistant.language.text import MASK, MAX_STATEMENT, escaped, is_damaged
 from assistant.store.records import Fact
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from assistant.tools.tool import Arguments, Request, Result, Tool, schema
 
 _POINTS_BACK = 40  # characters, in a request such as "Keep that in mind."
@@ -20,7 +21,7 @@ def _run(tool: str, request: Request, arguments: Arguments) -> Result:
     if not facts and MASK.search(message.text):
         raise InputError("I never store passwords or other secrets; keep it in a password manager.")
     points_back = len(message.text) < _POINTS_BACK and len(english.topic_of(message.text).split()) <= 1
-    if not facts and tool == "remember" and (earlier := store.log.previous(message, "user")) and points_back:
+    if not facts and tool == "remember" and (earlier := store.log.previous(message, "user", SCREEN)) and points_back:
         source, facts = earlier, request.learner.keep(earlier, request.cancel)
     if not facts and (source != message or not points_back) and _can_be_a_fact(source.text):
         # The tagger found no claim, and the user did ask, so their words are kept whole.
@@ -36,7 +37,7 @@ def _can_be_a_fact(text: str) -> bool:
 
 def _confirmation(store: Store, fact: Fact, said_at: float) -> str:
     replaced = store.facts.history(fact.id)[:1] if fact.valid_from == said_at else []
-    rivals = store.facts.by_id([fact.conflicts_with or 0]).values()
+    rivals = store.facts.by_id([fact.conflicts_with or 0], SCREEN).values()
     return "".join(
         [
             f"I'll remember: “{escaped(fact.text)}”",

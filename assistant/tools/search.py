@@ -12,6 +12,7 @@ from assistant.memory.recall.quoting import quotable
 from assistant.memory.recall.search import OF_THE_USER, Search
 from assistant.store.records import Hit, fact_hit, message_hit
 from assistant.store.store import Store
+from assistant.store.visibility import MEMORY
 from assistant.tools.tool import Arguments, Request, Result, Tool, schema
 from models.protocols import Encoders
 
@@ -36,7 +37,7 @@ def overview(store: Store, encoders: Encoders, request: str, chat_id: int) -> Re
         # The first lines of every section come before the later lines of any.
         ranked = sorted((rank, order) for order, each in enumerate(sections) for rank in range(len(each.facts)))
         facts = [sections[order].facts[rank] for rank, order in sorted(ranked[:_LISTED], key=lambda at: at[::-1])]
-        left_out = len(store.facts.current()) - len(facts)
+        left_out = len(store.facts.current(MEMORY)) - len(facts)
         more = f"\n\nThere are {left_out:,} more on the Memory page." if left_out else ""
         return _listing(
             "Here is what you have told me:",
@@ -65,7 +66,7 @@ def about(store: Store, encoders: Encoders, topic: str, asking_in: int | None, o
         fact_hit(fact) for fact in store.facts.everything(topic) if fact.status == "current" and not fact.barred
     ]
     if kinds := english.categories_named(topic):
-        found += [fact_hit(fact) for fact in store.facts.current() if fact.category in kinds]
+        found += [fact_hit(fact) for fact in store.facts.current(MEMORY) if fact.category in kinds]
     likely = [hit for hit, chance in zip(hits, odds, strict=True) if chance >= 0.5]
     found = found or [hit for hit in likely if (hit.relevance or 0) > _UNRELATED]
     return list({hit.key: hit for hit in found}.values())[:_LISTED]

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,7 +14,6 @@ from assistant.memory.forgetting import returning
 from assistant.security.files import replacing
 from assistant.security.keys import Keys, new_keys, unwrap_recovery
 from assistant.store import saved_reading
-from assistant.store.database import Database
 from assistant.store.dump import is_readable
 from assistant.store.store import Store
 from assistant.store.vault import Unlocked, Vault
@@ -66,7 +64,7 @@ def restore(
                 shutil.copyfileobj(source, target)
             if not is_readable(unpacked, backup_key):
                 raise StoreError(f"{path.name} is damaged; use another backup.")
-            with closing(Store(Database(unpacked, backup_key), time.time)) as backup:
+            with closing(Store.at(unpacked, backup_key)) as backup:
                 forgotten = _forget_again(vault, present_key or backup_key, backup, apply=not bring_back)
                 backup.db.copy_to(staged, keys.key)
             unpacked.unlink()
@@ -93,7 +91,7 @@ def _forget_again(vault: Vault, key: bytes, backup: Store, *, apply: bool) -> in
             return 0
     except StoreError:  # It is missing or damaged, or has another key.
         return 0
-    with closing(Store(Database(vault.store_path, key), time.time)) as present:
+    with closing(Store.at(vault.store_path, key)) as present:
         return returning.forget_again(present, backup, apply=apply)
 
 

@@ -44,7 +44,7 @@ def export_json(store: Store, path: Path, *, with_secrets: bool = False) -> int:
 
 def chat_markdown(store: Store, chat_id: int, path: Path) -> None:
     parts = [f"# {store.log.chat(chat_id).title}"]
-    for message in store.log.messages(chat_id):
+    for message in store.log.messages(chat_id, audience=SCREEN):
         if speaker := {"user": "You", "assistant": "Tuckaway"}.get(message.role):
             parts += [f"## {speaker} · {moment_of(message.at):%Y-%m-%d %H:%M}", readable(message.text)]
     _write_markdown(path, parts)

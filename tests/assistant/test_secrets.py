@@ -3,6 +3,7 @@ import re
 import pytest
 
 from assistant.secrets import mask
+from assistant.store.visibility import SCREEN
 from assistant.types import LooksSecret, Wish
 from models.protocols import ToolCall
 from tests.support import current, readable_bytes, say, texts
@@ -107,7 +108,7 @@ def test_a_secret_reaches_no_title_remark_tool_call_or_later_message(app, model)
     model.reply = lambda _: "Fine."
     say(app, "Is 48215 a prime?", turn.chat)
     app.rename_chat(turn.chat, "PIN 48215")
-    app.rate_reply(app.log.messages(turn.chat)[-1].id, "failed", "I told you that my PIN is 48215")
+    app.rate_reply(app.log.messages(turn.chat, audience=SCREEN)[-1].id, "failed", "I told you that my PIN is 48215")
     assert b"48215" not in readable_bytes(app)
 
 

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from assistant.language.words import names, numbers, terms, words
+from assistant.store.visibility import MEMORY, SCREEN
 from tests.support import SharedRuntime, import_rows
 from tools.benchmarks.common import fresh_app, read_jsonl, read_tsv, report
 
@@ -22,7 +23,9 @@ def ungrounded(app):
     count = 0
     for fact in app.facts.everything():
         sources = [(source.chat_id, source.message_id) for source in app.facts.sources(fact.id)]
-        context = " ".join(m.text for chat, last in sources for m in app.log.messages(chat, before=last + 1, limit=5))
+        context = " ".join(
+            m.text for chat, last in sources for m in app.log.messages(chat, before=last + 1, limit=5, audience=SCREEN)
+        )
         known_names = set(words(" ".join(names(fact.text)))) <= set(words(context))
         count += not known_names or not set(numbers(fact.text)) <= set(numbers(context))
     return count
@@ -124,7 +127,7 @@ def updates(runtime, data):
         if value:
             with fresh_app(runtime, turns) as app:
                 app.learn()
-                current = app.facts.current()
+                current = app.facts.current(MEMORY)
                 scored += 1
                 kept += any(len(value & terms(fact.text)) > len(value) / 2 for fact in current)
                 superseded += any(fact.replaced_by for fact in app.facts.everything())

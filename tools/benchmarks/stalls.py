@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication
 from assistant.app import Assistant
 from assistant.categories import CATEGORIES
 from assistant.store.vault import Unlocked
+from assistant.store.visibility import SCREEN
 from tools.benchmarks.common import report
 from tools.benchmarks.large_stores import copy_of, kept
 from ui.window.garbage import set_aside_the_program
@@ -81,7 +82,7 @@ def vary(store):
             store.db.write("UPDATE facts SET category = ? WHERE id % ? = ?", kind, every, position)
         store.db.write("UPDATE facts SET said_at = said_at - id * 3000, touched_at = touched_at - id * 3000")
         store.db.write("UPDATE facts SET subject = 'Person' || (id / 7 % 300) WHERE id % 7 = 0")
-        for fact in store.facts.by_id(range(1, 501)).values():
+        for fact in store.facts.by_id(range(1, 501), SCREEN).values():
             store.facts.copy_with_text(fact, f"{fact.text} Perhaps.", status="review")
         folder = store.documents.add_folder("/notes", "")
         for number in range(5000):

@@ -21,6 +21,7 @@ import numpy as np
 
 from assistant.app import Assistant
 from assistant.chat.events import Finished, Token
+from assistant.store.visibility import SCREEN
 from assistant.types import Wish
 from models import catalogue
 from tests.support import SharedRuntime
@@ -69,7 +70,7 @@ def type_out(app, text, chat):
 
 def time_the_peer(peer, app, chat):
     """On the chat's latest message."""
-    turns = [message for message in app.log.messages(chat) if message.role in ("user", "assistant")]
+    turns = [message for message in app.log.messages(chat, audience=SCREEN) if message.role in ("user", "assistant")]
     *history, asked, _ = [SYSTEM, *({"role": turn.role, "content": turn.text} for turn in turns)]
     list(peer.stream([*history, {"role": "user", "content": ""}], 1))
     started = time.perf_counter()

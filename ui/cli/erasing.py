@@ -91,7 +91,9 @@ def _show(preview: Preview, ticked: set[int], as_json: bool) -> None:
 
 
 def _line(passage: Passage) -> str:
-    return " ".join(f"{passage.document or passage.kind}: {passage.text}{f' → {passage.left}' if passage.left else ''}".split())
+    return " ".join(
+        f"{passage.document or passage.kind}: {passage.text}{f' → {passage.left}' if passage.left else ''}".split()
+    )
 
 
 def _passage_json(passage: Passage) -> dict[str, Any]:

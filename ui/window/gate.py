@@ -175,7 +175,9 @@ class Gate(QFrame):
     def _restore(self, path: Path, code: str, passphrase: str | None) -> Unlocked:
         """Runs off the GUI thread."""
         restored = restore_backup(self._vault, path, code, passphrase)
-        erased = tr("It had {counted} that you had erased. That stays forgotten.", counted=counted(restored.forgotten, "fact"))
+        erased = tr(
+            "It had {counted} that you had erased. That stays forgotten.", counted=counted(restored.forgotten, "fact")
+        )
         lines = [
             erased * bool(restored.forgotten),
             tr("The recovery code that held before this restore still holds.") * restored.kept_the_code,

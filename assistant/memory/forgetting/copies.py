@@ -17,6 +17,7 @@ from assistant.store.places import REMINDER, TEXT, THINKING, Place
 from assistant.store.records import Message
 from assistant.store.store import Store
 from assistant.store.uses import references_of
+from assistant.store.visibility import SCREEN
 
 _IN_A_WINDOW = 40  # replies
 _RARE = 0.55
@@ -28,7 +29,7 @@ def sources(
     """The words that taught a fact. `going` are the facts that go with it, and `kept` is the part of it that stays."""
     traces = []
     for message_id, spans in mentions.source_spans(store.log, [fact_id]).items():
-        if not (message := store.log.message(message_id)):
+        if not (message := store.log.message(message_id, SCREEN)):
             continue
         others = [each for each in store.facts.spans_in([message_id]) if each.fact.id not in (fact_id, *going)]
         others = [each for each in others if not each.fact.derived]
@@ -51,7 +52,7 @@ def sources(
 def requests_to_forget(log: Log, fact_ids: list[int], found: list[Trace], statements: list[str]) -> Iterator[Trace]:
     """Asking to forget something says it once more."""
     messages = [trace.message.id for trace in found if trace.message and trace.sure]
-    for step in log.by_id(mentions.drawing_on(log, fact_ids, messages)).values():
+    for step in log.by_id(mentions.drawing_on(log, fact_ids, messages), SCREEN).values():
         request = log.question_of(step)
         if step.role != "tool" or not request:
             continue
@@ -63,7 +64,7 @@ def requests_to_forget(log: Log, fact_ids: list[int], found: list[Trace], statem
 
 
 def in_old_summaries(log: Log, fact_ids: list[int], statements: list[str]) -> Iterator[Trace]:
-    for summary in log.by_id(mentions.summaries_without_sources_near(log, fact_ids)).values():
+    for summary in log.by_id(mentions.summaries_without_sources_near(log, fact_ids), SCREEN).values():
         yield from _traces(summary, [span for statement in statements for span in echoes(summary, statement)])
 
 
@@ -77,7 +78,7 @@ def reminders_for(store: Store, fact_ids: list[int]) -> Iterator[Trace]:
 
 def later_in_the_chat(log: Log, deleted: Iterable[int]) -> Iterator[Trace]:
     """A reply can repeat anything in its window. It read much else too, so only a rare word counts."""
-    for message in log.by_id(deleted).values():
+    for message in log.by_id(deleted, SCREEN).values():
         for reply in mentions.later_replies(log, message, _IN_A_WINDOW) if message.role == "user" else []:
             asked = log.question_of(reply)
             innocent = asked.text if asked and asked.id != message.id else ""
@@ -98,7 +99,7 @@ def in_replies(
     while pending or pending_facts:
         replies = {*mentions.answers_to(log, pending), *mentions.drawing_on(log, pending_facts, pending)} - gone
         pending, pending_facts = set(), []
-        for reply in log.by_id(replies).values():
+        for reply in log.by_id(replies, SCREEN).values():
             for trace in _copies_in(store, log, reply, facts, lost, gone):
                 if (trace.place, trace.shown) not in found:
                     found[trace.place, trace.shown] = trace
@@ -118,7 +119,7 @@ def _copies_in(
     given = [question.text[start:stop] for start, stop in cut] if question else []
     innocent = [blanked(question.text, cut)] if question else []
     references = references_of(log, [reply.id])
-    quoted = store.log.by_id(each.target_id for each in references if each.kind != "fact")
+    quoted = store.log.by_id((each.target_id for each in references if each.kind != "fact"), SCREEN)
     for each in references:
         if each.kind != "fact" and (source := quoted.get(each.target_id)):
             spans = [span for span in each.spans or [(0, len(source.text))] if overlaps(span, lost_of(source))]
@@ -126,7 +127,7 @@ def _copies_in(
         elif each.kind == "fact" and each.target_id in facts:
             given.append(facts[each.target_id])
         elif each.kind == "fact":
-            innocent += [fact.text for fact in store.facts.by_id([each.target_id]).values()]
+            innocent += [fact.text for fact in store.facts.by_id([each.target_id], SCREEN).values()]
     if not given:
         return []
     if question and cut and question.id not in gone and says_nothing_else(question, cut):
@@ -141,7 +142,10 @@ def _copies_in(
 
 def _questions_behind(log: Log, answer: Message, statement: str, spans: list[Span]) -> list[Trace]:
     """In "Are you pregnant?" and "Yes", the question holds the fact."""
-    question, said = log.previous(answer, "assistant"), " ".join(answer.text[start:stop] for start, stop in spans)
+    question, said = (
+        log.previous(answer, "assistant", SCREEN),
+        " ".join(answer.text[start:stop] for start, stop in spans),
+    )
     if not question:
         return []
     asking = [span for span in sentences(question.text)[-1:] if english.is_question(question.text[slice(*span)])]

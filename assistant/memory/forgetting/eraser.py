@@ -22,6 +22,7 @@ from assistant.store.log import Log
 from assistant.store.places import IN_A_MESSAGE, TEXT, TITLE, Place
 from assistant.store.records import Change
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 UNDO_S = 8
 DONE = "Done: that is forgotten."
@@ -85,7 +86,9 @@ class Eraser:
             cuts = plan.cuts + self._unseen(log, plan, plan.seen_to)
             touched = {cut.place.row for cut in cuts if cut.place.column == TEXT}
             steps = mentions.drawing_on(log, plan.facts, touched)
-            for chat_id in {each.chat_id for each in log.by_id([*touched, *plan.messages]).values() if each.chat_id}:
+            for chat_id in {
+                each.chat_id for each in log.by_id([*touched, *plan.messages], SCREEN).values() if each.chat_id
+            }:
                 log.link_title(chat_id)
             facts = [*plan.facts, *self._learned_meanwhile(plan, cuts)]
             store.erased.note("message", plan.messages)  # No trigger notes a summary.
@@ -109,7 +112,7 @@ class Eraser:
     def _unseen(self, log: Log, plan: Plan, seen_to: int) -> list[Cut]:
         """The traces in messages that were written after the preview, or that are never saved."""
         store, later = self._store, mentions.after(log, seen_to)
-        facts = {fact.id: fact.text for fact in store.facts.by_id(plan.facts).values()}
+        facts = {fact.id: fact.text for fact in store.facts.by_id(plan.facts, SCREEN).values()}
         traces = Tracer(store, plan.statements, Judges(), plan.needed).in_log(log, only=later)
         traces = [trace for trace in traces if trace.sure] + exact_traces(log, plan.exact)
         traces += in_documents.replies_drawing_on(log, plan.documents)
@@ -132,7 +135,7 @@ class Eraser:
         return list(late - set(plan.facts)) if plan.seen_to else []
 
     def _keep(self, remainder: Remainder) -> None:
-        for fact in self._store.facts.by_id([remainder.fact_id]).values():
+        for fact in self._store.facts.by_id([remainder.fact_id], SCREEN).values():
             has_its_date = bool(english.period_in(remainder.text, day_of(fact.said_at)))
             self._store.facts.copy_with_text(
                 fact,
@@ -147,7 +150,7 @@ def _blank(log: Log, cuts: list[Cut]) -> tuple[int, int]:
     by_place: dict[Place, list[Cut]] = defaultdict(list)
     for cut in cuts:
         by_place[cut.place].append(cut)
-    messages, retitled = log.by_id(place.row for place in by_place if place.column in IN_A_MESSAGE), set()
+    messages, retitled = log.by_id((place.row for place in by_place if place.column in IN_A_MESSAGE), SCREEN), set()
     for message in messages.values():
         changed = {
             place.column.removeprefix("messages."): blanked(text, [cut.span for cut in by_place[place]])
@@ -171,13 +174,13 @@ def _now_at(cut: Cut, text: str) -> list[Span]:
 
 def _say_it_is_done(log: Log, step_id: int) -> None:
     """A chat in which the user asked to forget must not go on saying that nothing is erased yet."""
-    step = log.message(step_id)
+    step = log.message(step_id, SCREEN)
     request = log.question_of(step) if step and step.role == "tool" else None
     if not step or not request:
         return
     result = step.text[slice(*body_of(step))]
     log.update_message(step.id, text=step.text.removesuffix(result) + DONE)
-    for reply in log.by_id(mentions.answers_to(log, [request.id])).values():
+    for reply in log.by_id(mentions.answers_to(log, [request.id]), SCREEN).values():
         if reply.role == "assistant" and not reply.text.endswith(DONE):
             says_more = english.questions_in(request.text) and reply.text.strip(BLANK) and reply.text != result
             log.update_message(reply.id, text=f"{reply.text}\n\n{DONE}" if says_more else DONE)

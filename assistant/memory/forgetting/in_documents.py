@@ -19,6 +19,7 @@ from assistant.store.places import FEEDBACK, HEADING, IN_A_PAGE, PAGE, TEXT, THI
 from assistant.store.records import Message, Page, page_hit
 from assistant.store.rulings import BLANKED
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 _IN_A_WINDOW = 40  # replies
 _RARE = 0.4
@@ -35,7 +36,7 @@ def replies_drawing_on(log: Log, document_ids: Iterable[int]) -> list[Trace]:
     Later replies in its chat could read it and its passages, so they lose the sentences that repeat either.
     """
     document_ids = list(document_ids)
-    citing = log.by_id(replies_citing(log, document_ids))
+    citing = log.by_id(replies_citing(log, document_ids), SCREEN)
     traces = [trace for reply in citing.values() for trace in _whole(reply)]
     for reply in citing.values():
         sources = [reply.text, *log.pages.texts_given_to(reply.id, document_ids)]

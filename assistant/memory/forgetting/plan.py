@@ -14,10 +14,11 @@ from assistant.memory.forgetting.preview import Passage, Preview, cuts_of, passa
 from assistant.memory.forgetting.traces import Trace, Tracer, fields_of
 from assistant.memory.forgetting.weighing import SURE, Judges
 from assistant.store import mentions, places
-from assistant.store.erasures import Plan, Remainder
+from assistant.store.erasures import Cut, Plan, Remainder
 from assistant.store.log import Log
 from assistant.store.records import Fact
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 _MOST_DOUBTFUL = 40
 _LONGEST_WISH = 1000
@@ -145,7 +146,7 @@ def _checked(texts: Sequence[str]) -> list[str]:
 def exact_traces(log: Log, wanted: Sequence[str]) -> list[Trace]:
     if not wanted:
         return []
-    messages = log.by_id(mentions.containing(log, "messages", wanted) | mentions.with_unindexed_text(log))
+    messages = log.by_id(mentions.containing(log, "messages", wanted) | mentions.with_unindexed_text(log), SCREEN)
     texts = places.outside_messages(log) | {
         at: text for each in messages.values() for at, text in fields_of(each).items()
     }
@@ -159,7 +160,7 @@ def exact_traces(log: Log, wanted: Sequence[str]) -> list[Trace]:
 
 
 def _facts_with(store: Store, wanted: Sequence[str]) -> dict[Fact, tuple[str, float]]:
-    facts = store.facts.by_id(mentions.containing(store.log, "facts", wanted)).values()
+    facts = store.facts.by_id(mentions.containing(store.log, "facts", wanted), SCREEN).values()
     return {fact: (words, 1.0) for fact in facts for words in wanted if exactly(words, fact.text)}
 
 

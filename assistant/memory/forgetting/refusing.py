@@ -11,12 +11,13 @@ from assistant.store.erased import DROPPED
 from assistant.store.places import TEXT
 from assistant.store.records import Fact
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 
 def undo(store: Store, fact_id: int, message_id: int) -> None:
     """Takes back what one message taught. A fact that was known without it stays."""
     with store.transaction():
-        for fact in store.facts.by_id([fact_id]).values():
+        for fact in store.facts.by_id([fact_id], SCREEN).values():
             spans = [each.span for each in store.facts.spans_in([message_id]) if each.fact.id == fact_id]
             if store.undoing.rests_on(fact, message_id):
                 discard(store, fact)
@@ -31,7 +32,7 @@ def undo_message(store: Store, message_id: int) -> None:
         for fact in store.facts.taught_by([message_id]):
             undo(store, fact.id, message_id)
         store.diary.remove_from([message_id])
-        for message in store.log.by_id([message_id]).values():
+        for message in store.log.by_id([message_id], SCREEN).values():
             store.jobs.skip(message_id, [(0, len(message.text))])
 
 
@@ -54,5 +55,5 @@ def _withhold(store: Store, fact: Fact) -> None:
     for trace in traces + copies.in_replies(store, store.log, going, traces):
         if trace.place.column == TEXT:
             spans[trace.place.row] += trace.spans
-    for message in store.log.by_id(spans).values():
+    for message in store.log.by_id(spans, SCREEN).values():
         store.veils.withhold(message, spans[message.id])

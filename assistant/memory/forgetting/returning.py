@@ -45,7 +45,9 @@ def _erase_rows(backup: Store, facts: list[int]) -> None:
     cuts += [Cut(places.Place(mark.kind, mark.row_id), (mark.start, mark.stop), "") for mark in backup.erased.blanks()]
     chats = [chat for chat in here("chat") if messages >= set(backup.log.spoken_in(chat))]
     backup.facts.delete(here(DROPPED))
-    Eraser(backup).erase(Plan(facts, list(messages), chats, here("document"), here("folder"), cuts, spaces=here("space")))
+    Eraser(backup).erase(
+        Plan(facts, list(messages), chats, here("document"), here("folder"), cuts, spaces=here("space"))
+    )
     for kind in ("reminder", "app", "server"):
         backup.erased.delete_rows(kind)
 

@@ -15,6 +15,7 @@ from assistant.store.log import Log
 from assistant.store.places import FEEDBACK, TEXT, THINKING, Place
 from assistant.store.records import Fact, Message
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from models.protocols import Vectors
 
 _NEAREST = 12
@@ -75,7 +76,7 @@ class Tracer:
             ids = self._with_its_words(store.log, "facts", statement)
             if statement in self._vectors:
                 ids.update(store.fact_index.nearest(self._vectors[statement], _NEAREST))
-            pairs += [(fact, statement) for fact in store.facts.by_id(ids - set(known)).values()]
+            pairs += [(fact, statement) for fact in store.facts.by_id(ids - set(known), SCREEN).values()]
         found: dict[Fact, tuple[str, float]] = {}
         judged = self._judges.odds([Suspect(statement, fact.text, by_user=True) for fact, statement in pairs])
         for (fact, statement), odds in zip(pairs, judged, strict=True):
@@ -97,7 +98,7 @@ class Tracer:
             close = self._close_in_meaning(statement) if only is None else {}
             ids = only if only is not None else {*close, *unindexed, *self._with_its_words(log, "messages", statement)}
             taught = self._store.facts.spans_in(ids)
-            for message in log.by_id(ids).values():
+            for message in log.by_id(ids, SCREEN).values():
                 if message.role == "summary" and self._store.summaries.sources_of([message.id]):
                     continue  # It goes when one of its sources changes.
                 own = [span for message_id, span, fact in taught if message_id == message.id and not fact.derived]

@@ -15,6 +15,7 @@ from assistant.memory.learning.read import LIKELY
 from assistant.memory.subjects import Identifier
 from assistant.store.records import Fact
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from models.protocols import Encoders, Turn
 
 _AT_ONCE = 16
@@ -27,7 +28,7 @@ def tag_pending_facts(store: Store, encoders: Encoders) -> bool:
         return False
     all_tags = tagger.read([Turn(fact.text) for fact in pending], encoders)
     with store.transaction("facts"):
-        fresh = store.whole.facts.by_id(fact.id for fact in pending)
+        fresh = store.whole.facts.by_id((fact.id for fact in pending), SCREEN)
         for fact, tags in zip(pending, all_tags, strict=True):
             if (now := fresh.get(fact.id)) and now.text == fact.text:
                 space = store.in_space(now.space_id)

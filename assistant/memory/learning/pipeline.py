@@ -23,7 +23,7 @@ from assistant.memory.learning.notes import FactNote
 from assistant.runtime.running import Runtime
 from assistant.store.records import Fact, Message
 from assistant.store.store import Store
-from assistant.store.visibility import OWN_CHAT
+from assistant.store.visibility import OWN_CHAT, SCREEN
 from models.protocols import ChatModel, Encoders
 
 _NEEDS_NO_SECOND_OPINION = 0.9
@@ -59,7 +59,9 @@ class Learner:
         steps = {"learn": self._learn, "refine": self._refine, "diary": self._read_for_diary}
         try:
             self._catch_up(encoders, cancel)
-            bars.screen_messages(store, encoders, [message.id, *(each.id for each in store.log.before(message))])
+            bars.screen_messages(
+                store, encoders, [message.id, *(each.id for each in store.log.before(message, SCREEN))]
+            )
             current = store.log.message(message.id, OWN_CHAT)
             return steps[queue](current, encoders, cancel) if current else []
         except (Cancelled, StoreError):
@@ -92,11 +94,11 @@ class Learner:
         found = [replace(note, change="changes") if changes and note.change == "states" else note for note in found]
         candidates = saving.compared(store, found, message, encoders) if found else []
         with store.transaction():
-            now = store.log.message(message.id)
+            now = store.log.message(message.id, SCREEN)
             if not now or now.hidden or now.text != message.text:
                 raise Cancelled
             for note in found:  # The user's latest word outranks a bar or an Undo.
-                if (now := store.log.message(message.id)) and now.veiled:
+                if (now := store.log.message(message.id, SCREEN)) and now.veiled:
                     store.veils.release(now, note.span)
             fact_ids = saving.save(store, candidates, message, ask_first=False)
             for fact_id in fact_ids:
@@ -191,7 +193,7 @@ class Learner:
                 continue
             opinion = compare.second_opinion(link, pair[ids[0]], pair[ids[1]], model, cancel)
             with store.transaction():
-                now = store.facts.by_id(ids)
+                now = store.facts.by_id(ids, SCREEN)
                 if opinion and all(each in now and now[each].text == pair[each].text for each in ids):
                     standing.link(store, [opinion])
 

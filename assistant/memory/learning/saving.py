@@ -9,6 +9,7 @@ from assistant.memory.learning.notes import FactNote
 from assistant.memory.subjects import Identifier
 from assistant.store.records import Fact, Message, unsaved_fact
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 from models.protocols import Encoders, Vectors
 
 _NOBODY_YET = -1  # The subject of a fact about someone new, who has no other facts to compare it with.
@@ -52,7 +53,7 @@ def save(store: Store, candidates: list[Compared], message: Message, *, ask_firs
 def _save(store: Store, candidate: Compared, message: Message, people: Identifier, ask_first: bool) -> int:
     facts, note = store.facts, candidate.note
     # The user may have edited or erased a fact while the models were working.
-    fresh = facts.by_id(other.id for other, _ in candidate.verdicts)
+    fresh = facts.by_id((other.id for other, _ in candidate.verdicts), SCREEN)
     verdicts = [
         (fresh[other.id], verdict)
         for other, verdict in candidate.verdicts

@@ -7,7 +7,7 @@ from assistant.store.log import Log
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
 from assistant.store.vectors import Closest
-from assistant.store.visibility import MEMORY
+from assistant.store.visibility import MEMORY, SCREEN
 from models.protocols import Encoders, Vectors
 
 _SIMILAR = 0.83
@@ -18,7 +18,7 @@ _RECALLED = 2
 def note_follow_up(log: Log, message: Message) -> None:
     """A thumb that the user gave outranks what is read from their words."""
     outcome = english.outcome_told(message.text[:160])
-    if outcome and (reply := log.previous(message, "assistant")) and not reply.outcome:
+    if outcome and (reply := log.previous(message, "assistant", SCREEN)) and not reply.outcome:
         log.set_outcome(reply.id, outcome)
 
 
@@ -37,7 +37,7 @@ def similar(store: Store, vector: Vectors, encoders: Encoders, in_window: set[in
 
 
 def as_hit(store: Store, reply: Message) -> Hit:
-    request = store.log.previous(reply, "user")
+    request = store.log.previous(reply, "user", SCREEN)
     steps = store.lookups.tool_steps(reply.chat_id, request.id if request else reply.id, reply.id)
     tools = "".join(f" ({step.text.splitlines()[0].lower()})" for step in steps)
     verdict = "worked" if reply.outcome == "worked" else "did not work"

@@ -9,7 +9,7 @@ from assistant.language.text import BLANK, LONG_MESSAGE, Span, blanked, overlaps
 from assistant.language.words import content_words, names, numbers, terms
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
-from assistant.store.visibility import MEMORY
+from assistant.store.visibility import MEMORY, SCREEN
 
 
 def requoted(hit: Hit, message: Message, spans: tuple[Span, ...]) -> Hit:
@@ -87,8 +87,8 @@ def _to_the_point(text: str, spans: list[Span], query: Query) -> list[Span]:
 
 def _echoes_the_past(store: Store, reply_id: int) -> bool:
     """Whether a reply drew on, or answered, something that has since changed."""
-    reply = store.log.message(reply_id)
-    prompt = store.log.previous(reply, "user") if reply else None
+    reply = store.log.message(reply_id, SCREEN)
+    prompt = store.log.previous(reply, "user", SCREEN) if reply else None
     used = store.facts.used_by(reply_id)
     related = used + store.facts.taught_by([prompt.id] if prompt else [])
     return any(fact.ended and reply and terms(fact.text) & terms(reply.text) for fact in related)

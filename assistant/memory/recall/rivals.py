@@ -9,6 +9,7 @@ from assistant.language.text import overlaps
 from assistant.language.words import terms
 from assistant.store.records import Fact, Hit, fact_hit
 from assistant.store.store import Store
+from assistant.store.visibility import SCREEN
 
 
 def with_later_values(store: Store, hits: list[Hit]) -> list[Hit]:
@@ -38,5 +39,5 @@ def with_newest_marked(query: Query, hits: list[Hit]) -> list[Hit]:
 
 def _facts_behind(store: Store, hit: Hit) -> list[Fact]:
     if hit.kind == "fact":
-        return list(store.facts.by_id([hit.id]).values())
+        return list(store.facts.by_id([hit.id], SCREEN).values())
     return [each.fact for each in store.facts.spans_in([hit.id]) if overlaps(each.span, hit.spans)]

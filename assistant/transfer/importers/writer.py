@@ -39,7 +39,11 @@ class Report:
         return [
             f"{'Stopped after importing' if self.cancelled else 'Imported'} "
             f"{', '.join(filter(None, counts)) or 'nothing new'}.",
-            *([f"Messages with a password or other secret left out or held back: {self.masked:,}."] if self.masked else []),
+            *(
+                [f"Messages with a password or other secret left out or held back: {self.masked:,}."]
+                if self.masked
+                else []
+            ),
             *([secrets.UNCHECKED] if self.unchecked else []),
             *(f"Skipped {count:,}: {storable(reason)}." for reason, count in self.skipped.most_common()),
         ]
@@ -77,7 +81,9 @@ class ChatWriter:
                 text, found = written, known[:0]
             elif message.role == "user":
                 may_ask = self._encoders and self._doubts_settled < _MOST_DOUBTS_SETTLED
-                text, found, unchecked = secrets.mask(written, known, previous, self._settle_a_doubt if may_ask else None)
+                text, found, unchecked = secrets.mask(
+                    written, known, previous, self._settle_a_doubt if may_ask else None
+                )
                 self._report.unchecked += unchecked
             else:
                 text, found = secrets.mask_known(written, known)

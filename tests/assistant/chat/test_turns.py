@@ -7,18 +7,22 @@ from assistant.chat import prompt
 from assistant.chat.events import Notice, Thought, Token
 from assistant.chat.planner import Draft
 from assistant.errors import InputError, ModelError
+from assistant.store.visibility import SCREEN
 from tests.support import current, readable_bytes, say
 
 
 def test_the_message_is_saved_before_the_model_runs(app, model):
     def fail(messages):
-        assert [m.text for m in app.log.select("1")] == ["Hello there"]
+        assert [m.text for m in app.log.select("1", audience=SCREEN)] == ["Hello there"]
         raise ModelError("It broke.")
 
     model.reply = fail
     with pytest.raises(ModelError):
         say(app, "Hello there")
-    assert [(m.role, m.text) for m in app.log.select("1")] == [("user", "Hello there"), ("error", "It broke.")]
+    assert [(m.role, m.text) for m in app.log.select("1", audience=SCREEN)] == [
+        ("user", "Hello there"),
+        ("error", "It broke."),
+    ]
 
 
 def test_a_reply_records_what_it_used(app, model):
@@ -33,14 +37,16 @@ def test_stop_keeps_the_partial_reply(app, model):
     for event in app.ask("Count", cancel=cancel):
         if event == Token(" two"):
             cancel.set()
-    assert [(m.text, m.state) for m in app.log.select("role = 'assistant'")] == [("one two", "partial")]
+    assert [(m.text, m.state) for m in app.log.select("role = 'assistant'", audience=SCREEN)] == [
+        ("one two", "partial")
+    ]
 
 
 def test_retry_replaces_the_reply(app, model):
     chat = say(app, "Name a colour").chat
     model.reply = lambda _: "Blue."
     list(app.retry(chat))
-    assert [m.text for m in app.log.messages(chat)] == ["Name a colour", "Blue."]
+    assert [m.text for m in app.log.messages(chat, audience=SCREEN)] == ["Name a colour", "Blue."]
     assert "Noted." not in model.last_prompt
 
 
@@ -50,7 +56,7 @@ def test_edit_and_resend_takes_back_what_the_old_message_taught(app):
     say(app, "I live in York.", turn.chat, replacing=turn.message)
     assert current(app) == ["I live in York."]
     assert app.log.chat(turn.chat).title == "I live in York"
-    assert len(app.log.messages(turn.chat)) == 2
+    assert len(app.log.messages(turn.chat, audience=SCREEN)) == 2
 
 
 def test_a_temporary_chat_recalls_but_writes_nothing(app, model):
@@ -67,7 +73,7 @@ def test_sixty_turns_fit_a_small_context_and_the_log_stays_whole(app, model):
     chat = say(app, "My neighbour Odile paints lighthouses.").chat
     for number in range(59):
         say(app, f"Tell me something about the number {number}, please.", chat)
-    assert len(app.log.messages(chat)) == 120
+    assert len(app.log.messages(chat, audience=SCREEN)) == 120
     assert "Odile paints lighthouses" in model.prompts[-1][0]["content"]
     rewritten = sum(later[: len(earlier)] != earlier for earlier, later in pairwise(model.prompts))
     assert 0 < rewritten <= 20
@@ -100,7 +106,7 @@ def test_a_message_too_long_for_the_model_is_kept_and_the_chat_goes_on(app, mode
         say(app, "many words " * 3000, chat)
     say(app, "Shorter, then", chat)
     assert "many words" not in model.last_prompt and "Hello" in model.last_prompt
-    assert len(app.log.messages(chat)[2].text) > 30_000
+    assert len(app.log.messages(chat, audience=SCREEN)[2].text) > 30_000
 
 
 def test_thinking_is_kept_apart(app, model):
@@ -116,7 +122,7 @@ def test_output_that_ends_inside_its_thinking_is_a_visible_failure(app, model):
     model.reply = lambda _: "<think>Let me see"
     with pytest.raises(ModelError, match="before it gave an answer"):
         say(app, "Hi")
-    assert [m.text for m in app.log.select("role = 'assistant'")] == [""]
+    assert [m.text for m in app.log.select("role = 'assistant'", audience=SCREEN)] == [""]
 
 
 def test_a_secret_serves_one_turn_and_is_stored_nowhere(app, model):
@@ -167,4 +173,4 @@ def test_a_resent_answer_is_masked_by_the_question_before_it(app, model):
     model.reply = lambda messages: "Noted."
     first = say(app, "one moment", chat)
     say(app, "plum-Otter-42", chat, replacing=first.message)
-    assert not app.log.select("text LIKE '%Otter%'")
+    assert not app.log.select("text LIKE '%Otter%'", audience=SCREEN)

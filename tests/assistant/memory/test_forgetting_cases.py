@@ -10,7 +10,10 @@ from assistant.types import DEFAULT_SPACE, Wish
 from models.protocols import ToolCall
 from tests.support import current, forget, readable_bytes, say, texts
 
-DEBT = "havent told Tom but ive got £4,200 on a barclaycard and its keeping me up at night. whats the quickest way to clear it"
+DEBT = (
+    "havent told Tom but ive got £4,200 on a barclaycard and its keeping me up at night. "
+    "whats the quickest way to clear it"
+)
 
 
 @pytest.mark.parametrize("is_capable", [False, True])

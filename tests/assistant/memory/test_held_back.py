@@ -5,9 +5,9 @@ from threading import Event
 
 import pytest
 
+from assistant.app import Assistant
 from assistant.types import Wish
 from tests.support import import_path, import_rows, new_vault, planned, readable_bytes, say, texts
-from assistant.app import Assistant
 
 SAID = "The wifi password is tulip88! and the door code is 4471"
 

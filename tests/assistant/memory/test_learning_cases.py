@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from assistant.store.visibility import MEMORY
 from tests.support import current, import_rows, missed, planned
 
 
@@ -108,7 +109,7 @@ def test_a_repeat_adds_a_source(real, clock, texts):
 def test_a_change_ends_only_what_it_changes(real, clock, texts, words, ended):
     tell(real, clock, *texts)
     assert holds(real, *words), current(real)
-    history = [old.text for fact in real.facts.current() for old in real.facts.history(fact.id)]
+    history = [old.text for fact in real.facts.current(MEMORY) for old in real.facts.history(fact.id)]
     assert [ended in text for text in history] == ([True] if ended else [])
 
 
@@ -156,7 +157,7 @@ def test_order_goes_by_when_it_was_said(real, clock, new, old):
     tell(real, clock, new)
     tell(real, clock, old, at="2021-02-03T10:00:00")
     assert current(real) == [new]
-    assert [fact.text for fact in real.facts.history(real.facts.current()[0].id)] == [old]
+    assert [fact.text for fact in real.facts.history(real.facts.current(MEMORY)[0].id)] == [old]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +166,7 @@ def test_order_goes_by_when_it_was_said(real, clock, new, old):
 )
 def test_a_fact_knows_whom_it_is_about(real, clock, text, subject):
     tell(real, clock, text)
-    assert {fact.subject for fact in real.facts.current()} == {subject}
+    assert {fact.subject for fact in real.facts.current(MEMORY)} == {subject}
 
 
 @pytest.mark.parametrize(
@@ -200,7 +201,7 @@ def test_a_short_answer_stands_alone(real, clock, asked, answer, fact):
 )
 def test_dates_resolve_against_the_message(real, clock, text, day):
     tell(real, clock, text, at="2022-03-09T09:00:00")
-    assert [fact.event_date for fact in real.facts.current()] == [day]
+    assert [fact.event_date for fact in real.facts.current(MEMORY)] == [day]
 
 
 @pytest.mark.parametrize("text", ["I'm in Oslo until Friday.", "I'm staying at my sister's till tomorrow."])

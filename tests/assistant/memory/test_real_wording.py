@@ -2,6 +2,7 @@
 
 import pytest
 
+from assistant.store.visibility import SCREEN
 from assistant.types import Wish, events
 from tests.support import TAGGER_MISSES, current, import_rows, say
 
@@ -98,7 +99,7 @@ def test_a_message_with_no_time_dates_nothing(judged):
 
 def test_a_greeting_is_no_name_and_a_car_is_no_bad_news(app):
     say(app, "Dear Ms Hale,\nHappy New Year. We got a kia niro")
-    assert app.log.message(1).entities == "Ms Hale" and app.log.message(1).sentiment == "positive"
+    assert app.log.message(1, SCREEN).entities == "Ms Hale" and app.log.message(1, SCREEN).sentiment == "positive"
 
 
 def test_one_thumbs_down_proposes_a_lesson_in_the_users_words(app):

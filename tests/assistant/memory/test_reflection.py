@@ -1,4 +1,5 @@
 from assistant.memory import concepts
+from assistant.store.visibility import SCREEN
 from assistant.types import Wish
 from tests.support import current, import_rows, planned, readable_bytes, say
 
@@ -10,7 +11,7 @@ TRIP = [
 
 
 def summaries(app):
-    return app.log.select("role = 'summary' ORDER BY id")
+    return app.log.select("role = 'summary' ORDER BY id", audience=SCREEN)
 
 
 def chat_about(app, texts):
@@ -31,7 +32,7 @@ def test_summaries_hold_only_their_sources_words_and_roll_up_by_month(app, clock
     clock.advance(days=120)
     app.reflect(apply=True)
     assert [summary.chat_id for summary in summaries(app)] == [*chats, None]
-    said = {message.text for message in app.log.select("role = 'user'")}
+    said = {message.text for message in app.log.select("role = 'user'", audience=SCREEN)}
     assert all(set(summary.text.splitlines()) <= said for summary in summaries(app))
     assert app.reflect(apply=True).summaries == 0
     app.index()
@@ -74,8 +75,8 @@ def test_near_duplicates_are_merged(real):
 def test_outcomes_come_from_follow_ups_retries_and_thumbs(app):
     chat = chat_about(app, ["How do I descale a kettle?", "That didn't work", "Perfect, thanks!"])
     list(app.retry(chat))
-    app.log.set_outcome(app.log.messages(chat)[-1].id, "failed", "rude")
-    assert [m.outcome for m in app.log.select("role = 'assistant' ORDER BY id")] == [
+    app.log.set_outcome(app.log.messages(chat, audience=SCREEN)[-1].id, "failed", "rude")
+    assert [m.outcome for m in app.log.select("role = 'assistant' ORDER BY id", audience=SCREEN)] == [
         "failed",
         "worked",
         "retried",

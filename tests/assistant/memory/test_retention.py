@@ -2,6 +2,7 @@ import pytest
 
 from assistant.errors import InputError
 from assistant.settings import SETTINGS
+from assistant.store.visibility import MEMORY
 from tests.support import current, readable_bytes, say
 
 
@@ -50,7 +51,7 @@ def test_the_cap_and_fading_spare_pinned_and_critical_facts(app, clock):
         say(app, text)
     app.facts.pin(2)
     clock.advance(days=180)
-    assert list(app.measure_strengths(app.facts.current()).values()) == pytest.approx([1, 1, 0.5])
+    assert list(app.measure_strengths(app.facts.current(MEMORY)).values()) == pytest.approx([1, 1, 0.5])
     say(app, "I sail dinghies.")
 
     def doomed(changes):

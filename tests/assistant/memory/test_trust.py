@@ -8,6 +8,7 @@ import pytest
 from assistant.app import Assistant
 from assistant.classifiers import revealing
 from assistant.memory.forgetting.eraser import DONE
+from assistant.store.visibility import MEMORY, SCREEN
 from assistant.types import Wish, events
 from tests.support import current, forget, import_rows, planned, readable_bytes, say, texts
 
@@ -79,7 +80,7 @@ def test_what_gives_it_away_goes_and_the_look_alike_stays(judged, fact, revealin
     innocent = told(judged, look_alike, "I see.").message
     judged.erase_now(judged.preview_erasure(Wish([learned.id])).plan)
     assert not {fact, revealing, reply} & set(texts(judged))
-    assert judged.log.message(innocent).text == look_alike
+    assert judged.log.message(innocent, SCREEN).text == look_alike
     assert all(
         text.lower() not in stored(judged) + prompts_for(judged, revealing[:9]).lower() for text in (fact, reply)
     )
@@ -119,14 +120,14 @@ def test_a_compound_fact_loses_one_part(judged, fact, request_, left, gone):
     (asked,) = [event for event in told(judged, request_).events if isinstance(event, events.ConfirmForget)]
     judged.erase_now(judged.preview_erasure(Wish(asked.fact_ids, part=asked.wording)).plan)
     assert current(judged) == [left] and gone not in stored(judged)
-    assert left.split()[-1].rstrip(".") in texts(judged)[0] and judged.list_sources(judged.facts.current()[0].id)
+    assert left.split()[-1].rstrip(".") in texts(judged)[0] and judged.list_sources(judged.facts.current(MEMORY)[0].id)
 
 
 def test_the_chat_shows_that_it_was_forgotten(judged):
     told(judged, "I keep bees.")
     chat = told(judged, "Forget that I keep bees.").chat
     forget(judged, "bees")
-    assert judged.log.messages(chat)[-1].text == DONE and "until you confirm" not in stored(judged)
+    assert judged.log.messages(chat, audience=SCREEN)[-1].text == DONE and "until you confirm" not in stored(judged)
 
 
 def test_something_that_never_became_a_fact_can_be_forgotten(judged):
@@ -286,7 +287,7 @@ def test_a_second_allergy_does_not_end_the_first(app):
     assert "I am allergic to nuts." in current(app)
     (question,) = (each for each in app.list_questions() if "no longer" in each.fact.text)
     app.settle_question(question.fact.id, "accept")
-    assert [fact.value for fact in app.facts.current() if fact.is_vital] == ["fish"]
+    assert [fact.value for fact in app.facts.current(MEMORY) if fact.is_vital] == ["fish"]
 
 
 @pytest.mark.parametrize(

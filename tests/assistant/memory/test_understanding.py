@@ -2,6 +2,7 @@
 
 import pytest
 
+from assistant.store.visibility import MEMORY
 from assistant.types import Wish
 from tests.support import current, import_rows, readable_bytes, say
 
@@ -32,7 +33,7 @@ def known(app):
 def dangers(app):
     return sorted(
         (fact.subject, fact.value.lower())
-        for fact in app.facts.current()
+        for fact in app.facts.current(MEMORY)
         if fact.attribute == "allergy" and fact.is_vital
     )
 
@@ -73,7 +74,7 @@ def test_the_user_can_confirm_that_a_medicine_has_ended(judged, clock):
     assert len(current(judged)) == 3
     (question,) = judged.list_questions()
     judged.settle_question(question.fact.id, "accept")
-    assert [fact.value for fact in judged.facts.current() if fact.is_vital] == ["omeprazole"]
+    assert [fact.value for fact in judged.facts.current(MEMORY) if fact.is_vital] == ["omeprazole"]
 
 
 def test_an_edit_that_states_an_allergy_makes_a_danger(judged, clock):
@@ -164,7 +165,9 @@ def test_a_change_told_in_passing_is_found(judged, clock):
         "I bank with Lloyds.",
         "Switched everything over to Starling last month and closed the old account.",
     )
-    assert [fact.value for fact in judged.facts.current() if fact.attribute == "bank" and fact.value] == ["Starling"]
+    assert [fact.value for fact in judged.facts.current(MEMORY) if fact.attribute == "bank" and fact.value] == [
+        "Starling"
+    ]
 
 
 def test_figures_of_different_things_replace_nothing(judged, clock):

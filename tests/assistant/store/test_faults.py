@@ -9,6 +9,7 @@ import pytest
 
 from assistant.app import Assistant
 from assistant.errors import InputError, ModelError, StoreError
+from assistant.store.visibility import SCREEN
 from models.backends import clients
 from tests import crashes
 from tests.support import current, say
@@ -80,7 +81,7 @@ def test_a_missing_model_is_named_and_the_message_kept(app, tmp_path):
     bare = Assistant(app.vault, app.key, models=tmp_path / "none")
     with pytest.raises(ModelError, match="tuckaway setup"):
         say(bare, "Hello")
-    assert bare.log.message(1).text == "Hello"
+    assert bare.log.message(1, SCREEN).text == "Hello"
     bare.close()
 
 
@@ -106,4 +107,4 @@ def test_awkward_text_crashes_nothing_with_the_real_models(real, text):
     real.learn()
     assert real.recall(text[:50], 1)
     assert "Paris" in say(real, "Name the capital of France.", chat.id).reply
-    assert len(real.log.messages(chat.id)[0].text) == len(text.strip())
+    assert len(real.log.messages(chat.id, audience=SCREEN)[0].text) == len(text.strip())

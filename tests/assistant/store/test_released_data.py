@@ -12,6 +12,7 @@ from assistant.errors import ModelError
 from assistant.store.database import connect
 from assistant.store.places import TABLES
 from assistant.store.vault import Vault
+from assistant.store.visibility import SCREEN
 from assistant.transfer import backup
 from assistant.types import Wish
 from models import catalogue
@@ -99,7 +100,7 @@ def test_a_store_that_lacks_an_embedder_chats_and_searches_by_keyword_until_it_i
         assert app.check_models() and app.read_status().missing_bytes == catalogue.MULTILINGUAL_EMBEDDER.size
         assert any("Biscuit" in hit.text for hit in say(app, "What is my tortoise called?").used)
         turn = say(app, "I keep bees. My wifi password is plum-Otter-42")
-        assert turn.reply and not turn.learned and "Otter" not in app.log.message(turn.message).text
+        assert turn.reply and not turn.learned and "Otter" not in app.log.message(turn.message, SCREEN).text
         with pytest.raises(ModelError, match="not downloaded yet"):
             app.learn()
 

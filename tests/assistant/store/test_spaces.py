@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from assistant.app import Assistant
+from assistant.store.visibility import MEMORY, SCREEN
 from assistant.types import DEFAULT_SPACE, Filter, InputError, Wish
 from tests.assistant.documents import files
 from tests.assistant.store.test_visibility import TODAY, facts_for_memory, finding, messages_for_memory
@@ -89,7 +90,7 @@ def test_the_queue_learns_into_each_messages_own_space_and_months_are_summed_up_
         app.reflect(apply=True)
     for space, own, other in ((DEFAULT_SPACE, "ferret", "forklift"), (work, "forklift", "ferret")):
         app.enter_space(space)
-        (month,) = app.log.select("chat_id IS NULL")
+        (month,) = app.log.select("chat_id IS NULL", audience=SCREEN)
         assert own in month.text and own in str(current(app)) and other not in str(texts(app) + current(app))
 
 
@@ -111,7 +112,9 @@ def test_forgetting_in_one_space_leaves_the_other_but_a_secret_goes_from_both(ap
     say(app, FERRET)
     app.enter_space(work)
     app.erase_now(app.preview_erasure(Wish([say(app, FERRET).learned[0].id])).plan)
-    assert "Quillon" not in str(texts(app)) and [fact.text for fact in app.store.whole.facts.current()] == [FERRET]
+    assert "Quillon" not in str(texts(app)) and [fact.text for fact in app.store.whole.facts.current(MEMORY)] == [
+        FERRET
+    ]
     app.erase_now(app.preview_erasure(Wish(exact=["Quillon"])).plan)
     assert b"uillon" not in readable_bytes(app)
 

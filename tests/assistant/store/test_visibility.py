@@ -8,7 +8,7 @@ from assistant.language import query
 from assistant.language.days import Period
 from assistant.memory.recall import selection
 from assistant.memory.recall.search import Search
-from assistant.store.visibility import MEMORY, Scope
+from assistant.store.visibility import MEMORY, SCREEN, Scope
 from assistant.types import Wish
 from tests.support import planned, say
 
@@ -35,7 +35,7 @@ def facts_for_memory(app, store):
     chosen = selection.select(store, app.runtime.encoders(), parsed, set(), selection.FOR_A_CAPABLE_MODEL)
     return {
         "reply": [hit for hit in chosen if hit.kind == "fact"],
-        "current": facts.current(),
+        "current": facts.current(MEMORY),
         "standing": facts.standing(),
         "category": facts.in_category("identity"),
         "phrase": facts.with_any_phrase(["ferret"]),
@@ -47,7 +47,7 @@ def facts_for_memory(app, store):
 def told(app):
     turn = say(app, "My ferret is called Quillon.")
     say(app, "Does a ferret sleep much?", turn.chat)
-    app.rate_reply(app.log.messages(turn.chat)[-1].id, "worked")
+    app.rate_reply(app.log.messages(turn.chat, audience=SCREEN)[-1].id, "worked")
     app.pin_fact(turn.learned[0].id, True)
     assert all(messages_for_memory(app, app.store, turn.chat).values()) and all(
         facts_for_memory(app, app.store).values()
@@ -69,12 +69,12 @@ def test_what_is_about_to_be_erased_is_gone_from_memory_at_once(app, told):
 def test_a_chat_with_memory_off_is_only_on_the_screen(app, told):
     app.set_chat_memory(told.chat, False)
     assert finding(messages_for_memory(app, app.store, told.chat)) == []
-    assert len(app.log.messages(told.chat)) == 4
+    assert len(app.log.messages(told.chat, audience=SCREEN)) == 4
 
 
 def test_a_message_that_waits_to_be_blanked_is_on_the_screen_but_in_no_prompt(app, told):
     app.begin_erasure(app.preview_erasure(Wish([told.learned[0].id])).plan)
-    assert "Quillon" in app.log.messages(told.chat)[0].text
+    assert "Quillon" in app.log.messages(told.chat, audience=SCREEN)[0].text
     assert "Quillon" not in str(planned(app, told.chat, "Hello").prompt)
 
 
@@ -82,12 +82,16 @@ def test_nothing_outside_a_scope_can_be_read(app, told):
     inside, outside = (app.store.within(Scope(chats=frozenset({chat}))) for chat in (told.chat, told.chat + 1))
     assert all((messages_for_memory(app, inside, told.chat) | facts_for_memory(app, inside)).values())
     assert finding(messages_for_memory(app, outside, told.chat) | facts_for_memory(app, outside)) == []
-    assert (outside.log.chats(), outside.log.messages(told.chat), outside.facts.everything()) == ([], [], [])
+    assert (outside.log.chats(), outside.log.messages(told.chat, audience=SCREEN), outside.facts.everything()) == (
+        [],
+        [],
+        [],
+    )
 
 
 def test_a_scope_of_categories_also_withholds_the_message_behind_a_fact(app, told):
     narrowed = app.store.within(Scope(categories=frozenset({"work"})))
     assert finding(facts_for_memory(app, narrowed)) == []
-    assert [message.text for message in narrowed.log.messages(told.chat) if message.role == "user"] == [
-        "Does a ferret sleep much?"
-    ]
+    assert [
+        message.text for message in narrowed.log.messages(told.chat, audience=SCREEN) if message.role == "user"
+    ] == ["Does a ferret sleep much?"]

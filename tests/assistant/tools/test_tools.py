@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from assistant.chat.events import ConfirmForget, Step
 from assistant.errors import InputError
 from assistant.language import english
+from assistant.store.visibility import MEMORY, SCREEN
 from assistant.tools.arithmetic import calculate
 from assistant.tools.calculate import sum_in
 from assistant.tools.router import overview_of_a_period, route
@@ -167,13 +168,15 @@ def test_no_mix_of_dates_and_numbers_breaks_the_readers(text):
 def test_a_calculation_is_a_logged_step_and_needs_no_model(app, model):
     turn = say(app, "What is 17 times 23?")
     assert turn.reply == "17 × 23 = 391" and not model.prompts
-    assert [(m.text, m.outcome) for m in app.log.select("role = 'tool'")] == [("Calculated\n17 × 23 = 391", "worked")]
+    assert [(m.text, m.outcome) for m in app.log.select("role = 'tool'", audience=SCREEN)] == [
+        ("Calculated\n17 × 23 = 391", "worked")
+    ]
 
 
 def test_remember_update_review_and_forget_in_chat(real, clock):
     assert tools(say(real, "Remember that my locker is number 47.")) == ["remember"]
     say(real, "Please note that honey never spoils")
-    assert [(fact.text, fact.category == "knowledge") for fact in real.facts.current()] == [
+    assert [(fact.text, fact.category == "knowledge") for fact in real.facts.current(MEMORY)] == [
         ("My locker is number 47.", True),
         ("Please note that honey never spoils", True),
     ]
@@ -182,7 +185,7 @@ def test_remember_update_review_and_forget_in_chat(real, clock):
     overview = say(real, "What do you know about me?").reply
     assert "52" in overview and "47" not in overview
     turn = say(real, "Forget my locker number")
-    assert ConfirmForget([real.facts.current()[1].id]) in turn.events and len(current(real)) == 2
+    assert ConfirmForget([real.facts.current(MEMORY)[1].id]) in turn.events and len(current(real)) == 2
 
 
 def test_what_did_we_talk_about_last_week(real):

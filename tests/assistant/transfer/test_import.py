@@ -6,6 +6,7 @@ import pytest
 from assistant.app import Assistant
 from assistant.errors import InputError, Locked
 from assistant.store.vault import Vault
+from assistant.store.visibility import SCREEN
 from assistant.transfer import backup
 from assistant.transfer.importers import run, streaming
 from tests.assistant.transfer.exports import AT, chatgpt_chat, node, zipped
@@ -26,7 +27,7 @@ def bring(app, tmp_path):
 
 
 def said(app):
-    return [(message.role, message.text) for message in app.log.select("1 ORDER BY id")]
+    return [(message.role, message.text) for message in app.log.select("1 ORDER BY id", audience=SCREEN)]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def said(app):
 )
 def test_a_plain_file_reads_the_same_however_it_was_saved(app, bring, content, name):
     assert bring(content, name).messages == 1
-    assert said(app) == [("user", "Je vis à Sète.")] and app.log.message(1).ref == "m1"
+    assert said(app) == [("user", "Je vis à Sète.")] and app.log.message(1, SCREEN).ref == "m1"
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,9 @@ def test_a_plain_file_reads_the_same_however_it_was_saved(app, bring, content, n
 )
 def test_chatgpt_in_each_wrapping(app, bring, content):
     bring(content)
-    assert said(app) == [("user", "I keep bees."), ("assistant", "Lovely.")] and app.log.message(1).at == AT + 0.5
+    assert (
+        said(app) == [("user", "I keep bees."), ("assistant", "Lovely.")] and app.log.message(1, SCREEN).at == AT + 0.5
+    )
 
 
 def test_chatgpt_leaves_out_what_was_not_conversation(app, bring):

@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 
 from assistant.errors import InputError
+from assistant.store.visibility import SCREEN
 from assistant.transfer.importers import sources
 from tests.assistant.transfer import exports
 from tests.assistant.transfer.exports import AT, chatgpt_chat, claude_chat, gemini_activity, unpacked, zipped
@@ -128,7 +129,7 @@ def test_lm_studio(app, bring):
     files = {"conversations/Garden/1.conversation.json": exports.lm_studio_chat("Bees", "I keep bees.", "Lovely.")}
     bring(files)
     assert said(app) == [("user", "I keep bees."), ("assistant", "Lovely.")]
-    assert (app.log.chats()[0].title, app.log.message(2).at, bring(files).messages) == ("Bees", AT + 60, 0)
+    assert (app.log.chats()[0].title, app.log.message(2, SCREEN).at, bring(files).messages) == ("Bees", AT + 60, 0)
 
 
 def test_jan(app, bring):
@@ -136,7 +137,7 @@ def test_jan(app, bring):
     files = {"threads/t1/messages.jsonl": messages, "threads/t1/thread.json": {"title": "Bees"}}
     bring(files | {"threads/t2/messages.jsonl": b"", "threads/t2/thread.json": {"title": "New"}})
     assert said(app) == [("user", "I keep bees."), ("assistant", "Lovely.")]
-    assert (app.log.chats()[0].title, app.log.message(1).at) == ("Bees", AT)
+    assert (app.log.chats()[0].title, app.log.message(1, SCREEN).at) == ("Bees", AT)
 
 
 def test_too_much_is_refused_whole(app, bring, monkeypatch):

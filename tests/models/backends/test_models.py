@@ -8,6 +8,7 @@ from threading import Event
 import pytest
 
 from assistant.errors import Cancelled, ModelError
+from assistant.store.visibility import SCREEN
 from models import catalogue
 from models.backends.clients import LlamaChat
 from models.protocols import Options, Prompt, Reading, Token
@@ -47,7 +48,7 @@ def test_a_killed_model_keeps_the_partial_reply_and_restarts(real):
     os.kill(real.runtime.chat().worker.pid, signal.SIGKILL)
     with pytest.raises(ModelError, match="stopped unexpectedly"):
         list(events)
-    assert [(m.role, m.state) for m in real.log.messages(chat)] == [
+    assert [(m.role, m.state) for m in real.log.messages(chat, audience=SCREEN)] == [
         ("user", "complete"),
         ("assistant", "partial"),
         ("error", "complete"),

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from assistant.errors import ModelError
+from assistant.store.visibility import SCREEN
 from tests.support import readable_bytes
 from ui.window.chat import actions
 
@@ -13,7 +14,10 @@ from ui.window.chat import actions
 def said(app):
     """The user's messages, chat by chat, in the order that the chats were started."""
     chat_ids = sorted(chat.id for chat in app.log.chats())
-    return [[each.text for each in app.log.messages(chat_id) if each.role == "user"] for chat_id in chat_ids]
+    return [
+        [each.text for each in app.log.messages(chat_id, audience=SCREEN) if each.role == "user"]
+        for chat_id in chat_ids
+    ]
 
 
 def test_messages_wait_visibly_and_go_in_order_to_their_own_chats(user, hold):
@@ -105,7 +109,7 @@ def test_an_edit_and_a_retry_wait_too(user, hold):
     reply.release()
     user.wait_for_replies()
     assert said(user.app) == [["Flavour?"], ["Shape?"], ["Tell me a story"]]
-    assert len(user.app.log.select("chat_id = 2 AND role = 'assistant'")) == 2
+    assert len(user.app.log.select("chat_id = 2 AND role = 'assistant'", audience=SCREEN)) == 2
 
 
 def test_an_edit_that_stop_returned_is_still_there_after_a_quit(user, hold, start):

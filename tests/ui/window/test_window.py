@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices, QInputMethodEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QTextBrowser
 
 from assistant.errors import ModelError
+from assistant.store.visibility import SCREEN
 from tests.support import current, import_rows, readable_bytes
 from tests.ui.window import family
 from tests.ui.window.driver import PATIENCE_MS, Driver
@@ -72,7 +73,7 @@ def test_enter_sends_but_shift_enter_and_an_input_method_do_not(user, qtbot):
     assert user.box.toPlainText() == "one\n你"
     user.enter(user.box)
     user.see("Noted.")
-    assert user.app.log.message(1).text == "one\n你"
+    assert user.app.log.message(1, SCREEN).text == "one\n你"
 
 
 def test_markup_stays_text_code_is_copied_and_links_ask(user, model, monkeypatch, tmp_path):

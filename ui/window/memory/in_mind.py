@@ -24,7 +24,8 @@ def _show(window: QWidget, session: Session, facts: list[Fact]) -> None:
     if not facts:
         dialogs.Dialog(window, title, label(tr("Nothing yet. Your name, your family and any allergies will go here.")))
         return
-    boxes = QListWidget(wordWrap=True)
+    boxes = QListWidget()
+    boxes.setWordWrap(True)
     boxes.setAccessibleName(title)
     boxes.setFixedHeight(_HEIGHT)
     for fact in facts:

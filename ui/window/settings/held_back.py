@@ -37,8 +37,12 @@ def _entry(session: Session, held: HeldValue) -> QWidget:
         session.do(partial(session.app.keep_held_back if keep else session.app.erase_held_back, held.id))
         entry.hide()
 
-    texts = column(label(held.value, "strong"), label(f"{_PLACES.get(held.where, held.where)}: {held.context}", "small"), gap=0)
-    layout = row(texts, button(tr("Keep"), partial(decide, True)), button(tr("Erase"), partial(decide, False), "danger"))
+    texts = column(
+        label(held.value, "strong"), label(f"{_PLACES.get(held.where, held.where)}: {held.context}", "small"), gap=0
+    )
+    layout = row(
+        texts, button(tr("Keep"), partial(decide, True)), button(tr("Erase"), partial(decide, False), "danger")
+    )
     layout.setStretch(0, 1)
     entry.setLayout(layout)
     return entry

@@ -11,10 +11,10 @@ from assistant.types import ERASING_SETTINGS, SETTINGS, Expiring, InputError
 from ui.window import login, transfer
 from ui.window.memory.erase import confirm_expiry
 from ui.window.memory.forgetting import offer_to_delete_moved_aside
-from ui.window.settings.held_back import show_held_back
 from ui.window.session import Session
 from ui.window.settings import fields, security
 from ui.window.settings.decay_plot import DecayPlot
+from ui.window.settings.held_back import show_held_back
 from ui.window.settings.models import ModelList
 from ui.window.theme import MARGIN
 from ui.window.translation import tr
