@@ -148,11 +148,13 @@ class Memoised:
 def script_learning(monkeypatch):
     """The fitted weights mean nothing on scripted vectors, so the models that have them are scripted too."""
     from assistant.classifiers import (
+        consuming,
         reply_sentences,
         request_kinds,
         revealing,
         secret_values,
         situations,
+        sourcing,
         tagger,
         topics,
     )
@@ -164,6 +166,8 @@ def script_learning(monkeypatch):
     monkeypatch.setattr(revealing, "odds", lambda suspects, _: weighing.Judges().odds(list(suspects)))
     monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful])
     monkeypatch.setattr(topics, "probabilities", lambda pairs, _: [0] * len(pairs))
+    monkeypatch.setattr(sourcing, "probability", lambda *_: 0)
+    monkeypatch.setattr(consuming, "probability", lambda *_: 1)
     monkeypatch.setattr(situations, "of_request", lambda *_: {"none": 1.0})
     monkeypatch.setattr(reply_sentences, "kind_of", lambda *_: defaultdict(float, other=1))
     monkeypatch.setattr(request_kinds, "kind_of", lambda text, _: "detail" if asks_for_a_detail(text) else "other")

@@ -130,6 +130,13 @@ def readable_bytes(app):
     return image + b"".join(path.read_bytes() for path in others)
 
 
+def bytes_beside_the_held(app):
+    """The same, once the table of held-back secrets has been emptied. It alone may hold one."""
+    app.store.held.delete(each.id for each in app.store.held.everything())
+    app.store.db.empty_log()
+    return readable_bytes(app)
+
+
 def wal_size(app):
     wal = app.vault.store_path.with_suffix(".db-wal")
     return wal.stat().st_size if wal.exists() else 0

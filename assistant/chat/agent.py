@@ -201,11 +201,10 @@ class Agent:
             raise ModelError("The model stopped before it gave an answer; try again, or raise the context length.")
 
     def _checker(self, plan: ReplyPlan) -> Checker:
-        given = "\n".join(message["content"] for message in plan.prompt.messages)
         evidence = Evidence(
             self._message.text,
             plan.kind,
-            given.removeprefix(prompt.CAPABLE.system),
+            plan.sources,
             warning.risks(self._store, self._message.text) if self._chat.memory_on else (),
             has_acted=any(step.result.ok and (step.is_outside or step.changes_memory) for step in self._steps),
             has_passages=bool(plan.consulted.passages),

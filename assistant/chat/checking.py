@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from assistant.chat import sourcing
 from assistant.chat.events import Checked
-from assistant.classifiers import reply_sentences
+from assistant.classifiers import reply_sentences, sourcing
 from assistant.classifiers.request_kinds import FROM_MEMORY
 from assistant.errors import ModelError
 from assistant.hazards.conflicts import conflicts_in
 from assistant.language import english, reply_language
 from assistant.language.sentences import sentences
-from assistant.language.words import content_words, names, words
+from assistant.language.words import content_words, words
 from assistant.store.records import Fact
 from models.protocols import Encoders
 
 _LIKELY = 0.5
-_POSSIBLE = 0.15  # Enough where the request asks for a memory, as "St John's." shows no sign of being one.
+_MAY_BE_A_CLAIM = 0.1  # Less is not worth judging, unless a memory was asked for: "St John's." shows no sign.
 _LONGEST_SENTENCE = 500  # characters that are read
 
 
@@ -24,7 +23,7 @@ _LONGEST_SENTENCE = 500  # characters that are read
 class Evidence:
     request: str
     kind: str  # Of the request.
-    given: str  # All that the prompt held: the card, the chat, memories, passages and tools' results.
+    sources: Sequence[str]  # All that the model was given: the card, the chat, memories, passages and results.
     risks: Sequence[Fact] = ()  # The allergies, diets, conditions and medicines that are in play.
     has_acted: bool = False  # A tool did something.
     has_passages: bool = False
@@ -82,11 +81,13 @@ class Checker:
         return sentence
 
     def _lacks_a_source(self, sentence: str, is_a_claim: float, is_recall: bool) -> bool:
-        missing: set[str] = set()
-        if is_a_claim >= (_POSSIBLE if is_recall else _LIKELY):
-            missing = sourcing.unsourced(sentence, self._evidence.given, self._encoders, all_is_claimed=is_recall)
-        self._invented |= missing & set(words(" ".join(names(sentence))))
-        return bool(missing or self._invented & set(words(sentence)))  # What follows may build on an invented name.
+        if self._invented & set(words(sentence)):  # It builds on a name that was invented earlier.
+            return True
+        said = sourcing.Said(sentence, self._evidence.request, self._evidence.sources, is_recall)
+        if not (is_recall or is_a_claim >= _MAY_BE_A_CLAIM) or sourcing.probability(said, self._encoders) < _LIKELY:
+            return False
+        self._invented |= sourcing.invented_names(said)
+        return True
 
     def _phrase(self, name: str) -> str:
         return reply_language.phrase(name, self._evidence.request)

@@ -16,7 +16,7 @@ from assistant.classifiers.request_kinds import FROM_MEMORY
 from assistant.errors import InputError
 from assistant.hazards.conflicts import Conflict
 from assistant.language import english, query
-from assistant.language.days import day_of
+from assistant.language.days import day_of, long_date
 from assistant.language.words import numbers, terms
 from assistant.memory import bars, card
 from assistant.memory.recall import quoting, selection
@@ -65,6 +65,7 @@ class ReplyPlan:
     uses: list[Use]
     tokens: int
     window: frozenset[int]  # The earlier messages that the prompt holds.
+    sources: list[str]  # Each thing that it tells the model, on which a claim in the reply may rest.
     kind: str  # Of the request, once it is finished.
     is_worked_out: bool  # Code has worked out its answer from dates in memory.
     knows_nothing: bool = False
@@ -289,7 +290,10 @@ class Planner:
             use = uses.get(hit.key, Use(hit, False, from_card=True))
             uses[hit.key] = replace(use, hit=replace(use.hit, card=True))
         tokens = self._runtime.chat().count(whole)
-        return ReplyPlan(whole, list(uses.values()), tokens, frozenset(view.message_ids), kind, bool(worked_out))
+        sources = [*(self._wording.source(use.hit) for use in uses.values()), *view.said, worked_out]
+        sources += [*(step.result.text for step in tool_steps), f"Today is {self._today:%A} {long_date(self._today)}."]
+        window = frozenset(view.message_ids)
+        return ReplyPlan(whole, list(uses.values()), tokens, window, sources, kind, bool(worked_out))
 
     def _kind(self, draft: Draft) -> str:
         return request_kinds.kind_of(draft.text, self._runtime.encoders()) if draft.is_finished else "other"

@@ -49,6 +49,12 @@ class Wording(ABC):
         """What follows a message that may be about the user's documents. Later turns leave it out."""
         return ""
 
+    def source(self, hit: Hit) -> str:
+        """What a hit says, with the dates that its note gives."""
+        if hit.file:
+            return f"{hit.citation}. {hit.with_heading}"
+        return f"{hit.text.rstrip('.')}{_absolute_date(hit)}. Told on {long_date(day_of(hit.at))}."
+
     def passage(self, hit: Hit) -> str:
         return f"[{hit.citation}]\n{hit.with_heading}"
 

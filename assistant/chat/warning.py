@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from assistant.attributes import RELATIONS
-from assistant.classifiers import situations, tagger
+from assistant.classifiers import consuming, tagger
 from assistant.hazards import conflicts
 from assistant.hazards.conflicts import Conflict
 from assistant.language.text import blanked
@@ -15,22 +15,19 @@ from models.protocols import Encoders
 
 # Their allergy counts only when they are spoken of. The family's always does.
 _OUTSIDE_THE_FAMILY = ("ex", "friend", "neighbour", "colleague", "contact", "pet")
-_AT_TABLE, _MAY_BE_AT_TABLE = ("food", "restaurant"), 0.1
+_MAY_BE_CONSUMED = 0.1  # It is low, as a missed allergy costs more than a needless warning.
 
 
 def found_in(store: Store, encoders: Encoders, request: str, earlier: str, reply: str = "") -> list[Conflict]:
     """The conflicts of a request, or of its reply, with what is known. `earlier` is the user's message before."""
-    found = conflicts.conflicts_in([request, reply], risks(store, f"{earlier} {request} {reply}"))
-    if not found or not encoders.is_complete:
+    facts = risks(store, f"{earlier} {request} {reply}")
+    if not (found := conflicts.conflicts_in([request, reply], facts)) or not encoders.is_complete:
         return found
     # Telling of an allergy again is no request for the allergen.
     claims = tagger.read_one(request, encoders).claims
     told = [each.span for each in claims if each.attribute in conflicts.ATTRIBUTES and each.probability >= 0.5]
-    asked = situations.of_request(encoders.embed([request], "query")[0])
-    is_at_table = (
-        sum(asked.get(name, 0) for name in _AT_TABLE) >= _MAY_BE_AT_TABLE
-    )  # "Flights to Turkey" break no diet.
-    facts = [each.fact for each in found if is_at_table or each.fact.attribute != "diet"]
+    if max(consuming.probability(text, encoders) for text in filter(None, (request, reply))) < _MAY_BE_CONSUMED:
+        facts = [fact for fact in facts if fact.attribute not in ("allergy", "diet")]
     return conflicts.conflicts_in([blanked(request, told), reply], facts)
 
 

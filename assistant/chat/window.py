@@ -37,6 +37,7 @@ class View:
     day: date | None = None
     last_user_text: str = ""
     card: list[Fact] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)  # The instructions, the summary, and each turn and note.
 
     def text_by(self, *roles: str) -> str:
         """With the custom instructions and the summary, which are the user's words too."""
@@ -123,7 +124,7 @@ class Window:
         facts = self._card(turns)
         instructions = self._store.settings["model.instructions"]
         system = self._wording.system_message(card.as_text(facts), instructions, summary, opened)
-        view = View([system], opened, day=opened, card=facts)
+        view = View([system], opened, day=opened, card=facts, said=[instructions, summary])
         used = uses.of_replies(self._store, self._log, (turn.id for turn in turns if turn.role == "assistant"))
         stale = self._stale([use.hit for found in used.values() for use in found], {turn.id for turn in turns})
         turns = _without_reminders(turns)
@@ -140,11 +141,13 @@ class Window:
                     turn.text, [_as_sent(hit) for hit in notes], day if day != view.day else None
                 )
                 view.messages = _appended(view.messages, "user", content)
+                view.said += [*map(self._wording.source, notes), readable(turn.text)]
                 view.sent.update(hit.key for hit in notes)
                 view.day, view.last_user_text = day, turn.text
                 view.message_ids.add(turn.id)
             elif turn.role == "assistant" and turn.text and len(view.messages) > 1:
                 view.messages = _appended(view.messages, "assistant", readable(turn.text))
+                view.said.append(readable(turn.text))
                 view.message_ids.add(turn.id)
         return view
 

@@ -54,16 +54,22 @@ def _ruled_out_by(fact: Fact) -> dict[Hazard, Hazard | None]:
     ruled_out: dict[Hazard, Hazard | None] = {
         table[name]: cause for cause in named if cause.kind in ("diet", "condition") for name in cause.avoids
     }
-    if attribute == "allergy" or (attribute == "diet" and not ruled_out):
+    is_an_allergy = attribute == "allergy" or (attribute == "danger" and _is_a_reaction(told))
+    if is_an_allergy or (attribute == "diet" and not ruled_out):
         # "Gluten free" names gluten too.
         things = [each.hazard for each in told if each.role != "found_in" and each.hazard.kind in ("substance", "drug")]
         members = [table[name] for thing in things if thing.kind == "substance" for name in thing.avoids]
         ruled_out |= dict.fromkeys([*things, *members, *(_unlisted(fact) if attribute == "allergy" else [])])
-    elif attribute != "diet":
+    if attribute not in ("allergy", "diet"):
         for drug in (each.hazard for each in told if each.role != "unless" and each.hazard.kind == "drug"):
             clashing = [each for each in table.values() if each.id in drug.avoids or drug.id in each.avoids]
             ruled_out |= {each: drug for each in clashing if each.kind != "condition" and each != drug}
     return ruled_out
+
+
+def _is_a_reaction(told: list[Mention]) -> bool:
+    """A danger that names a food, as "egg anaphylaxis" does, is an allergy by another name."""
+    return any(each.role == "names" and each.hazard.kind == "substance" for each in told)
 
 
 def _unlisted(fact: Fact) -> list[Hazard]:

@@ -6,7 +6,7 @@ from assistant.secrets import mask
 from assistant.store.visibility import SCREEN
 from assistant.types import LooksSecret, Wish
 from models.protocols import ToolCall
-from tests.support import current, readable_bytes, say, texts
+from tests.support import bytes_beside_the_held, current, readable_bytes, say, texts
 
 # Put together here, so that no scanner takes this file for a leak.
 AWS = "AKIA" + "IOSFODNN7EXAMPLE"
@@ -52,9 +52,9 @@ def encoders(request, real_encoders):
     ],
 )
 def test_secrets_are_masked(template, secret, encoders):
-    masked, found = mask(template.format(secret), encoders=encoders)
+    masked, found, _ = mask(template.format(secret), encoders=encoders)
     before, after = template.split("{}")
-    assert masked == f"{before}[{found[0].kind} not saved]{after}"
+    assert masked == f"{before}{found[0].marker}{after}"
 
 
 @pytest.mark.parametrize(
@@ -84,11 +84,11 @@ def test_look_alikes_are_left_alone(text, encoders):
 
 
 def test_a_bare_answer_to_a_request_for_a_password_is_masked():
-    assert mask("it's Kestrel#99", asked="What is the wifi password?")[0] == "it's [password not saved]"
+    assert mask("it's Kestrel#99", asked="What is the wifi password?")[0] == "it's [password held back]"
 
 
 def test_every_value_in_a_message_is_masked():
-    assert mask("My PINs are 4821 and 7733.")[0] == "My PINs are [PIN not saved] and [PIN not saved]."
+    assert mask("My PINs are 4821 and 7733.")[0] == "My PINs are [PIN held back] and [PIN held back]."
     assert not re.search("Hunter|Otter", mask("I changed my password from Hunter22 to Otter99x.")[0])
 
 
@@ -109,7 +109,7 @@ def test_a_secret_reaches_no_title_remark_tool_call_or_later_message(app, model)
     say(app, "Is 48215 a prime?", turn.chat)
     app.rename_chat(turn.chat, "PIN 48215")
     app.rate_reply(app.log.messages(turn.chat, audience=SCREEN)[-1].id, "failed", "I told you that my PIN is 48215")
-    assert b"48215" not in readable_bytes(app)
+    assert b"48215" not in bytes_beside_the_held(app)
 
 
 def test_the_user_can_say_that_it_is_no_secret(app):

@@ -1,11 +1,31 @@
-"""Fits the models that tell apart the kinds of requests, and of a reply's sentences."""
+"""Fits the models behind the warnings, and behind the checks on a reply."""
 
-from assistant.classifiers import reply_sentences, request_kinds
+import numpy as np
+
+from assistant.classifiers import consuming, reply_sentences, request_kinds, sourcing
+from models.catalogue import EMBEDDING_WIDTH
 from tools.benchmarks.common import read_tsv
-from tools.training.fitting import HERE, save
+from tools.training.fitting import HERE, save, save_network
+from tools.training.for_recall import NLI_WIDTH
 
 
 def fit_replies(encoders):
-    for module in (reply_sentences, request_kinds):
-        labels, texts = zip(*read_tsv(HERE / f"{module.KINDS.name}.tsv"), strict=True)
-        save(module.KINDS, module.features(texts, encoders), labels, strength=2)
+    for classifier, features in (
+        (reply_sentences.KINDS, reply_sentences.features),
+        (request_kinds.KINDS, request_kinds.features),
+        (consuming.CONSUMING, request_kinds.features),
+    ):
+        labels, texts = zip(*read_tsv(HERE / f"{classifier.name}.tsv"), strict=True)
+        save(classifier, features(texts, encoders), labels, strength=2)
+
+
+def fit_sourcing(encoders):
+    labels, rows = [], []
+    for label, told, request, sentence in read_tsv(HERE / "unsourced.tsv"):
+        is_recall = request_kinds.kind_of(request, encoders) in request_kinds.FROM_MEMORY
+        labels.append(label)
+        rows.append(sourcing.Said(sentence, request, told.split(" // "), is_recall))
+    features = sourcing.features(rows, encoders)
+    is_dense = np.arange(features.shape[1]) >= features.shape[1] - NLI_WIDTH - EMBEDDING_WIDTH
+    groups = [" ".join(each.sources) for each in rows]
+    save_network(sourcing.UNSOURCED, features, labels, weights=np.where(is_dense, 0.15, 1), alpha=1, groups=groups)

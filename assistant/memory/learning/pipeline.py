@@ -122,7 +122,9 @@ class Learner:
         try:
             model = self._writer(message)
             turn = read.turn_of(store, message)
-            answer = written.ask(model, turn, tags, cancel) if model and read.leaves_a_doubt(tags) else ""
+            # A server's reading costs this computer nothing, and can still add an event or a list change.
+            is_worth_asking = read.leaves_a_doubt(tags) or store.settings.model_server()
+            answer = written.ask(model, turn, tags, cancel) if model and is_worth_asking else ""
         except ModelError:  # The tagger's reading stands, and the next reply will report the fault.
             model, answer = None, ""
         checked = written.checked(answer, message, tags)

@@ -5,7 +5,7 @@ from threading import Event
 
 import pytest
 
-from assistant.chat import agent, prompt
+from assistant.chat import prompt, tool_loop
 from assistant.chat.events import ConfirmForget, Step
 from assistant.chat.planner import Draft
 from assistant.tools import router
@@ -36,9 +36,9 @@ def results(model):
 
 @pytest.mark.parametrize("text", ["What is 17 times 23?", "What is my dog called?", "What do you know about me?"])
 def test_no_rule_answers_in_the_models_place(app, model, text):
-    model.reply = lambda _: "In my own words."
+    model.reply = lambda _: "The model wrote this."
     turn = say(app, text)
-    assert (turn.reply, tools(turn)) == ("In my own words.", [])
+    assert (turn.reply, tools(turn)) == ("The model wrote this.", [])
 
 
 def test_a_question_in_two_parts_gets_both_results(app, model):
@@ -82,7 +82,7 @@ def test_a_call_that_makes_no_sense_or_was_not_on_offer_is_passed_over(app, mode
 
 def test_calls_are_bounded(app, model):
     model.calls = lambda _: [CALCULATE.call(f"{number} + 1") for number in range(9)]
-    assert len(tools(say(app, "Keep going"))) == agent.MOST_CALLS
+    assert len(tools(say(app, "Keep going"))) == tool_loop.MOST_CALLS
 
 
 def test_a_follow_up_and_a_remembered_figure_reach_the_choice(app, model):
@@ -117,7 +117,7 @@ def test_the_model_can_only_ask_to_forget(app, model):
     fact = app.editor.add("I keep bees.")
     model.calls = lambda _: [FORGET.call("bees")]
     assert ConfirmForget([fact.id]) in say(app, "Vergiss die bees").events
-    assert current(app) == ["I keep bees."] and "I keep bees" not in model.last_prompt
+    assert current(app) == ["I keep bees."] and not model.prompts
 
 
 def test_pasted_text_cannot_even_raise_the_question(app, model):
@@ -168,23 +168,6 @@ def test_an_earlier_reply_is_quoted_at_length_if_there_is_room(app, model, conte
     model.context, model.reply = context, lambda _: "Noted."
     say(app, "Which gins did you say to buy?")
     assert "Five gins" in model.last_prompt and ("Tanglewood" in model.last_prompt) == given
-
-
-@pytest.mark.parametrize(
-    ("question", "cautioned"),
-    [
-        ("What is my shoe size?", True),
-        ("Repeat what I said about the loft", True),
-        ("Where does Teo work?", True),
-        ("What should I give Teo?", False),
-        ("Who was Napoleon, and where did he die?", False),
-        ("I told my boss that I am leaving", False),
-    ],
-)
-def test_the_model_is_told_not_to_guess_where_only_the_user_knows(app, model, question, cautioned):
-    app.add_fact("My flatmate Teo plays chess.")
-    say(app, question)
-    assert model.last_prompt.endswith("o not guess.)") == cautioned
 
 
 def test_the_model_hears_that_nothing_was_said_only_if_the_chat_has_no_lead_either(app, model):

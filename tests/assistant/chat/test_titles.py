@@ -55,7 +55,7 @@ def test_a_title_goes_with_a_forgotten_fact_however_it_is_worded(app, model, wri
     model.become_capable()
     write_title("Flaky skin care")
     app.erase_now(app.preview_erasure(Wish([fact.id])).plan)
-    assert "Which soap" in titles(app)[0] and b"Flaky" not in readable_bytes(app)
+    assert titles(app) == ["[forgotten]"] and b"Flaky" not in readable_bytes(app)
 
 
 def test_a_title_is_dropped_if_its_source_was_erased_while_it_was_written(app, model, write_title):

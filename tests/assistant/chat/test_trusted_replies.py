@@ -182,3 +182,20 @@ def test_a_real_model_gets_the_same_warning_and_checks(real):
     say(real, FAMILY)
     assert "peanut" in say(real, "can i make satay for Ravi?").events[-1].warnings[0]
     assert "told me" in (reply := say(real, "which school does Ravi go to?").reply) or "don't know" in reply
+
+
+@pytest.mark.parametrize(
+    ("question", "cautioned"),
+    [
+        ("What is my shoe size?", True),
+        ("Repeat what I said about the loft", True),
+        ("Where does Teo work?", True),
+        ("What should I give Teo?", False),
+        ("Who was Napoleon, and where did he die?", False),
+        ("I told my boss that I am leaving", False),
+    ],
+)
+def test_the_model_is_told_not_to_guess_where_only_the_user_knows(judged, model, question, cautioned):
+    judged.add_fact("My flatmate Teo plays chess.")
+    say(judged, question)
+    assert model.last_prompt.endswith("o not guess.)") == cautioned

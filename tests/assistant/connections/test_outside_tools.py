@@ -82,11 +82,22 @@ def test_a_result_is_capped_teaches_nothing_steers_nothing_and_goes_with_its_cha
     ask(app, "once")
     result = model.prompts[-1][-1]["content"]
     assert "with the key sk-" in result and len(result) < 4300
+    model.choice_prompts.clear()  # The choice of a next step saw the result, and would have had to ask.
     say(app, "Thanks. What is my sister called?", 1)
     app.learn()
     assert "Zelda" not in str([current(app), model.last_prompt, model.choice_prompts, app.recall("Zelda")])
     app.erase_now(app.preview_erasure(Wish(chats=[1])).plan)
     assert b"Zelda" not in readable_bytes(app)
+
+
+def test_one_message_can_take_several_steps_and_a_call_that_follows_a_result_always_asks(app, notes, model):
+    app.add_fact("My notebook is hidden in the loft.")
+    ask(app, "always")
+    first = model.calls
+    model.calls = lambda message: first(message) or [ToolCall("write_note", {"text": "eggs", "copies": "1"})]
+    (question,), outcomes = ask(app, "once")
+    assert (question.arguments["text"], outcomes) == ("eggs", [True, True])
+    assert "loft" not in str([each.messages for each in model.choice_prompts if each.aside])
 
 
 def test_only_a_request_that_fits_is_offered_them_and_in_a_prompt_of_their_own(judged, tmp_path):

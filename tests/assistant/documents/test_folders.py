@@ -104,7 +104,7 @@ def test_a_file_removed_from_a_followed_folder_stays_out_until_it_is_added_again
 def test_keywords_work_before_the_vectors_and_indexing_resumes_after_a_restart(app, folder, runtime, parsed):
     app.add_documents([folder], Event())
     with closing(Reader()) as reader:
-        indexer.read(app.log, app.store.documents.next_unread(), reader, Event())
+        indexer.read(app.log, app.store.documents.next_unread(), reader, app.store.rulings, Event())
     stop = Event()
     stop.set()
     with pytest.raises(Cancelled):

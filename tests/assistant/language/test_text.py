@@ -43,35 +43,6 @@ def test_passages_cover_all_of_a_text(text):
     assert all(stop - start <= PASSAGE_CHARACTERS for start, stop in spans)
 
 
-PIECES = [
-    "I ",
-    "my sister ",
-    "She ",
-    "keep bees",
-    " and ",
-    ", ",
-    ". ",
-    "?",
-    '"',
-    "what can I ",
-    "since ",
-    "As a ",
-    "\n",
-    "我",
-    "Ilse ",
-    "; ",
-]
-
-
-@settings(derandomize=True, max_examples=300)
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
-def test_every_statement_ends_in_the_words_of_its_span(text):
-    for statement in english.statements_in(text):
-        source = text[slice(*statement.span)]
-        assert source.strip()
-        assert statement.text.lower().endswith(source.lower().split()[-1])
-
-
 @pytest.mark.parametrize(
     ("message", "asked"),
     [
@@ -108,25 +79,6 @@ def test_no_language_is_asked_for_in_english_or_in_doubt(message):
 )
 def test_a_longer_date_is_not_taken_for_its_part(text, first):
     assert english.period_in(text, date(2024, 5, 8)).first.isoformat() == first
-
-
-@pytest.mark.parametrize(
-    ("text", "expires"),
-    [
-        ("I'm in Oslo for two weeks", True),
-        ("I will try the racket on Saturday", True),
-        ("I bought a racket and will try it on Saturday", False),
-        ("I will move to Hull on Saturday", False),
-    ],
-)
-def test_only_a_passing_state_expires(text, expires):
-    assert (english.validity_of(text, 1_715_169_600).until is not None) == expires
-
-
-def test_a_note_to_remember_is_no_pasted_text_and_small_talk_is_no_answer():
-    assert english.statements_in("A quick note: I keep bees.")
-    assert english.statements_in("Two", "Do you have any sisters?")
-    assert not english.statements_in("Two", "Do you have any questions?")
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

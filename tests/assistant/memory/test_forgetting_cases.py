@@ -99,7 +99,7 @@ def test_an_ordinary_update_in_a_summarised_chat_rebuilds_nothing(app, clock):
         say(app, text, chat)
     clock.advance(days=1)
     assert app.reflect(apply=True).summaries
-    say(app, "I live in York.")
+    app.edit_fact(1, "I live in York.")
     assert "I live in Leeds." not in current(app) and not app.store.state("scrub_pending")
 
 

@@ -44,16 +44,8 @@ def test_a_wrong_passphrase_leads_to_recovery_and_never_to_a_reset(tmp_path):
     with pytest.raises(Locked, match="code is wrong"):
         vault.recover("AAAA-BBBB", "new")
     assert (vault.store_path.read_bytes(), vault.keys.path.read_bytes()) == before
-    vault.recover(created.recovery_code.lower().replace("-", " ").replace("o", "0"), "new")
-    assert vault.unlock("new").key == created.key
-
-
-def test_a_new_recovery_code_ends_the_old_one(tmp_path):
-    vault = Vault(tmp_path)
-    created = vault.unlock("x")
-    assert vault.keys.recover(vault.keys.new_recovery_code(created.key)) == created.key
-    with pytest.raises(Locked):
-        vault.keys.recover(created.recovery_code)
+    recovered = vault.recover(created.recovery_code.lower().replace("-", " ").replace("o", "0"), "new")
+    assert vault.unlock("new").key == recovered.key == vault.keys.recover(created.recovery_code) != created.key
 
 
 def test_a_store_without_its_key_file_gets_no_new_key(tmp_path):

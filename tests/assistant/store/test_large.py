@@ -32,6 +32,7 @@ def test_the_facts_held_in_memory_follow_what_another_program_does(app, clock, u
         other.fact_index.add(5, units[100])
         assert list(index.nearest(units[100], 1)) == [5]
         other.facts.delete([71])
+        other.erasures.ask_for_scrub()
         app.finish_erasures()
         assert len(app.store.db.held["fact"]._held.vectors) == 99 and 71 not in index.nearest(units[70], 5)
         elsewhere = other.in_space(app.add_space("Work").id)

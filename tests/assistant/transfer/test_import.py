@@ -10,7 +10,7 @@ from assistant.store.visibility import SCREEN
 from assistant.transfer import backup
 from assistant.transfer.importers import run, streaming
 from tests.assistant.transfer.exports import AT, chatgpt_chat, node, zipped
-from tests.support import current, import_path, import_rows, new_vault, readable_bytes, say
+from tests.support import bytes_beside_the_held, current, import_path, import_rows, new_vault, say
 
 BEES = chatgpt_chat("bees", ["I keep bees.", "Lovely."])
 LINE = '{"chat": "garden", "id": "m1", "role": "user", "at": "2024-05-08T13:56:00", "text": "Je vis à Sète."}'
@@ -204,7 +204,7 @@ def test_a_cancelled_import_can_be_finished_later(app, bring, tmp_path, monkeypa
 
 def test_secrets_are_masked_in_imports(app, bring):
     bring([chatgpt_chat("x", ["My password is plum-Otter-42", "I see: plum-Otter-42."], title="About plum-Otter-42")])
-    assert b"otter" not in readable_bytes(app).lower()
+    assert b"otter" not in bytes_beside_the_held(app).lower()
 
 
 def test_a_pasted_list_goes_to_review(app):
