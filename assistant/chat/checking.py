@@ -15,6 +15,7 @@ from assistant.store.records import Fact
 from models.protocols import Encoders
 
 _LIKELY = 0.5
+_INVENTED = 0.7  # With no new name or figure, a sentence is more often a rewording.
 _MAY_BE_A_CLAIM = 0.1  # Less is not worth judging, unless a memory was asked for: "St John's." shows no sign.
 _LONGEST_SENTENCE = 500  # characters that are read
 
@@ -84,9 +85,14 @@ class Checker:
         if self._invented & set(words(sentence)):  # It builds on a name that was invented earlier.
             return True
         said = sourcing.Said(sentence, self._evidence.request, self._evidence.sources, is_recall)
-        if not (is_recall or is_a_claim >= _MAY_BE_A_CLAIM) or sourcing.probability(said, self._encoders) < _LIKELY:
+        if is_a_claim < _MAY_BE_A_CLAIM and not is_recall:
             return False
-        self._invented |= sourcing.invented_names(said)
+        details = sourcing.details_without_a_source(said)
+        # Advice may bring in names and figures of its own. The answer to a question about their life may not.
+        is_a_new_detail = details and is_recall and is_a_claim >= _MAY_BE_A_CLAIM
+        if not is_a_new_detail and sourcing.probability(said, self._encoders) < (_LIKELY if details else _INVENTED):
+            return False
+        self._invented |= {key.text.casefold() for key in details if key.kind == "name"}
         return True
 
     def _phrase(self, name: str) -> str:

@@ -269,7 +269,9 @@ class Planner:
         worked_out = working_out.answer(kind, draft.text, hits, self._today, self._runtime.encoders())
         is_final = draft.is_finished and not tool_steps and not draft.digest
         asks_the_documents = (
-            consulted.passages or consulted.were_asked or (not hits and english.is_question(draft.text))
+            consulted.passages
+            or consulted.were_asked
+            or (all(hit.is_weak for hit in hits) and english.is_question(draft.text))
         )
         if worked_out:
             content += prompt.WORKED_OUT.format(worked_out)

@@ -95,7 +95,7 @@ only when the user writes "Remind me to" with a time."""
     def caution(self, *, has_a_lead: bool) -> str:
         # The system prompt says as much, but a 3B model heeds it only next to the question.
         if has_a_lead:
-            return "\n\n(Use only what I have told you. Do not guess.)"
+            return "\n\n(Use only what I have told you. If the answer is not there, say so, and do not guess.)"
         return "\n\n(I have not told you this. Say so, and do not guess.)"
 
     def with_passages(self, content: str, passages: str) -> str:

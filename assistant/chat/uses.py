@@ -23,9 +23,9 @@ class Use:
 
 
 def drawn_on(reply: str, uses: Iterable[Use]) -> list[Hit]:
-    """All that was recalled for a reply, and those facts of the card whose words it has."""
+    """All that was recalled for a reply. Of the card's facts and of weak hits, only those whose words it has."""
     said = terms(reply)
-    return [use.hit for use in uses if not use.from_card or said & terms(use.hit.text)]
+    return [use.hit for use in uses if not (use.from_card or use.hit.is_weak) or said & terms(use.hit.text)]
 
 
 def recalled_facts(uses: Iterable[Use]) -> list[int]:

@@ -41,9 +41,10 @@ def features(rows: Sequence[Said], encoders: Encoders) -> Vectors:
     return np.hstack([wording, output[:, :3], softmax(output[:, :3]), output[:, 3:], vectors]).astype(np.float32)
 
 
-def invented_names(said: Said) -> set[str]:
+def details_without_a_source(said: Said) -> list[Key]:
+    """Its names, figures, days and months that neither the request nor any source has."""
     absent = _absent(keys_of(said.sentence), " ".join([said.request, *said.sources]))
-    return {key.text.casefold() for key in absent if key.kind == "name"}
+    return [key for key in absent if key.kind != "word" or key.text.lower() in CALENDAR_WORDS]
 
 
 def speaks_as_the_user(sentence: str, encoders: Encoders) -> bool:
@@ -62,6 +63,7 @@ def _premise(said: Said) -> str:
         chosen.append(max(lines, key=lambda line: (len(wanted & terms(line)), len(asked & terms(line)))))
         lines.remove(chosen[-1])
         wanted -= terms(chosen[-1])
+        lines = [line for line in lines if (wanted | asked) & terms(line)]
     return ". ".join(line.rstrip(".") for line in chosen) or "Hello."
 
 

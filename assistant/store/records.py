@@ -251,6 +251,7 @@ class Hit:
     spans: tuple[Span, ...] = ()  # The parts of a message that `text` quotes.
     outdated: bool = False
     newest: bool = False  # An earlier hit beside it may give another value for the same thing.
+    is_weak: bool = False  # It was only among the nearest, and may have no bearing.
     card: bool = False  # It is on the card.
     event_date: str | None = None  # Of a fact that is about a day.
     relevance: float | None = None  # The reranker's logit, where it ran.

@@ -1,9 +1,9 @@
 """Chooses the few memories that a reply gets. Each costs prompt tokens, and so waiting."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from assistant.classifiers import tagger
+from assistant.classifiers import request_kinds, tagger
 from assistant.classifiers.relevance import relevance
 from assistant.language import english
 from assistant.language.query import Query
@@ -29,6 +29,7 @@ class Allowance:
     needs: int = 3  # How many tastes and needs a request gets by its situation alone, beside every danger.
     passages: int = 2  # of documents
     unchecked: int = 0  # How many of the best hits it gets where relevance cannot be checked: outside English.
+    nearest: int = 0  # How many of the best hits a question about the user gets, however weak they look.
     reply_lengths: tuple[int, ...] = ()  # How many characters of an earlier reply to quote: the first that fits.
 
 
@@ -44,6 +45,7 @@ FOR_A_CAPABLE_MODEL = Allowance(
     tokens=700,
     passages=4,
     unchecked=4,
+    nearest=3,
     reply_lengths=(2600, 1300),
 )
 _DETOUR = 7.0
@@ -90,6 +92,12 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
     ]
     # A pair that reads far worse than a single memory is a detour.
     chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
+    if allowance.nearest and request_kinds.kind_of(query.text, encoders) in request_kinds.FROM_MEMORY:
+        # The reranker knows tidy prose, and takes a hurried note for noise. The reply's check stops a guess.
+        weak = sorted((hit for hit in hits if hit not in chosen and hit.role == "user"), key=lambda hit: -hit.score)
+        chosen += [replace(hit, is_weak=True) for hit in weak if not hit.outdated][
+            : max(1, allowance.nearest - len(chosen))
+        ]
     chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
     chosen += experience.similar(store, search.vector, encoders, in_window)
     # Asking what one cooked is not asking what to cook, and news asks for nothing.
