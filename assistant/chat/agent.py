@@ -66,7 +66,6 @@ class Agent:
         self._log, self._message, self._secrets, self._cancel = log, message, secrets, cancel
         self._chat = chat = log.chat(message.chat_id or 0)
         self._request = Request(message, bool(chat.memory_on), self._store, self._runtime, services.learner, cancel)
-        self._as_written = ""  # By the model, before any sentence was replaced.
         self.reply, self.grounds = Reply(), Grounds(self._store, log, message)
         self._tools = ToolLoop(self._request, log, self._planner, services.peers, self.grounds, secrets)
         self._steps = self._tools.steps
@@ -85,7 +84,7 @@ class Agent:
         if not self._steps:
             yield from self._answer_with_the_model(draft)
             self._note_conflicts()
-            if english.promises_a_reminder(self._as_written):  # Only the tool can set one, and it did not.
+            if english.promises_a_reminder(self.reply.text):  # Only the tool can set one, and it did not.
                 yield from self._say(prompt.NO_REMINDER)
             return
         # The exact time is stated in Tuckaway's own words. The model answers only what else was asked.
@@ -104,7 +103,7 @@ class Agent:
         texts = self._message.text, earlier.text if earlier else "", reply.text
         uses = {use.hit.key: use for use in reply.uses}
         for hit in (fact_hit(each.fact) for each in warning.found_in(self._store, self._runtime.encoders(), *texts)):
-            uses[hit.key] = replace(uses.get(hit.key, Use(hit, False)), from_card=False)
+            uses[hit.key] = replace(uses.get(hit.key, Use(hit, False)), from_card=False, at_risk=True)
         reply.uses = list(uses.values())
 
     def _answer_with_the_model(self, draft: Draft) -> Iterator[Event]:
@@ -185,7 +184,6 @@ class Agent:
                 if isinstance(piece, Reading):
                     yield piece
                 elif isinstance(piece, Token):
-                    self._as_written += piece.text
                     yield from self._stream(storable(piece.text))
                     yield from self._check(checker, is_whole=False)
                 elif isinstance(piece, Thought):

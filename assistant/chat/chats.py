@@ -121,7 +121,7 @@ class Chats:
         }
         for request, *answers in _exchanges(list(entries.values())):
             for reply in (each for each in answers if each.message.role == "assistant"):
-                recalled = uses.recalled_facts(used.get(reply.message.id, []))
+                recalled = uses.facts_at_risk(used.get(reply.message.id, []))
                 reply.warnings = warning.under(self._store, request.message, reply.message.text, recalled)
         for learned in self._learned_from(list(entries)):
             entries[learned.message_id].learned.append(learned)

@@ -15,7 +15,7 @@ from assistant.store.records import Fact
 from models.protocols import Encoders
 
 _LIKELY = 0.5
-_INVENTED = 0.7  # With no new name or figure, a sentence is more often a rewording.
+_MAY_APPROVE = 0.25
 _MAY_BE_A_CLAIM = 0.1  # Less is not worth judging, unless a memory was asked for: "St John's." shows no sign.
 _LONGEST_SENTENCE = 500  # characters that are read
 
@@ -48,8 +48,10 @@ class Checker:
             return None
         start, stop = (begin + each for each in spans[0])
         sentence, is_code = reply[start:stop], reply.count("```", self._opening, stop) % 2
+        is_first = begin == self._opening
+        is_alone = is_first and len(spans) == 1  # Dropping it would leave no reply.
         try:
-            final = sentence if is_code or self.has_failed else self._final(sentence, begin == self._opening)
+            final = sentence if is_code or self.has_failed else self._final(sentence, is_first, is_alone)
         except ModelError:
             final, self.has_failed = sentence, True
         text = reply[begin:start] + final if final and (final == sentence or final not in self._said) else ""
@@ -57,7 +59,7 @@ class Checker:
         self._checked = begin + len(text)
         return Checked(begin, stop, text)
 
-    def _final(self, sentence: str, is_first: bool) -> str:
+    def _final(self, sentence: str, is_first: bool, is_alone: bool) -> str:
         """The sentence if it passes, and otherwise what stands in its place, which may be nothing."""
         evidence, read = self._evidence, sentence[:_LONGEST_SENTENCE]
         if not content_words(read):
@@ -70,14 +72,18 @@ class Checker:
             kind = reply_sentences.kind_of(read, self._encoders)
         if not is_draft and self._lacks_a_source(read, kind["life"] + kind["document"], is_recall):
             cites = evidence.has_passages and (is_first or kind["document"] > kind["life"])
-            if not (is_first or is_recall or cites):  # In the middle of advice, an admission would answer nothing.
+            if not (is_alone or is_recall or cites):  # In the middle of advice, an admission would answer nothing.
                 return ""
             return self._phrase("not in the documents" if cites else "not told")
         # Past its first sentence, the "I" of a draft is the user.
         if kind["action"] >= _LIKELY and not evidence.has_acted and (is_first or not is_draft):
-            return self._phrase("not done")
+            return self._phrase("not done") if evidence.kind == "action" or is_alone else ""
         # An opening "Sounds delicious!" approves what was asked about, though it names nothing.
-        if kind["approval"] >= _LIKELY and conflicts_in([read, evidence.request * is_first], evidence.risks):
+        approved = [
+            read * (kind["approval"] >= _MAY_APPROVE),
+            evidence.request * (is_first and kind["approval"] >= _LIKELY),
+        ]
+        if conflicts_in(approved, evidence.risks):
             return self._phrase("not safe")
         return sentence
 
@@ -89,9 +95,11 @@ class Checker:
             return False
         details = sourcing.details_without_a_source(said)
         # Advice may bring in names and figures of its own. The answer to a question about their life may not.
-        is_a_new_detail = details and is_recall and is_a_claim >= _MAY_BE_A_CLAIM
-        if not is_a_new_detail and sourcing.probability(said, self._encoders) < (_LIKELY if details else _INVENTED):
-            return False
+        if not (details and is_recall and is_a_claim >= _LIKELY):
+            # A rewording has no new name, figure or value, though a model may judge it a stranger to its source.
+            is_new = details or sourcing.adds_a_value(said, self._encoders)
+            if not is_new or sourcing.probability(said, self._encoders) < _LIKELY:
+                return False
         self._invented |= {key.text.casefold() for key in details if key.kind == "name"}
         return True
 

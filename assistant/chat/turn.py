@@ -10,7 +10,7 @@ from assistant.chat.agent import Agent, Reply, Services
 from assistant.chat.chats import Chats
 from assistant.chat.events import Caveat, Event, Finished, Notice, Saved
 from assistant.chat.planner import TooLong
-from assistant.chat.uses import drawn_on, recalled_facts
+from assistant.chat.uses import drawn_on, facts_at_risk
 from assistant.errors import Cancelled, InputError, TuckawayError
 from assistant.language.text import BLANK, readable, storable
 from assistant.memory.recall import experience
@@ -103,7 +103,7 @@ class Turn:
         yield Finished(
             readable(reply.text.strip()),
             drawn_on(reply.text, reply.uses),
-            warning.under(self._store, message, reply.text, recalled_facts(reply.uses)),
+            warning.under(self._store, message, reply.text, facts_at_risk(reply.uses)),
             first_token_s=first - self._started if first else None,
             tokens_per_second=reply.tokens / (ended - first) if first and reply.tokens > 1 else None,
             context_share=reply.context_share,
@@ -121,7 +121,14 @@ class Turn:
                 if use.hit.file:
                     add_citation(log, reply_id, use.hit, sent=use.sent)
                 else:
-                    add_reference(log, reply_id, use.hit, sent=use.sent, from_card=use.from_card)
+                    add_reference(
+                        log,
+                        reply_id,
+                        use.hit,
+                        sent=use.sent,
+                        from_card=use.from_card or use.hit.is_weak,
+                        at_risk=use.at_risk,
+                    )
             if log is self._store.log:
                 facts = (hit.id for hit in drawn_on(text, reply.uses) if hit.kind == "fact")
                 self._store.facts.strengthen(facts, message.at)

@@ -20,6 +20,7 @@ class Use:
     hit: Hit
     sent: bool  # False if an earlier turn in the window had already given it to the model.
     from_card: bool = False  # Nothing recalled it: the reply had it only because the card did.
+    at_risk: bool = False  # The request or the reply goes against this fact.
 
 
 def drawn_on(reply: str, uses: Iterable[Use]) -> list[Hit]:
@@ -28,8 +29,8 @@ def drawn_on(reply: str, uses: Iterable[Use]) -> list[Hit]:
     return [use.hit for use in uses if not (use.from_card or use.hit.is_weak) or said & terms(use.hit.text)]
 
 
-def recalled_facts(uses: Iterable[Use]) -> list[int]:
-    return [use.hit.id for use in uses if use.hit.kind == "fact" and not use.from_card]
+def facts_at_risk(uses: Iterable[Use]) -> list[int]:
+    return [use.hit.id for use in uses if use.at_risk]
 
 
 def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, list[Use]]:
@@ -48,7 +49,7 @@ def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, li
         else:
             message = messages[each.target_id]
             hit = requoted(message_hit(message, each.spans, each.score), message, each.spans)
-        found[each.reply_id].append(Use(replace(hit, newest=each.newest), each.sent, each.from_card))
+        found[each.reply_id].append(Use(replace(hit, newest=each.newest), each.sent, each.from_card, each.at_risk))
     citations = citations_of(log, reply_ids)
     page_ids = [citation.page_id for citation in citations]
     pages = store.pages.by_id(page_ids) | log.pages.by_id(page_ids) if citations else {}

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from assistant.attributes import RELATIONS
-from assistant.classifiers import consuming, tagger
+from assistant.classifiers import consuming, request_kinds, tagger
 from assistant.hazards import conflicts
 from assistant.hazards.conflicts import Conflict
+from assistant.language import english
 from assistant.language.text import blanked
 from assistant.language.words import terms
 from assistant.store.records import Fact, Message
@@ -23,6 +24,9 @@ def found_in(store: Store, encoders: Encoders, request: str, earlier: str, reply
     facts = risks(store, f"{earlier} {request} {reply}")
     if not (found := conflicts.conflicts_in([request, reply], facts)) or not encoders.is_complete:
         return found
+    is_recall = request_kinds.kind_of(request, encoders) in request_kinds.FROM_MEMORY
+    if is_recall and consuming.probability(request, encoders) < 0.5:  # The answer to "What am I allergic to?" names it.
+        return []
     # Telling of an allergy again is no request for the allergen.
     claims = tagger.read_one(request, encoders).claims
     told = [each.span for each in claims if each.attribute in conflicts.ATTRIBUTES and each.probability >= 0.5]
@@ -44,18 +48,19 @@ def under(store: Store, request: Message, reply: str, fact_ids: Iterable[int]) -
     found = conflicts.conflicts_in([asked, reply], given) + conflicts.conflicts_in(
         [asked], (each.fact for each in told)
     )
-    return list(dict.fromkeys(each.warning for each in found))
+    return list({(each.reasons, each.fact.subject_id): each.warning for each in found}.values())
 
 
 def risks(store: Store, said: str) -> list[Fact]:
-    """The allergies, diets, conditions and medicines of the user, their family, and anyone whom `said` speaks of."""
+    """The dangers of the user and of anyone whom `said` speaks of, with the allergies and diets of the whole family."""
     facts = store.facts.with_attributes(conflicts.ATTRIBUTES, MEMORY) + store.facts.untagged_dangers()
     subjects, words = store.subjects.by_id() if facts else {}, terms(said)
 
     def counts(fact: Fact) -> bool:
         subject = subjects.get(fact.subject_id or 0)
-        if not subject or RELATIONS.get(subject.relation) not in _OUTSIDE_THE_FAMILY:
+        if not subject or words & terms(" ".join([*subject.spellings, subject.relation, subject.word])):
             return True
-        return bool(words & terms(" ".join([*subject.spellings, subject.relation, subject.word])))
+        is_family = RELATIONS.get(subject.relation) not in _OUTSIDE_THE_FAMILY
+        return is_family and (conflicts.is_about_food(fact) or english.speaks_of_another(said))
 
     return list(filter(counts, facts))

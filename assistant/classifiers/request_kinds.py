@@ -17,7 +17,7 @@ _READ_OF_EACH_END = 200  # characters. In a long message, the request stands at 
 
 
 def kind_of(request: str, encoders: Encoders) -> str:
-    """One of FROM_MEMORY, "draft" for writing in someone's voice, or "other"."""
+    """One of FROM_MEMORY, "draft" for writing in someone's voice, "action" for a deed in the world, or "other"."""
     if not encoders.is_complete or not request.strip():
         return "other"
     if len(request) > 2 * _READ_OF_EACH_END:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assistant.classifiers import tagger
+from assistant.classifiers import reply_sentences, tagger
 from assistant.classifiers.fitted import Classifier, softmax
 from assistant.language import english
 from assistant.language.likeness import Key, keys_of, matches
@@ -47,12 +47,25 @@ def details_without_a_source(said: Said) -> list[Key]:
     return [key for key in absent if key.kind != "word" or key.text.lower() in CALENDAR_WORDS]
 
 
+def adds_a_value(said: Said, encoders: Encoders) -> bool:
+    """True if it gives a value, or speaks of a person, with no word that the request or any source has."""
+    own, given = english.as_said_by_the_user(said.sentence), " ".join([said.request, *said.sources])
+    tags = tagger.read_one(own, encoders)
+    values = [own[slice(*span)] for claim in tags.claims for span in claim.values]
+    values += [person.name or person.word for person in tags.people]
+    return any(keys and len(_absent(keys, given)) == len(keys) for keys in map(keys_of, values))
+
+
 def speaks_as_the_user(sentence: str, encoders: Encoders) -> bool:
-    """True if the model reads a memory back as its own, as in "My dog is called Rex"."""
-    if not english.mentions_self(sentence) or english.mentions_self(english.as_said_by_the_user(sentence)):
+    """True if the model opens by reading a memory back as its own, as in "My dog is called Rex"."""
+    if not english.mentions_self(sentence.split()[0]) or english.mentions_self(english.as_said_by_the_user(sentence)):
         return False
+    kinds = reply_sentences.kind_of(english.as_said_by_the_user(sentence), encoders)
     tags = tagger.read_one(sentence, encoders)
-    return bool(tags.people) or any(claim.probability >= _A_CLAIM and claim.values for claim in tags.claims)
+    states = tags.people or any(each.probability >= _A_CLAIM and each.change == "states" for each in tags.claims)
+    return (
+        bool(states) and kinds["life"] >= _A_CLAIM and reply_sentences.kind_of(sentence, encoders)["other"] < _A_CLAIM
+    )
 
 
 def _premise(said: Said) -> str:

@@ -44,6 +44,12 @@ def conflicts_in(texts: Sequence[str], facts: Iterable[Fact]) -> list[Conflict]:
     return found
 
 
+def is_about_food(fact: Fact) -> bool:
+    """True for an allergy or a diet, which bear on any meal that the person may share."""
+    is_a_reaction = fact.attribute == "danger" and _is_a_reaction(mentions(fact.text))
+    return not fact.tagged or fact.attribute in ("allergy", "diet") or is_a_reaction
+
+
 def _ruled_out_by(fact: Fact) -> dict[Hazard, Hazard | None]:
     """Each thing to keep from, with the drug, diet or condition that is the cause. An allergy has none."""
     attribute = fact.attribute if fact.tagged else "allergy" if fact.category == "safety" else ""

@@ -21,7 +21,7 @@ from assistant.store.uses import references_of
 from assistant.store.visibility import SCREEN
 from models.protocols import Encoders, Turn
 
-_ON_THE_TOPIC = 0.4  # It is low, as keeping an unwanted fact is worse than missing one.
+_ON_THE_TOPIC = 0.25  # It is low, as keeping an unwanted fact is worse than missing one.
 _MAY_BE_OF_THE_KIND = 0.3
 _FACTS_AT_ONCE = 32
 _MOST_JUDGED = 24  # sentences of one message; the rest go by their words

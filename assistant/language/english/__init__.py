@@ -61,6 +61,7 @@ from assistant.language.english.subjects import (
     is_owned,
     mentions_self,
     mentions_someone,
+    speaks_of_another,
     subject_of,
 )
 from assistant.language.english.sums import expression_in

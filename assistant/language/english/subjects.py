@@ -17,6 +17,7 @@ NAME = r"(?-i:(?!I\b)[A-ZÀ-Þ][^\W\d_]+)"
 RELATION = rf"(?:my|our) {_MODIFIER}(?P<relation>(?:(?:{RELATIVES})['’]s )?(?:{RELATIVES}|{PETS}))\b"
 _PERSON = re.compile(rf"\b{RELATION}(?:,? (?P<name>{NAME}))?", re.IGNORECASE)
 FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|mine|myself|we|our|ours|(?-i:us))\b", re.IGNORECASE)
+_THIRD_PERSON = pattern(r"\b(?:he|him|his|she|her)\b")
 _SOMEONE = re.compile(rf"(?i)\b({RELATIVES}|{PETS})s?\b")
 _GIVES_A_NAME = pattern(
     rf"\b(?:called|named|name is|name['’]s|call me"
@@ -85,6 +86,11 @@ def mentions_self(text: str) -> bool:
 
 def mentions_someone(text: str) -> bool:
     return bool(_SOMEONE.search(text))
+
+
+def speaks_of_another(text: str) -> bool:
+    """By a relation or by a pronoun."""
+    return mentions_someone(text) or bool(_THIRD_PERSON.search(text))
 
 
 def is_about_someone_else(question: str, memory: str) -> bool:

@@ -7,9 +7,11 @@ from assistant.language.query import Query
 from assistant.language.sentences import sentences
 from assistant.language.text import BLANK, LONG_MESSAGE, Span, blanked, overlaps, readable
 from assistant.language.words import content_words, names, numbers, terms
-from assistant.store.records import Hit, Message
+from assistant.store.records import Hit, Message, message_hit
 from assistant.store.store import Store
 from assistant.store.visibility import MEMORY, SCREEN
+
+_LONGEST_CONTEXT = 200  # characters
 
 
 def requoted(hit: Hit, message: Message, spans: tuple[Span, ...]) -> Hit:
@@ -109,6 +111,22 @@ def without_repeats(store: Store, hits: list[Hit]) -> list[Hit]:
         if hit.text and all(hit.text != other.text for other in kept):
             kept.append(hit)
     return kept
+
+
+def in_context(store: Store, query: Query, facts: list[Hit]) -> list[Hit]:
+    """The sentence that taught each fact, if it says more. "Gave me his old car" does not say who did."""
+    found = []
+    for fact in facts:
+        source = store.facts.sources(fact.id)[-1:]
+        for message_id, span, taught in store.facts.spans_in(each.message_id or 0 for each in source):
+            message = store.log.message(message_id, MEMORY) if taught.id == fact.id and not taught.edited else None
+            if not message:
+                continue
+            around = next(((a, b) for a, b in sentences(message.text) if a <= span[0] < b), span)
+            hit = quotable(store, query, message_hit(message, (around,), fact.score))
+            if hit and len(hit.text) <= _LONGEST_CONTEXT and len(terms(hit.text) - terms(fact.text)) >= 2:
+                found.append(replace(hit, is_weak=True))
+    return found
 
 
 def _says_more(rest: str) -> bool:

@@ -8,7 +8,7 @@ from assistant.classifiers.relevance import relevance
 from assistant.language import english
 from assistant.language.query import Query
 from assistant.memory.recall import experience, links, needs, rivals
-from assistant.memory.recall.quoting import quotable, without_repeats
+from assistant.memory.recall.quoting import in_context, quotable, without_repeats
 from assistant.memory.recall.search import Search
 from assistant.store.records import Hit
 from assistant.store.store import Store
@@ -92,16 +92,21 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
     ]
     # A pair that reads far worse than a single memory is a detour.
     chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
-    if allowance.nearest and request_kinds.kind_of(query.text, encoders) in request_kinds.FROM_MEMORY:
+    is_about_them = allowance.nearest and request_kinds.kind_of(query.text, encoders) in request_kinds.FROM_MEMORY
+    if is_about_them:
         # The reranker knows tidy prose, and takes a hurried note for noise. The reply's check stops a guess.
         weak = sorted((hit for hit in hits if hit not in chosen and hit.role == "user"), key=lambda hit: -hit.score)
         chosen += [replace(hit, is_weak=True) for hit in weak if not hit.outdated][
             : max(1, allowance.nearest - len(chosen))
         ]
     chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
+    if is_about_them:
+        facts = [hit for hit in chosen if hit.kind == "fact"][: allowance.nearest]
+        taken = {hit.key for hit in chosen} | {("message", each) for each in in_window}
+        chosen += {hit.key: hit for hit in in_context(store, query, facts) if hit.key not in taken}.values()
     chosen += experience.similar(store, search.vector, encoders, in_window)
     # Asking what one cooked is not asking what to cook, and news asks for nothing.
-    asks_for_ideas = not english.asks_for_a_detail(query.text) and not is_news and not query.speaker
+    asks_for_ideas = not (is_about_them or english.asks_for_a_detail(query.text) or is_news or query.speaker)
     bearing = needs.bearing_on(search, allowance.needs) if asks_for_ideas else []
     return rivals.with_later_values(store, [*bearing, *chosen])
 
