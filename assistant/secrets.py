@@ -18,7 +18,7 @@ from assistant.security.secret_formats import Secret, by_format
 from models.protocols import Encoders
 
 UNCHECKED = "The memory models could not run, so only a simple check looked for secrets here."
-_BY_WORDING_ALONE = 0.5  # logits
+_BY_WORDING_ALONE = 1.0  # logits
 _IN_A_DOCUMENT = 3.0
 _IN_CONTEXT = 0.5
 _IN_A_DRAFT = -1.0  # It may be half typed, and little is lost by a mistake.

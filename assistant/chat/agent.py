@@ -206,6 +206,7 @@ class Agent:
             warning.risks(self._store, self._message.text) if self._chat.memory_on else (),
             has_acted=any(step.result.ok and (step.is_outside or step.changes_memory) for step in self._steps),
             has_passages=bool(plan.consulted.passages),
+            is_from_a_small_model=not self._runtime.chat().info().capable,
         )
         return Checker(evidence, self._runtime.encoders(), len(self.reply.text))
 

@@ -28,6 +28,7 @@ class Evidence:
     risks: Sequence[Fact] = ()  # The allergies, diets, conditions and medicines that are in play.
     has_acted: bool = False  # A tool did something.
     has_passages: bool = False
+    is_from_a_small_model: bool = False  # It also makes things up out of the words that it was given.
 
 
 class Checker:
@@ -97,7 +98,7 @@ class Checker:
         # Advice may bring in names and figures of its own. The answer to a question about their life may not.
         if not (details and is_recall and is_a_claim >= _LIKELY):
             # A rewording has no new name, figure or value, though a model may judge it a stranger to its source.
-            is_new = details or sourcing.adds_a_value(said, self._encoders)
+            is_new = details or self._evidence.is_from_a_small_model or sourcing.adds_a_value(said, self._encoders)
             if not is_new or sourcing.probability(said, self._encoders) < _LIKELY:
                 return False
         self._invented |= {key.text.casefold() for key in details if key.kind == "name"}

@@ -24,7 +24,8 @@ def _run(request: Request, arguments: Arguments) -> Result:
     facts = _facts_named(request.store, topic) if topic else _facts_pointed_at(request, asked)
     said = [] if facts else _messages_about(request, wording)
     if facts := facts or ([] if said or not topic else _facts_near(request, topic)):
-        is_a_part = any(plan.split(hit.text, wording) for hit in facts)
+        # "£4,200 on a Barclaycard" is one matter. Only a fact that joins two can lose one.
+        is_a_part = any(plan.split(hit.text, wording) for hit in facts if english.joins_two_things(hit.text))
         approval = ConfirmForget([hit.id for hit in facts], wording if is_a_part else "")
         return Result(f"I found {counted(len(facts), 'fact')} about that.", about=facts, approval=approval)
     if said:

@@ -54,12 +54,16 @@ def explicit_change(message: str, encoders: Encoders) -> ToolCall | None:
 def plainly_needs_no_tool(message: str, encoders: Encoders) -> bool:
     """The tagger is trusted on English, but for a short message with figures or with several questions.
 
-    It is always trusted on a long message, which the chat model would otherwise have to read twice.
+    Of a long message it reads the request alone, and is always trusted: the chat model would read the rest twice.
     """
-    if len(message) <= _LONGEST_REQUEST:
-        is_at_home = content_words(message) and language_of(message) == "en"
-        if not is_at_home or english.amounts(message) or len(english.questions_in(message)) > 1:
-            return False
+    if len(message) > _LONGEST_REQUEST:
+        ends = (message[slice(*span)] for span in [*sentences(message)[:1], *sentences(message)[-1:]])
+        asking = [text.partition(": ")[0] for text in ends if ": " in text or english.is_question(text)]
+        requests = asking or [message.partition("\n")[0][:_LONGEST_REQUEST]]
+        return all(tagger.intents_of(each, encoders)["none"] >= _LIKELY_WITHOUT_CUE for each in requests)
+    is_at_home = content_words(message) and language_of(message) == "en"
+    if not is_at_home or english.amounts(message) or len(english.questions_in(message)) > 1:
+        return False
     return tagger.intents_of(message, encoders)["none"] >= _PLAINLY_NONE
 
 

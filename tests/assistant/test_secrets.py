@@ -80,7 +80,7 @@ def test_secrets_are_masked(template, secret, encoders):
     ],
 )
 def test_look_alikes_are_left_alone(text, encoders):
-    assert mask(text, encoders=encoders) == (text, [])
+    assert mask(text, encoders=encoders) == (text, [], False)
 
 
 def test_a_bare_answer_to_a_request_for_a_password_is_masked():

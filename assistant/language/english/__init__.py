@@ -20,7 +20,7 @@ from assistant.language.english.due_times import when_in
 from assistant.language.english.feedback import lessons_in, outcome_told
 from assistant.language.english.numerals import in_digits, numbers_in_words
 from assistant.language.english.own_words import own_sentences, request_sentences
-from assistant.language.english.parts import clauses_of, split_off
+from assistant.language.english.parts import clauses_of, joins_two_things, split_off
 from assistant.language.english.questions import (
     asks_about_before,
     asks_for_a_detail,

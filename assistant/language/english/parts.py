@@ -1,5 +1,6 @@
 """The parts of a compound statement, and what is left when one is taken out."""
 
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
@@ -92,3 +93,7 @@ def _parts(text: str) -> list[_Part]:
         if match:
             link, start, joined = match[0], match.end(), bool(match["joins"])
     return parts
+
+
+def joins_two_things(statement: str) -> bool:
+    return bool(re.search(r"(?i), | (?:and|but|with) ", statement))

@@ -32,7 +32,10 @@ def test_the_card_has_the_user_and_their_people_but_no_debt(judged, model):
     say(judged, "I owe £3,000 on a credit card.")
     assert all(word in card_in(judged) for word in ("Odile", "Hexham", "Ravi", "peanut"))
     assert "3,000" not in card_in(judged)
-    assert any(hit.card and "Hexham" in hit.text for hit in judged.recall_for_reply("What is the capital of Peru?"))
+    assert any(
+        hit.card and "Hexham" in hit.text
+        for hit in judged.recall_for_reply("What is the capital of Peru?", with_card=True)
+    )
 
 
 def test_the_card_changes_only_between_chats_but_an_erasure_reaches_it_at_once(judged, model):
@@ -188,7 +191,7 @@ def test_a_real_model_gets_the_same_warning_and_checks(real):
     ("question", "cautioned"),
     [
         ("What is my shoe size?", True),
-        ("Repeat what I said about the loft", True),
+        ("What did I say about the loft?", True),
         ("Where does Teo work?", True),
         ("What should I give Teo?", False),
         ("Who was Napoleon, and where did he die?", False),

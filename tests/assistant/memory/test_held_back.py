@@ -29,7 +29,7 @@ def shown(request, app, tmp_path):
         add_file(app, tmp_path / "house.txt", SAID)
         return lambda: pages(app)[0]
     if request.param.startswith("reminder"):
-        asked = f"Remind me at 5pm that {SAID}"
+        asked = f"Remind me at 5pm to text Jo that {SAID.lower()}"
         app.read_reminder_request(asked, save=True) if request.param == "reminder" else say(app, asked)
         return lambda: app.list_reminders()[0].text
     say(app, SAID) if request.param == "message" else import_rows(app, [{"chat": "a", "role": "user", "text": SAID}])
