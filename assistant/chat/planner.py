@@ -281,8 +281,8 @@ class Planner:
             content += self._wording.caution(has_a_lead=bool(hits) or _may_be_in_the_chat(draft.text, view))
         if is_final and draft.tools_unused:
             content += prompt.NOTHING_WAS_DONE
-        elif is_final and kind == "action":
-            content += self._wording.about_an_action()
+        elif is_final:
+            content += self._wording.about_its_kind(kind)
         asked = view.prompt(content)
         messages = [*asked.messages, *_tool_turns(draft.text, tool_steps)]
         saving = self._saving(draft, view, len(messages))

@@ -101,6 +101,7 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
         ]
     chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
     if is_about_them:
+        chosen = [hit for hit in chosen if not _only_asked(store, encoders, hit, query)]
         facts = [hit for hit in chosen if hit.kind == "fact"][: allowance.nearest]
         taken = {hit.key for hit in chosen} | {("message", each) for each in in_window}
         chosen += {hit.key: hit for hit in in_context(store, query, facts) if hit.key not in taken}.values()
@@ -109,6 +110,16 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
     asks_for_ideas = not (is_about_them or english.asks_for_a_detail(query.text) or is_news or query.speaker)
     bearing = needs.bearing_on(search, allowance.needs) if asks_for_ideas else []
     return rivals.with_later_values(store, [*bearing, *chosen])
+
+
+def _only_asked(store: Store, encoders: Encoders, hit: Hit, query: Query) -> bool:
+    """True for an earlier question with no question mark. A model would answer that too."""
+    if hit.kind != "message" or hit.role != "user" or query.speaker or store.facts.taught_by([hit.id]):
+        return False
+    return (
+        request_kinds.kind_of(hit.text, encoders) in request_kinds.FROM_MEMORY
+        and not tagger.read_one(hit.text, encoders).claims
+    )
 
 
 def _asked_by_date(query: Query, hit: Hit) -> bool:
