@@ -97,7 +97,7 @@ from earlier chats may come before their message.
     def caution(self, *, has_a_lead: bool) -> str:
         # In the system prompt, this would make a 3B model say "You haven't told me" to any request for advice.
         if has_a_lead:
-            return "\n\n(Answer only this, briefly, from what I have told you. If it is not there, say so, and do not guess.)"
+            return "\n\n(Answer only this, briefly, from what I told you. If it is not there, say so; do not guess.)"
         return "\n\n(I have not told you this. Say so, and do not guess.)"
 
     def about_its_kind(self, kind: str) -> str:

@@ -10,7 +10,7 @@ from assistant.classifiers.fitted import Classifier, likeliest, softmax
 from assistant.classifiers.tagger_heads import COLUMNS, EVENT, LABELS
 from assistant.classifiers.tagger_people import People, Person
 from assistant.classifiers.tagger_spans import Marked, Tokens
-from assistant.language.text import LONG_MESSAGE, Span, overlaps
+from assistant.language.text import LONG_MESSAGE, MASK, Span, overlaps
 from models.catalogue import MULTILINGUAL_EMBEDDER
 from models.protocols import Encoders, Turn
 
@@ -55,7 +55,7 @@ class Tags:
 def read(turns: Sequence[Turn], encoders: Encoders) -> list[Tags]:
     """Tags each message. Past LONG_MESSAGE characters it is nearly all pasted, so only its opening is read."""
     shortened = [
-        Turn(message if len(message) <= LONG_MESSAGE else message[:_OPENING], earlier[-400:], reply[-200:])
+        Turn(_unmarked(message if len(message) <= LONG_MESSAGE else message[:_OPENING]), earlier[-400:], reply[-200:])
         for message, earlier, reply in turns
     ]
     outputs = encoders.tag(TAGGER.checked_path(), shortened)
@@ -88,6 +88,11 @@ def compare(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> list[dict[s
     """For each earlier and later fact, the probability that the later is new, a duplicate or an update."""
     outputs = encoders.tag(TAGGER.checked_path(), [Turn(later[:400], earlier[:200]) for earlier, later in pairs])
     return [_labelled("pair", softmax(windows[0].logits[0, COLUMNS["pair"]])) for windows in outputs]
+
+
+def _unmarked(text: str) -> str:
+    """It was trained on secrets, and never on their markers, so each marker becomes an odd word of its length."""
+    return MASK.sub(lambda marker: "x" * len(marker[0]), text)
 
 
 def _tags(windows: list[Tokens], length: int) -> Tags:

@@ -17,9 +17,9 @@ def screened(number: int | None, heading: str, text: str, rulings: Rulings) -> C
     return Content(number, secrets.with_markers(heading, found), masked, secrets.placed(text, masked, found))
 
 
-def screen_next(log: Log) -> bool:
+def screen_next(log: Log, rulings: Rulings) -> bool:
     """Screens a few of the pages that an earlier version stored. False if there are none."""
-    pages, rulings = log.pages.unscreened(_PAGES_A_STEP), Rulings(log.db)
+    pages = log.pages.unscreened(_PAGES_A_STEP)
     for page in pages:
         content = screened(page.number, page.heading, page.text, rulings)
         log.pages.save_screened(page, content)

@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event as Flag
 from typing import NamedTuple
 
-from assistant.documents import disk, indexer
+from assistant.documents import disk, indexer, screening
 from assistant.documents.readers.formats import Picture, Unreadable
 from assistant.documents.reading import Reader
 from assistant.errors import InputError
@@ -78,6 +78,8 @@ def index_documents(core: Core, progress: Progress, cancel: Flag) -> None:
         while document := log.documents.next_unread():
             progress(f"Reading {document.name}", 0, 0)
             indexer.read(log, document, reader, core.store.rulings, cancel)
+    while screening.screen_next(log, core.store.rulings):
+        pass
     if not log.documents.waiting():
         return
     encoders = core.runtime.encoders()

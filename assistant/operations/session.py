@@ -62,7 +62,7 @@ def delete_moved_aside(core: Core) -> None:
 def _change_keys(core: Core, make: Callable[[], Keys]) -> bool:
     """Whether the data key has changed."""
     with core.vault.lock("backup"):
-        old, core.key = core.key, core.vault.change_keys(core.store.db, core.key, make)
+        old, core.key = core.key, core.vault.change_keys(core.store, core.key, make)
     if core.lender and core.key != old:  # A command proves itself with the key.
         core.lender.close()
         core.lender = None

@@ -54,7 +54,7 @@ class Store:
         self.passage_index = PassageIndex.of(db, "message")
         self.transaction, self.snapshot = db.transaction, db.snapshot
         self.announce, self.on_change = db.announce, db.listeners.append
-        self.state, self.set_state = db.state, db.set_state
+        self.state, self.set_state, self.copy_to = db.state, db.set_state, db.copy_to
         self.outside_version, self.bell, self.close = db.outside_version, db.bell, db.close
 
     @classmethod

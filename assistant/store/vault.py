@@ -131,16 +131,16 @@ class Vault:
     def switch(self, *, keep_the_old: bool) -> None:
         swapping.commit(self.home, keep_the_old=keep_the_old)
 
-    def change_keys(self, db: Database, key: bytes, make: Callable[[], Keys]) -> bytes:
+    def change_keys(self, store: Store, key: bytes, make: Callable[[], Keys]) -> bytes:
         """Writes the key file that `make` gives, and the open store again if its data key is new. Returns that key."""
         with self.lock("backup"), self.alone(but=1):
             old, keys = self.keys.read(), make()
             if keys.key == key:
                 self.keys.write(keys.slots)
             else:
-                saved_reading.destroy(db)  # An old copy of the store has the key to those files.
+                saved_reading.destroy(store.db)  # An old copy of the store has the key to those files.
                 with self.staging(keys) as staged:
-                    db.move_to(staged, keys.key, lambda: self.switch(keep_the_old=False))
+                    store.db.move_to(staged, keys.key, lambda: self.switch(keep_the_old=False))
             drop_from_keyring(old, keys.slots)
             return keys.key
 
@@ -166,7 +166,7 @@ class Vault:
             key, old = self.keys.recover(code), self.keys.read()
             try:
                 with closing(self.open(key, time.time)) as store:
-                    key = self.change_keys(store.db, key, lambda: self.keys.with_passphrase(key, new_passphrase))
+                    key = self.change_keys(store, key, lambda: self.keys.with_passphrase(key, new_passphrase))
             except StoreError:  # A store that is damaged or in use cannot be written again. Getting in matters more.
                 self.keys.write(self.keys.with_passphrase(self.keys.recover(code), new_passphrase, keep_key=True).slots)
                 drop_from_keyring(old, {})

@@ -27,7 +27,7 @@ def create(vault: Vault, store: Store, key: bytes, path: Path) -> None:
     snapshot = vault.store_path.with_suffix(".db.snapshot")
     try:
         snapshot.unlink(missing_ok=True)
-        store.db.copy_to(snapshot, key)
+        store.copy_to(snapshot, key)
         with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
             archive.writestr(_MANIFEST, json.dumps({"version": _VERSION, "recovery": vault.keys.read()["recovery"]}))
             archive.write(snapshot, _STORE)
@@ -66,7 +66,7 @@ def restore(
                 raise StoreError(f"{path.name} is damaged; use another backup.")
             with closing(Store.at(unpacked, backup_key)) as backup:
                 forgotten = _forget_again(vault, present_key or backup_key, backup, apply=not bring_back)
-                backup.db.copy_to(staged, keys.key)
+                backup.copy_to(staged, keys.key)
             unpacked.unlink()
             saved_reading.remove_files(vault.home)
             vault.switch(keep_the_old=vault.exists)

@@ -47,7 +47,7 @@ class DocumentWork:
                 indexer.read(log, document, self._reader, self._store.rulings, cancel)
                 return True
         self._reader.close()
-        return screening.screen_next(self._log)
+        return screening.screen_next(self._log, self._store.rulings)
 
     def embed_next(self, encoders: Encoders, cancel: Event) -> bool:
         return any(indexer.embed_next(log, encoders, cancel) for log in self._logs())

@@ -151,7 +151,7 @@ class LlamaEngine:
         """Overwrites all that was read, but for the openings of prompts that have none of the user's words."""
         for keeper in self._keepers.values():
             keeper.allow(None, [])
-        wipe_all_but({context: self._stock_tokens(context) for context in self._keepers})
+        wipe_all_but({context: self._stock_tokens(context) for context in self._keepers if context.size})
         if self._side:
             self._side.wipe()
 

@@ -8,13 +8,18 @@ import numpy as np
 import pytest
 
 from assistant.classifiers import (
+    consuming,
     fitted,
     relevance,
     reminder_intents,
+    reply_sentences,
+    request_kinds,
     revealing,
     secret_values,
     situations,
+    sourcing,
     tagger,
+    topics,
 )
 from assistant.errors import ModelError
 from assistant.language import query
@@ -25,7 +30,8 @@ from tools.training import markup
 
 TRAINING = Path(__file__).parents[3] / "tools" / "training"
 SMALL = [relevance.RELEVANCE, revealing.REVEALS, situations.OF_NEEDS, situations.OF_REQUESTS]
-SMALL += [secret_values.BY_WORDING, secret_values.IN_CONTEXT, reminder_intents.INTENT]
+SMALL += [secret_values.BY_WORDING, secret_values.IN_CONTEXT, reminder_intents.INTENT, topics.ON_A_TOPIC]
+SMALL += [request_kinds.KINDS, reply_sentences.KINDS, sourcing.UNSOURCED, consuming.CONSUMING]
 
 
 def test_every_weights_file_is_listed_with_its_data_and_loads():

@@ -27,7 +27,7 @@ def teach(app, *texts, **row):
 
 
 def chosen(app, text, chat=None):
-    return [use.hit.text for use in planned(app, chat, text).uses]
+    return [use.hit.text for use in planned(app, chat, text).uses if not use.from_card]
 
 
 @pytest.mark.parametrize(
@@ -174,5 +174,5 @@ def test_a_capable_model_gets_all_that_bears_on_a_question_and_no_more(real, que
         real.add_fact(text)
     asked = query.parse(question, date(2024, 5, 8))
     hits = selection.select(real.store, real.runtime.encoders(), asked, set(), selection.FOR_A_CAPABLE_MODEL)
-    given = {word for word, text in told.items() if text in [hit.text for hit in hits]}
+    given = {word for word, text in told.items() if text in [hit.text for hit in hits if not hit.is_weak]}
     assert given >= wanted and bool(given) == bool(wanted)

@@ -101,7 +101,7 @@ def test_nothing_changes_unseen_and_what_is_left_is_found_again(judged):
     preview = judged.preview_erasure(Wish([fact.id]))
     assert "How do I tell my boss about my cancer?" in [passage.text for passage in preview.passages if passage.sure]
     judged.erase_now(preview.plan_with([]))
-    assert texts(judged) == ["[forgotten]", "Noted.", "How do I tell my boss about my cancer?", "Noted."]
+    assert texts(judged) == ["[forgotten]", "[forgotten]", "How do I tell my boss about my cancer?", "Noted."]
     judged.erase_now(judged.search_again(preview.always).plan)
     assert "cancer" not in stored(judged)
 

@@ -120,3 +120,20 @@ def test_its_instructions_and_draft_become_the_default_spaces(tmp_path, runtime)
         assert (app.settings["model.instructions"], app.read_draft(None)) == ("Be “brief”.", "Half a thought")
         app.enter_space(app.add_space("Work").id)
         assert not any([app.settings["model.instructions"], app.read_draft(None), app.list_chats(), app.list_facts()])
+
+
+def test_an_older_key_file_only_rewraps_until_its_code_has_been_typed(tmp_path, runtime):
+    release = RELEASES / "62765f0"
+    code = (release / "recovery-code.txt").read_text("utf-8").strip()
+    with closing(opened_store(release, tmp_path / "home", runtime)) as app:
+        facts, old_key = app.list_facts(), app.key
+        assert not app.set_passphrase("second") and app.key == old_key
+        app.vault.check_code(code)
+        assert app.set_passphrase("third") and app.list_facts() == facts
+        assert app.vault.keys.recover(code) == app.vault.unlock("third").key != old_key
+
+
+def test_an_older_key_file_changes_its_key_with_a_new_code(tmp_path, runtime):
+    with closing(opened_store(RELEASES / "62765f0", tmp_path / "home", runtime)) as app:
+        old_key, code = app.key, app.renew_recovery_code()
+        assert app.vault.keys.recover(code) == app.vault.unlock("released").key != old_key

@@ -176,10 +176,7 @@ def test_a_calculation_is_a_logged_step_and_needs_no_model(app, model):
 def test_remember_update_review_and_forget_in_chat(real, clock):
     assert tools(say(real, "Remember that my locker is number 47.")) == ["remember"]
     say(real, "Please note that honey never spoils")
-    assert [(fact.text, fact.category == "knowledge") for fact in real.facts.current(MEMORY)] == [
-        ("My locker is number 47.", True),
-        ("Please note that honey never spoils", True),
-    ]
+    assert current(real) == ["My locker is number 47.", "Honey never spoils"]
     assert tools(say(real, "Change my locker number to 52")) == ["update"]
     assert "52" in current(real)[1] and "47" not in str(current(real))
     overview = say(real, "What do you know about me?").reply

@@ -268,3 +268,13 @@ def test_a_split_model_loads_and_all_its_parts_count(start, tmp_path, monkeypatc
 def test_a_file_that_cannot_chat_is_refused_by_name(start, architecture, options, reason):
     with pytest.raises(ModelError, match=reason):
         start(architecture, **options).info()
+
+
+@both_kinds
+def test_dropping_the_cache_spares_only_the_opening_that_has_none_of_the_users_words(start, architecture):
+    model, prompt = start(architecture), Prompt([*HISTORY, QUESTION], stock=[SYSTEM])
+    before = list(model.generate(prompt, GREEDY, Event()))
+    model.drop_cache()
+    after = list(model.generate(prompt, GREEDY, Event()))
+    assert len(HISTORY[1]["content"]) * 1.9 < after[0].total < before[0].total - len(SYSTEM["content"])
+    assert [each for each in after if isinstance(each, Token)] == [each for each in before if isinstance(each, Token)]

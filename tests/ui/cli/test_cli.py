@@ -198,3 +198,24 @@ def test_reminders_and_spaces(cli, monkeypatch, capsys):
     assert "--yes" in cli("spaces", "delete", "Work", fails=True)
     cli("spaces", "delete", "Work", "--yes")
     assert [space["name"] for space in cli("spaces")] == ["Default"]
+
+
+def test_what_is_held_back_can_be_listed_exported_and_kept(cli, tmp_path):
+    cli("reminders", "add", "Remind me at 5pm to tell Jo that my PIN is 4821")
+    (held,) = cli("secrets")
+    assert held["value"] == "4821" and "4821" not in cli("reminders")[0]["text"]
+    assert cli("export", tmp_path / "all.json")["secrets_left_out"] == 1
+    cli("secrets", "keep", held["id"])
+    assert "4821" in cli("reminders")[0]["text"] and not cli("secrets")
+    assert "Nothing is held back" in cli("secrets", "erase", held["id"], fails=True)
+
+
+def test_a_store_that_a_restore_replaced_is_named_until_it_is_deleted(cli, tmp_path, monkeypatch):
+    fact, code = cli("facts", "add", "I keep bees."), cli("recovery-code")["recovery_code"]
+    cli("backup", tmp_path / "backup")
+    monkeypatch.setattr(sys, "stdin", io.StringIO(code))
+    cli("restore", tmp_path / "backup", "--replace")
+    (folder,) = cli("replaced")
+    assert cli("facts", "forget", fact["id"], "--yes")["left"] == [{"kind": "replaced store", "text": folder}]
+    cli("replaced", "--delete")
+    assert not cli("replaced") and not Path(folder).exists()

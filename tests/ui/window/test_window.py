@@ -145,7 +145,7 @@ def test_forgetting_has_a_preview_an_undo_and_a_receipt(user):
     for undo in (True, False):
         user.workspace.session.open_fact.emit(1)
         user.click("Forget")
-        user.see("Blanked where you said it")
+        user.see("This goes")
         user.click("Forget")
         user.see("Nothing remembered yet")
         if undo:
