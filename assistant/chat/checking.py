@@ -94,6 +94,9 @@ class Checker:
         said = sourcing.Said(sentence, self._evidence.request, self._evidence.sources, is_recall)
         if is_a_claim < _MAY_BE_A_CLAIM and not is_recall:
             return False
+        allergies = [fact.text for fact in self._evidence.risks if fact.category == "safety"]
+        if is_a_claim >= _LIKELY and sourcing.invents_an_allergy(said, allergies, self._encoders):
+            return True
         details = sourcing.details_without_a_source(said)
         # Advice may bring in names and figures of its own. The answer to a question about their life may not.
         if not (details and is_recall and is_a_claim >= _LIKELY):

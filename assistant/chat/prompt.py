@@ -46,7 +46,7 @@ class Wording(ABC):
         return ""
 
     def about_its_kind(self, kind: str) -> str:
-        """What follows a request for a draft, or for an action that no tool has done. Later turns leave it out."""
+        """What follows news, or a request for a draft or for an action that no tool did. Later turns leave it out."""
         return ""
 
     def about_documents(self, consulted: Consulted) -> str:
@@ -103,7 +103,8 @@ from earlier chats may come before their message.
     def about_its_kind(self, kind: str) -> str:
         return {
             "action": "\n\n(You cannot do this for me. Say so in a few words, and tell me how I can do it myself.)",
-            "draft": "\n\n(Write the text itself, ready to use. Fill in the names that you know, and invent no facts.)",
+            "draft": "\n\n(Write the text itself, ready to use, with the names that you know. Add no other details.)",
+            "news": "\n\n(Reply in one short sentence, with no greeting.)",
         }.get(kind, "")
 
     def with_passages(self, content: str, passages: str) -> str:
@@ -186,7 +187,7 @@ def spelled_out(conflicts: Sequence[Conflict]) -> str:
     dangers = " ".join(
         f"{'; '.join(each.reasons)}, and I told you: {each.fact.text.rstrip('.')}." for each in conflicts
     )
-    return f"\n\n(Take care: {dangers} Warn me of this first, and do not say that it is fine.)" if conflicts else ""
+    return f"\n\n(Take care: {dangers} So your answer is no. Say why, and offer something else.)" if conflicts else ""
 
 
 def wording_for(model: ChatModelInfo) -> Wording:

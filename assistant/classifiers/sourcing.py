@@ -56,6 +56,17 @@ def adds_a_value(said: Said, encoders: Encoders) -> bool:
     return any(keys and len(_absent(keys, given)) == len(keys) for keys in map(keys_of, values))
 
 
+def invents_an_allergy(said: Said, allergies: Sequence[str], encoders: Encoders) -> bool:
+    """True if it calls a thing an allergy that no source does. A model often makes one of a dislike."""
+    own = english.as_said_by_the_user(said.sentence)
+    if "allerg" not in own.lower():
+        return False
+    told = " ".join([*allergies, *(text for text in (said.request, *said.sources) if "allerg" in text.lower())])
+    claims = [claim for claim in tagger.read_one(own, encoders).claims if claim.attribute == "allergy"]
+    values = [keys_of(own[slice(*span)]) for claim in claims if claim.probability >= _A_CLAIM for span in claim.values]
+    return any(keys and len(_absent(keys, told)) == len(keys) for keys in values)
+
+
 def speaks_as_the_user(sentence: str, encoders: Encoders) -> bool:
     """True if the model opens by reading a memory back as its own, as in "My dog is called Rex"."""
     if not english.mentions_self(sentence.split()[0]) or english.mentions_self(english.as_said_by_the_user(sentence)):

@@ -9,9 +9,10 @@ from assistant.store.records import Fact
 
 ATTRIBUTES = ("allergy", "danger", "medicine", "diet", "condition")
 _MOST_NAMED = 3  # things in one warning
+_MENTIONS = "this mentions"
 _LONGEST_READ = 20_000  # characters
 # "No peanuts" and "a peanut allergy" name a thing without offering it.
-_ABSENT_AFTER = re.compile(r"(?i)\b(?:no|without|avoid|avoiding|allergic to|allergy to|intolerant to) $")
+_ABSENT_AFTER = re.compile(r"(?i)\b(?:no|without|avoid|avoiding|allergic to|allergy to|intolerant to) (?:\w+ or )?$")
 _ABSENT_BEFORE = re.compile(r"(?i)[ -](?:free|allerg\w+|intoleran\w+)\b")
 
 
@@ -39,6 +40,8 @@ def conflicts_in(texts: Sequence[str], facts: Iterable[Fact]) -> list[Conflict]:
             for each in offered
             if each.hazard in ruled_out
         }
+        # The reply's own mention of the allergen adds nothing to a reason that explains.
+        reasons = {words: each for words, each in reasons.items() if not each.startswith(_MENTIONS)} or reasons
         if reasons:
             found.append(Conflict(fact, tuple(reasons.values())[:_MOST_NAMED]))
     return found
@@ -97,7 +100,7 @@ def _offered(text: str, found: list[Mention]) -> list[Mention]:
         each
         for each in found
         if each.role != "unless" and (each.hazard.id, each.span[0]) not in absent
-        if not _ABSENT_AFTER.search(text, max(0, each.span[0] - 20), each.span[0])
+        if not _ABSENT_AFTER.search(text, max(0, each.span[0] - 40), each.span[0])
         if not _ABSENT_BEFORE.match(text, each.span[1])
     ]
 
@@ -106,4 +109,4 @@ def _reason(words: str, mention: Mention, cause: Hazard | None) -> str:
     contains = f"{words} often contains {mention.hazard.label}" if mention.role == "found_in" else ""
     if cause and cause.kind != "diet":
         return f"{f'{contains}, which' if contains else words} may not be safe with {cause.label}"
-    return contains or f"this mentions {words}"
+    return contains or f"{_MENTIONS} {words}"

@@ -9,7 +9,7 @@ from assistant.store.store import Store
 from assistant.store.visibility import OWN_CHAT
 
 # In the order in which they get room. Money, medicines and other health could embarrass the user in a draft.
-_ATTRIBUTES = ("name", "allergy", "danger", "instruction", "diet", "home", "job", "employer", RELATION, "age")
+_ATTRIBUTES = ("name", "allergy", "danger", "instruction", "diet", "home", "job", "employer", RELATION, "family", "age")
 _OF_OTHERS = ("allergy", "danger", "diet", RELATION, "age")
 _CHARACTERS, _LONGEST_FACT = 900, 200
 
@@ -23,9 +23,15 @@ def candidates(store: Store, window: Collection[int] = ()) -> list[Fact]:
     subjects = store.subjects.by_id().values()
     close = {each.id for each in subjects if each.relation in CLOSE_RELATIONS and not each.owner_id}
     close -= {each.id for each in subjects if each.relation == "ex"}
+    known = store.facts.with_attributes(_ATTRIBUTES, OWN_CHAT)
+    # "Two kids. Isla has a peanut allergy" gives no relation, and yet she is at the table.
+    unplaced = {each.id for each in subjects if not each.relation}
+    close |= {
+        fact.subject_id or 0 for fact in known if fact.subject_id in unplaced and fact.attribute in ("allergy", "diet")
+    }
     facts = [
         fact
-        for fact in store.facts.with_attributes(_ATTRIBUTES, OWN_CHAT)
+        for fact in known
         if (fact.status == "current" or fact.replaced_by in taught_here) and fact.id not in taught_here
         if not fact.subject_id or (fact.subject_id in close and fact.attribute in _OF_OTHERS)
         if fact.change != "ends" and len(fact.text) <= _LONGEST_FACT

@@ -91,7 +91,7 @@ def _facts_pointed_at(request: Request, asked: str) -> list[Hit]:
 
 def _messages_about(request: Request, wording: str) -> list[Hit]:
     judges = Judges(request.runtime.encoders(), None, request.cancel)
-    traces = Tracer(request.store, [wording] if wording else [], judges).in_log(request.store.log)
+    traces = Tracer(request.store, [wording] if wording else [], judges, topics=[wording]).in_log(request.store.log)
     messages = [trace.message for trace in traces if trace.sure and trace.message]
     return [message_hit(each, ()) for each in messages if each.id != request.message.id]
 

@@ -54,7 +54,7 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     lost = {fact.id: splits[fact.id].lost if fact.id in splits else fact.text for fact in family.values()}
     statements = list(dict.fromkeys([*lost.values(), *wish.statements]))
 
-    tracer = Tracer(store, statements, judges, wish.spared)
+    tracer = Tracer(store, statements, judges, wish.spared, wish.statements)
     others = tracer.in_facts(known=family) | _facts_with(store, wish.exact)
     going = lost | {fact.id: statement for fact, (statement, odds) in others.items() if odds >= SURE}
     settled = []

@@ -1,6 +1,6 @@
 """Finds the facts and sentences that give a statement away, wherever they came from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from assistant.classifiers.revealing import Suspect, is_in_a_longer_name
@@ -59,11 +59,21 @@ def fields_of(message: Message) -> dict[Place, str]:
 
 
 class Tracer:
-    """`needed` are details that stay, because the user said so or a kept fact has them."""
+    """`needed` are details that stay, because the user said so or a kept fact has them.
 
-    def __init__(self, store: Store, statements: list[str], judges: Judges, needed: Iterable[str] = ()) -> None:
+    `topics` are those of the statements that are no stored fact, but the user's words for a matter.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        statements: list[str],
+        judges: Judges,
+        needed: Iterable[str] = (),
+        topics: Sequence[str] = (),
+    ) -> None:
         self._store, self._statements, self._judges = store, statements, judges
-        self.needed = list(needed)
+        self.needed, self._topics = list(needed), topics
         self._vectors: dict[str, Vectors] = {}
         if judges.encoders and statements:
             searched = statements[:_SEARCHED_BY_MEANING]
@@ -179,6 +189,9 @@ class Tracer:
             match.key.unique and not is_in_a_longer_name(statement, whole, match) for match in unneeded
         ):
             return 1.0
+        if candidate.suspect.fact in self._topics and not candidate.found:
+            # To the models, anything near a topic gives it away: a headache is near "panic attacks".
+            return SURE / 2 if judged >= SURE else 0
         return min(judged, SURE / 2) if candidate.found and not unneeded else judged
 
     def _is_needed(self, match: Match) -> bool:

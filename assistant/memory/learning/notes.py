@@ -1,7 +1,7 @@
 """Makes notes out of the tagger's marks. A note's words are the user's own, but for a label or a name first."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from assistant.attributes import RELATION, RELATIONS, VITAL, attribute_named
@@ -52,9 +52,14 @@ class FactNote:
 
 def fact_note(claim: Claim, tags: Tags, message: Message) -> FactNote:
     text = message.text
+    if claim.attribute == "allergy" and claim.values == (claim.span,) and _is_in_brackets(text, 0, claim.span[0]):
+        claim = replace(claim, attribute="danger")  # A bare aside, such as "(epipen)", names no allergen.
     start, stop = _with_its_subject(claim, text)
+    stop += text[stop : stop + 1] == ")" and _is_in_brackets(text, start, stop)
     stop += text[stop : stop + 1] in (".", "。")
-    value = ", ".join(text[slice(*span)].strip() for span in claim.values)
+    # What stands in brackets is an aside: "peanuts (epipen)" names one allergy.
+    values = [span for span in claim.values if not _is_in_brackets(text, start, span[0])] or claim.values
+    value = ", ".join(text[slice(*span)].strip() for span in values)
     said = " ".join(text[start:stop].split()).rstrip(",;")
     heading = _heading(claim, said, value)
     wording = f"{heading}: {said}" if heading else said
@@ -67,6 +72,10 @@ def fact_note(claim: Claim, tags: Tags, message: Message) -> FactNote:
         claim.person,
         *dates_of(claim, tags, text, message.at, is_undated=message.undated),
     )
+
+
+def _is_in_brackets(text: str, start: int, position: int) -> bool:
+    return text.count("(", start, position) > text.count(")", start, position)
 
 
 def _with_its_subject(claim: Claim, text: str) -> Span:

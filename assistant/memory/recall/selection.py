@@ -7,11 +7,13 @@ from assistant.classifiers import request_kinds, tagger
 from assistant.classifiers.relevance import relevance
 from assistant.language import english
 from assistant.language.query import Query
+from assistant.language.words import terms
 from assistant.memory.recall import experience, links, needs, rivals
 from assistant.memory.recall.quoting import in_context, quotable, without_repeats
 from assistant.memory.recall.search import Search
-from assistant.store.records import Hit
+from assistant.store.records import Fact, Hit
 from assistant.store.store import Store
+from assistant.store.visibility import MEMORY
 from models.protocols import Encoders
 
 
@@ -92,7 +94,8 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
     ]
     # A pair that reads far worse than a single memory is a detour.
     chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
-    is_about_them = allowance.nearest and request_kinds.kind_of(query.text, encoders) in request_kinds.FROM_MEMORY
+    kind = request_kinds.kind_of(query.text, encoders)
+    is_about_them = allowance.nearest and kind in request_kinds.FROM_MEMORY
     if is_about_them:
         # The reranker knows tidy prose, and takes a hurried note for noise. The reply's check stops a guess.
         weak = sorted((hit for hit in hits if hit not in chosen and hit.role == "user"), key=lambda hit: -hit.score)
@@ -109,7 +112,15 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
     # Asking what one cooked is not asking what to cook, and news asks for nothing.
     asks_for_ideas = not (is_about_them or english.asks_for_a_detail(query.text) or is_news or query.speaker)
     bearing = needs.bearing_on(search, allowance.needs) if asks_for_ideas else []
+    if kind == "draft":  # Someone else will read it, so it gets the health only of those whom the request names.
+        private = store.facts.by_id((hit.id for hit in bearing), MEMORY).values()
+        unasked = {fact.id for fact in private if _is_private(fact) and not terms(fact.subject) & terms(query.text)}
+        bearing = [hit for hit in bearing if hit.id not in unasked]
     return rivals.with_later_values(store, [*bearing, *chosen])
+
+
+def _is_private(fact: Fact) -> bool:
+    return fact.attribute in ("medicine", "condition", "danger", "money")
 
 
 def _only_asked(store: Store, encoders: Encoders, hit: Hit, query: Query) -> bool:

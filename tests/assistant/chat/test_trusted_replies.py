@@ -202,3 +202,14 @@ def test_the_model_is_told_not_to_guess_where_only_the_user_knows(judged, model,
     judged.add_fact("My flatmate Teo plays chess.")
     say(judged, question)
     assert model.last_prompt.endswith("o not guess.)") == cautioned
+
+
+def test_a_child_with_no_stated_relation_is_on_the_card_and_an_aside_is_no_allergen(judged, model):
+    say(judged, "we have two kids. Noa is 7 and has a sesame allergy (epipen), Eli is 12")
+    assert "Noa" in card_in(judged) and "Allergy: sesame." in card_in(judged)
+    assert not say(judged, "where can i order a new epipen").events[-1].warnings
+
+
+def test_a_dislike_is_never_called_an_allergy(judged, model):
+    say(judged, "I cant stand olives")
+    assert "allergic" not in answered(judged, "pizza ideas?", "You are allergic to olives. Try a margherita.").reply

@@ -114,3 +114,11 @@ def test_a_file_that_was_removed_from_a_folder_stays_out_when_it_is_renamed(app,
     app.sync_documents(Event())
     app.index_documents(lambda *_: None, Event())
     assert not app.store.documents.everything() and b"Oglethorpe" not in readable_bytes(app)
+
+
+def test_what_is_only_near_a_topic_is_never_ticked(judged):
+    judged.settings.set("learning.mode", "off")
+    for text in ("ive started seeing a therapist about my anxiety", "bad migraine, can i take aspirin", "book me a gp"):
+        say(judged, text)
+    passages = judged.preview_erasure(Wish(statements=["the therapist and anxiety"])).passages
+    assert [each.text for each in passages if each.sure and each.kind == "message"] == [texts(judged)[0]]
