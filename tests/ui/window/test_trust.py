@@ -25,7 +25,8 @@ def test_a_sentence_with_no_source_is_replaced(user, model, monkeypatch):
 
 def test_a_fact_can_be_kept_off_the_card(user):
     say(user.app, "I am allergic to peanuts.")
-    user.choose("Ctrl+2")
+    user.workspace.session.open_page.emit("memory")
+    user.workspace.memory().show_view("About you")
     user.click("Always in mind")
     user.wait(lambda: [each for each in user.visible(QListWidget) if each.accessibleName() == "Always in mind"])
     (boxes,) = (each for each in user.visible(QListWidget) if each.accessibleName() == "Always in mind")
