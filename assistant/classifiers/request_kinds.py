@@ -28,7 +28,9 @@ def kind_of(request: str, encoders: Encoders) -> str:
     questions = english.questions_in(request)
     if not questions and tagger.only_tells(request, encoders):
         return "news"
-    parts = questions[:_MOST_PARTS] if len(questions) > 1 else []
+    # By itself, "where did he die?" reads like a question about the user's people.
+    alone = [each for each in questions[:_MOST_PARTS] if each is questions[0] or not english.is_follow_up(each)]
+    parts = alone if len(questions) > 1 else []
     whole, *of_parts = map(_likeliest_kind, KINDS.probabilities(features([request, *parts], encoders)))
     return "detail" if whole == "other" and set(of_parts) & set(FROM_MEMORY) else whole
 
