@@ -1,6 +1,6 @@
 """Judges whether a sentence of a reply claims something of the user's life that stands in none of its sources."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,10 @@ class Said(NamedTuple):
     sources: Sequence[str]  # The memories, passages, results and earlier turns that the model was given.
     is_recall: bool  # The request asks for a memory.
 
+    @property
+    def given(self) -> str:
+        return " ".join([self.request, *self.sources])
+
 
 def probability(said: Said, encoders: Encoders) -> float:
     """That it is invented."""
@@ -43,17 +47,17 @@ def features(rows: Sequence[Said], encoders: Encoders) -> Vectors:
 
 def details_without_a_source(said: Said) -> list[Key]:
     """Its names, figures, days and months that neither the request nor any source has."""
-    absent = _absent(keys_of(said.sentence), " ".join([said.request, *said.sources]))
+    absent = _absent(keys_of(said.sentence), said.given)
     return [key for key in absent if key.kind != "word" or key.text.lower() in CALENDAR_WORDS]
 
 
 def adds_a_value(said: Said, encoders: Encoders) -> bool:
     """True if it gives a value, or speaks of a person, with no word that the request or any source has."""
-    own, given = english.as_said_by_the_user(said.sentence), " ".join([said.request, *said.sources])
+    own, given = english.as_said_by_the_user(said.sentence), said.given
     tags = tagger.read_one(own, encoders)
     values = [own[slice(*span)] for claim in tags.claims for span in claim.values]
     values += [person.name or person.word for person in tags.people]
-    return any(keys and len(_absent(keys, given)) == len(keys) for keys in map(keys_of, values))
+    return _is_any_absent(map(keys_of, values), given)
 
 
 def invents_an_allergy(said: Said, allergies: Sequence[str], encoders: Encoders) -> bool:
@@ -64,7 +68,7 @@ def invents_an_allergy(said: Said, allergies: Sequence[str], encoders: Encoders)
     told = " ".join([*allergies, *(text for text in (said.request, *said.sources) if "allerg" in text.lower())])
     claims = [claim for claim in tagger.read_one(own, encoders).claims if claim.attribute == "allergy"]
     values = [keys_of(own[slice(*span)]) for claim in claims if claim.probability >= _A_CLAIM for span in claim.values]
-    return any(keys and len(_absent(keys, told)) == len(keys) for keys in values)
+    return _is_any_absent(values, told)
 
 
 def speaks_as_the_user(sentence: str, encoders: Encoders) -> bool:
@@ -92,7 +96,7 @@ def _premise(said: Said) -> str:
 
 
 def _wording(said: Said, own: str, tags: tagger.Tags) -> list[float]:
-    given, keys = " ".join([said.request, *said.sources]), keys_of(said.sentence)
+    given, keys = said.given, keys_of(said.sentence)
     absent, added = _absent(keys, given), _absent(keys, said.request)
     claims = [claim for claim in tags.claims if claim.probability >= _A_CLAIM]
     claimed = [key for claim in claims for key in _absent(keys_of(own[slice(*claim.span)]), given)]
@@ -105,12 +109,17 @@ def _wording(said: Said, own: str, tags: tagger.Tags) -> list[float]:
         sum(key.rarity for key in absent) / (sum(key.rarity for key in added) or 1),
         any(key not in absent for key in added),
         bool(set(words(said.sentence)) & CALENDAR_WORDS - set(words(given))),
-        any(each and len(_absent(each, given)) == len(each) for each in values),
+        _is_any_absent(values, given),
         bool(strangers),
         max((claim.probability for claim in tags.claims), default=0),
     ]
     context = [said.is_recall, english.mentions_self(own), english.is_question(said.sentence), language_of(own) != "en"]
     return [*measures, *(each * said.is_recall for each in measures), *context]
+
+
+def _is_any_absent(values: Iterable[tuple[Key, ...]], given: str) -> bool:
+    """True if `given` has no word at all of one of the values."""
+    return any(keys and len(_absent(keys, given)) == len(keys) for keys in values)
 
 
 def _absent(keys: tuple[Key, ...], given: str) -> list[Key]:

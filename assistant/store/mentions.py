@@ -80,10 +80,6 @@ def with_unindexed_text(log: Log) -> set[int]:
     return set(log.db.column("SELECT id FROM messages WHERE thinking != '' OR feedback != ''"))
 
 
-def newest(log: Log) -> int:
-    return log.db.value("SELECT max(id) FROM messages") or 0
-
-
 def after(log: Log, message_id: int) -> set[int]:
     return set(log.db.column("SELECT id FROM messages WHERE id > ?", message_id))
 

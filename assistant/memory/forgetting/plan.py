@@ -14,7 +14,7 @@ from assistant.memory.forgetting.preview import Passage, Preview, cuts_of, passa
 from assistant.memory.forgetting.traces import Trace, Tracer, fields_of
 from assistant.memory.forgetting.weighing import SURE, Judges
 from assistant.store import mentions, places
-from assistant.store.erasures import Cut, Plan, Remainder
+from assistant.store.erasures import Plan, Remainder
 from assistant.store.log import Log
 from assistant.store.records import Fact
 from assistant.store.store import Store
@@ -42,10 +42,11 @@ class Wish:
 
 def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     wish = replace(wish, statements=_checked(wish.statements), exact=_checked(wish.exact))
-    seen_to, facts_seen_to = mentions.newest(store.log), store.facts.newest_id()
+    seen_to, facts_seen_to = store.log.newest_id(), store.facts.newest_id()
     deleted, whole = {*wish.messages, *store.log.ids_in(wish.chats)}, store.whole
     chosen = [store.facts.get(fact_id) for fact_id in wish.facts]
-    chosen += [fact for fact in store.facts.taught_only_by(deleted) if wish.with_their_facts and fact not in chosen]
+    if wish.with_their_facts:
+        chosen += [fact for fact in store.facts.taught_only_by(deleted) if fact not in chosen]
     family = {fact.id: fact for one in chosen for fact in [one, *whole.facts.history(one.id)]}
     # The search stays in the space, unless what goes was in others. Recorded copies are followed wherever they are.
     if wish.exact or any(fact.everywhere or fact.space_id != store.scope.home for fact in family.values()):
@@ -109,11 +110,6 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     )
 
 
-def traces_of_facts(store: Store, fact_ids: list[int], judges: Judges) -> list[Cut]:
-    """The cuts that forgetting those facts would make with no box ticked or unticked."""
-    return preview(store, Wish(fact_ids), judges).plan.cuts if fact_ids else []
-
-
 def _quotes(settled: list[Trace]) -> list[str]:
     """The stretches that lose words, without any that a longer one takes in."""
     shown = {(trace.place, trace.shown): trace.whole[slice(*trace.shown)] for trace in settled}
@@ -129,7 +125,7 @@ def for_a_space(store: Store, space_id: int) -> Plan:
     space, whole = store.in_space(space_id), store.whole
     facts = {fact.id: fact.text for fact in space.facts.everything() if not fact.everywhere}
     chats, documents = [chat.id for chat in space.log.chats()], [each.id for each in space.documents.everything()]
-    seen_to, messages = mentions.newest(store.log), set(space.log.ids_in(chats))
+    seen_to, messages = store.log.newest_id(), set(space.log.ids_in(chats))
     traces = copies.in_replies(whole, whole.log, facts, [], messages)
     traces += in_documents.replies_drawing_on(whole.log, documents)
     cuts = cuts_of([trace for trace in traces if trace.place.row not in messages])

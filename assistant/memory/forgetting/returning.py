@@ -41,7 +41,7 @@ def _erase_rows(backup: Store, facts: list[int]) -> None:
     secrets, messages = here("secret"), set(here("message"))
     held_back.erase_rows(backup, [held for held in backup.held.everything() if held.id in secrets])
     # The search finds only what the record lacks: words that were erased before it had them.
-    cuts = plan.traces_of_facts(backup, facts, Judges())
+    cuts = plan.preview(backup, plan.Wish(facts), Judges()).plan.cuts if facts else []
     cuts += [Cut(places.Place(mark.kind, mark.row_id), (mark.start, mark.stop), "") for mark in backup.erased.blanks()]
     chats = [chat for chat in here("chat") if messages >= set(backup.log.spoken_in(chat))]
     backup.facts.delete(here(DROPPED))
