@@ -73,6 +73,12 @@ def _checked(classifier: Classifier) -> Path:
     return classifier.path
 
 
+def jointly(first: float, second: float) -> float:
+    """One probability from those of two models, by the mean of their log odds."""
+    odds = np.sqrt(np.prod([(each + 1e-6) / (1 - each + 1e-6) for each in (first, second)]))
+    return float(odds / (1 + odds))
+
+
 def softmax(logits: Vectors) -> Vectors:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return odds / odds.sum(axis=-1, keepdims=True)

@@ -9,7 +9,7 @@ from assistant.classifiers.fitted import Classifier, likeliest, wording
 from assistant.language import english
 from models.protocols import Vectors
 
-INTENT = Classifier("reminder", feature_version=1)
+INTENT = Classifier("reminder", feature_version=2)
 _ANY_DAY = date(2024, 1, 1)
 
 

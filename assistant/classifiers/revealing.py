@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assistant.classifiers.fitted import Classifier, softmax
+from assistant.classifiers import tagger
+from assistant.classifiers.fitted import Classifier, jointly, softmax
 from assistant.language import english
 from assistant.language.likeness import Match, coverage, keys_of, matches
 from assistant.language.words import commonness, content_words, is_unspaced, language_of, names
 from models.catalogue import EMBEDDERS, NLI
-from models.protocols import Encoders, Vectors
+from models.protocols import Encoders, Turn, Vectors
 
 REVEALS = Classifier("reveals", feature_version=1, encoders=(*EMBEDDERS, NLI))
+
+SURE = 0.93  # From here on, a passage is ticked.
 
 
 class Suspect(NamedTuple):
@@ -28,7 +31,12 @@ class Suspect(NamedTuple):
 def odds(suspects: Sequence[Suspect], encoders: Encoders) -> list[float]:
     if not suspects:
         return []
-    return [row["yes"] for row in REVEALS.probabilities(features(suspects, encoders))]
+    fitted = REVEALS.probabilities(features(suspects, encoders))
+    tagged = tagger.judge("reveals", [Turn(each.in_first_person, each.fact) for each in suspects], encoders)
+    return [
+        max(jointly(first["yes"], second["yes"]), SURE * _is_plainly_theirs(suspect, first["yes"]))
+        for suspect, first, second in zip(suspects, fitted, tagged, strict=True)
+    ]
 
 
 def features(suspects: Sequence[Suspect], encoders: Encoders) -> Vectors:
@@ -81,7 +89,7 @@ def _wording(suspect: Suspect) -> list[float]:
     ]
 
 
-def is_plainly_theirs(suspect: Suspect, judged: float) -> bool:
+def _is_plainly_theirs(suspect: Suspect, judged: float) -> bool:
     """Three wordings that are rare in a look-alike. The network is slow to trust them, having seen many traps."""
     text, keys = suspect.in_first_person, keys_of(suspect.fact)
     found = [match for match in matches(keys, text) if not is_in_a_longer_name(suspect.fact, text, match)]

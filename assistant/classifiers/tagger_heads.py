@@ -3,6 +3,7 @@
 from itertools import accumulate
 
 from assistant.attributes import ATTRIBUTES, RELATIONS
+from assistant.event_kinds import GROUPS, KINDS, NAMED
 
 EVENT = "event"
 SLOTS = ("amount", "time", "add", "done", "drop", "list", "when", "task")
@@ -13,7 +14,7 @@ def _bio(*kinds: str) -> tuple[str, ...]:
     return ("O", *(f"{edge}-{kind}" for kind in kinds for edge in "BI"))
 
 
-# A label for each token. `intent` and `pair` are read at the first token only.
+# A label for each token. A new head goes at the end, so that training can go on from the weights that ship.
 LABELS: dict[str, tuple[str, ...]] = {
     "claim": _bio("fact", EVENT),
     "attribute": tuple(ATTRIBUTES),
@@ -29,14 +30,29 @@ LABELS: dict[str, tuple[str, ...]] = {
         "remind", "reminders", "move", "cancel", "guest", "back",
     ),
     "pair": ("new", "duplicate", "update"),
+    "item": ("thing", "task"),
+    "kind": (*KINDS, *GROUPS, NAMED),
+    "question": (
+        "none", "total", "count", "average", "largest", "smallest", "last", "happened", "compare", "budget", "peak",
+        "list", "clear", "day",
+    ),
+    "query": _bio("about", "period"),
+    "request": ("other", "detail", "gap", "since", "order", "age", "sum", "draft", "action"),
+    "consuming": ("no", "yes"),
+    "sentence": ("other", "life", "admission", "document", "action", "noted", "approval"),
+    "detail": _bio("detail"),
+    "bearing": ("no", "related", "yes"),
+    "reveals": ("no", "yes"),
+    "topic": ("no", "yes"),
 }  # fmt: skip
+# These have one label for the whole text, which is read at the first token.
+OF_THE_WHOLE = ("intent", "pair", "question", "request", "consuming", "sentence", "bearing", "reveals", "topic")
 # Each token points at another, or at the first for "the user" or "nobody": a claim at whom it is about, a name at
 # the word for that person's relation, and such a word at whose relation it is.
 POINTERS = ("subject", "role", "owner")
 
-_WIDTHS = {head: len(labels) for head, labels in LABELS.items()} | {
-    f"{pointer} {end}": _POINTER_WIDTH for pointer in POINTERS for end in ("query", "key")
-}
+_WIDTHS = {f"{pointer} {end}": _POINTER_WIDTH for pointer in POINTERS for end in ("query", "key")}
+_WIDTHS |= {head: len(labels) for head, labels in LABELS.items()}
 WIDTH = sum(_WIDTHS.values())
 COLUMNS = {
     head: slice(stop - width, stop)

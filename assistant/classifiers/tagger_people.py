@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from assistant.attributes import RELATIONS
 from assistant.classifiers.tagger_heads import LABELS
 from assistant.classifiers.tagger_spans import Marked, Tokens
-from assistant.language.text import Span
+from assistant.language.sentences import sentences
+from assistant.language.text import Span, overlaps
 from models.protocols import EARLIER, MESSAGE
 
 _SURE, _CONCEIVABLE, _SURE_OF_THE_RELATION = 0.9, 0.02, 0.8
@@ -23,6 +24,8 @@ class Person:
     owner: "Person | None" = None  # Whose relation they are, if not the user's.
     probability: float = field(default=1.0, compare=False)
     span: Span | None = field(default=None, compare=False)  # Of their name, or that word, if the message has it.
+
+    is_inferred: bool = field(default=False, compare=False)  # No one sentence has both their name and relation.
 
     @property
     def label(self) -> str:
@@ -104,6 +107,13 @@ class People:
             word="" if is_shared else person.word,
             probability=min(person.probability, name.probability, max(0.5, linked)),
             span=_in_message(name) or person.span,
+            is_inferred=not any(self._are_together(each, role) for each in self._names if words(each) == words(name)),
+        )
+
+    def _are_together(self, name: Marked, role: Marked) -> bool:
+        return name.part == role.part and any(
+            overlaps(name.span, [span]) and overlaps(role.span, [span])
+            for span in sentences(self._tokens.texts[name.part])
         )
 
     def _holders_of(self, role: Marked) -> list[Marked]:

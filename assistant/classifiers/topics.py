@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assistant.classifiers.fitted import Classifier, softmax
+from assistant.classifiers import tagger
+from assistant.classifiers.fitted import Classifier, jointly, softmax
 from models.catalogue import EMBEDDERS, NLI
-from models.protocols import Encoders, Vectors
+from models.protocols import Encoders, Turn, Vectors
 
 ON_A_TOPIC = Classifier("topics", feature_version=1, encoders=(*EMBEDDERS, NLI))
 
 
 def probabilities(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> list[float]:
     """For each topic and text."""
-    return [row["yes"] for row in ON_A_TOPIC.probabilities(features(pairs, encoders))]
+    fitted = ON_A_TOPIC.probabilities(features(pairs, encoders))
+    tagged = tagger.judge("topic", [Turn(text, topic) for topic, text in pairs], encoders)
+    return [jointly(first["yes"], second["yes"]) for first, second in zip(fitted, tagged, strict=True)]
 
 
 def features(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> Vectors:

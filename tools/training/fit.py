@@ -1,6 +1,6 @@
 """Fits the small models in assistant/classifiers/weights. Its manifest names the data of each.
 
-python -m tools.training.fit DATA_FOLDER [relevance] [reminders] [replies] [reveals] [situations] [sourcing] [topics]
+python -m tools.training.fit DATA_FOLDER [relevance] [reminders] [reveals] [situations] [topics]
 """
 
 import sys
@@ -10,15 +10,12 @@ from pathlib import Path
 from models.backends.clients import SentenceEncoders
 from models.folder import ModelFolder
 from tools.training.for_recall import fit_relevance, fit_reveals, fit_situations, fit_topics
-from tools.training.for_replies import fit_replies, fit_sourcing
 from tools.training.for_requests import fit_reminders
 
 
 def main():
     parts = {
         "relevance": fit_relevance,
-        "replies": fit_replies,
-        "sourcing": fit_sourcing,
         "reveals": fit_reveals,
         "topics": fit_topics,
         "situations": fit_situations,

@@ -9,14 +9,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from assistant.attributes import ATTRIBUTES, RELATIONS
+from assistant.classifiers.tagger_heads import LABELS
+from assistant.event_kinds import GROUPS, KINDS, NAMED
 
 INTENTS = ("remember", "forget", "remind", "reminders", "move", "cancel", "guest", "back")
-SLOTS = ("amount", "time", "add", "done", "drop", "list", "when", "task", "secret")
+QUESTIONS = ("plain", *LABELS["question"][1:])
+SLOTS = ("amount", "time", "add", "todo", "done", "drop", "list", "when", "task", "secret", "about", "period")
 CHANGES = {"": "states", "+": "changes", "-": "ends", "*": "corrects"}
 _MARK = re.compile(
-    r"\{(?P<attribute>\w+)(?P<change>[-+*]?)(?:@(?P<about>\d+))?(?P<late_change>[-+*]?)\|"
+    r"\{(?P<attribute>\w+)(?::(?P<kind>\w+))?(?P<change>[-+*]?)(?:@(?P<about>\d+))?(?P<late_change>[-+*]?)\|"
     r"|<(?P<people>\d+(?:,\d+)*)(?:=(?P<relation>\w+)(?:/(?P<owner>\d+))?)?\|"
-    r"|<(?P<slot>[a-z]+)\||\(\((?P<voice>pasted|role|guest)\||\)\)(?!\))|[\[\]{}<>|]"
+    r"|<(?P<slot>[a-z]+)(?::(?P<topic>\w+))?\||\(\((?P<voice>pasted|role|guest)\||\)\)(?!\))|[\[\]{}<>|]"
 )
 _CLOSES = {"claim": "}", "value": "]", "voice": "))"}
 
@@ -30,6 +33,7 @@ class Label:
     change: str = "states"
     people: tuple[int, ...] = ()  # Whom a claim is about, or whom a name or a relation stands for.
     owner: int = 0
+    event_kind: str = ""  # Of an event, or of what a question is about.
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Example:
     reply: str = ""
     intent: str = "none"
     intents: tuple[str, ...] = ()  # For training: any of these is right.
-    pair: str = ""  # How the message compares with `earlier`, where both are facts.
+    classes: dict[str, str] = field(default_factory=dict)  # Its label for each other head that reads the whole.
     heads: tuple[str, ...] = ()  # Those that it has labels for, if not all.
 
 
@@ -58,12 +62,14 @@ def parse(line: str) -> Example:
     intent = "none"
     if found := re.match(r"\s*@(\w+) ", before):
         intent, before = found[1], before[found.end() :]
-    elif (found := re.match(r"\s*@(\w+) ", message)) and found[1] in INTENTS:
+    elif (found := re.match(r"\s*@(\w+) ", message)) and found[1] in (*INTENTS, *QUESTIONS):
         intent, message = found[1], message[found.end() :]
     turn = re.fullmatch(r"(?:U: (.*?))?(?:(?:^| )A: (.*))?", before.strip(), re.DOTALL)
-    if not turn or intent not in (*INTENTS, "none"):
+    if not turn or intent not in (*INTENTS, *QUESTIONS, "none"):
         raise ValueError("the intent or the turn before is malformed")
     example = Example(parse_text(message.strip()), parse_text(turn[1] or ""), parse_text(turn[2] or "").text, intent)
+    if intent in QUESTIONS:
+        example.intent, example.classes = "none", {"question": intent.replace("plain", "none")}
     mentions = example.earlier.of("name", "relation") + example.message.of("name", "relation")
     known = {0, *(person for label in mentions for person in label.people)}
     for label in example.message.labels:
@@ -99,7 +105,10 @@ def _opened_by(mark: re.Match[str], start: int) -> Label | None:
         if mark["attribute"] not in (*ATTRIBUTES, "event"):
             raise ValueError(f"unknown attribute {mark['attribute']}")
         change = CHANGES[mark["change"] or mark["late_change"]]
-        return Label("claim", start, 0, mark["attribute"], change, (int(mark["about"]),) if mark["about"] else ())
+        if mark["kind"] and (mark["attribute"] != "event" or mark["kind"] not in KINDS):
+            raise ValueError(f"unknown kind of event {mark['kind']}")
+        about = (int(mark["about"]),) if mark["about"] else ()
+        return Label("claim", start, 0, mark["attribute"], change, about, event_kind=mark["kind"] or "")
     if mark["people"]:
         if mark["relation"] and mark["relation"] not in RELATIONS:
             raise ValueError(f"unknown relation {mark['relation']}")
@@ -109,7 +118,9 @@ def _opened_by(mark: re.Match[str], start: int) -> Label | None:
     if mark["slot"]:
         if mark["slot"] not in SLOTS:
             raise ValueError(f"unknown label {mark['slot']}")
-        return Label(mark["slot"], start)
+        if (mark["slot"] == "about") != (mark["topic"] in (*KINDS, *GROUPS, NAMED)):
+            raise ValueError("only `about` has a kind, which must be a known one")
+        return Label(mark["slot"], start, event_kind=mark["topic"] or "")
     if mark["voice"]:
         return Label("voice", start, name=mark["voice"])
     return Label("value", start) if mark[0] == "[" else None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
+from assistant.language import english
 from tools.benchmarks.common import read_jsonl, read_messy, read_tsv
 from tools.training import tagger_pairs
 from tools.training.markup import Example, Label, Text, parse
@@ -17,6 +18,11 @@ _NAME = re.compile(r"(<\d+\|)([A-Za-z]+)(?=>)")
 _UNMARKED_INTENTS = ("none", "search", "calculate", "date")  # The labelled messages do not tell these apart.
 _REMINDER_INTENTS = {"set": "remind", "list": "reminders", "move": "move", "cancel": "cancel"}
 _OF_REMINDERS = tuple(_REMINDER_INTENTS.values())
+# Older lines do not say whether they ask about the log. Those with none of these words do not.
+_MAY_ASK_OF_THE_LOG = re.compile(
+    r"(?i)\b(?:how (?:much|many|long|far|often)|(?:what|when|which|wat)\w*\b.*\b(?:list|left|last|today|tomorrow|week"
+    r"|did i|need|got on))\b"
+)
 _JOINED = 0.4
 _PAIRS_FROM_CLAIMS = 4500
 _CLAIMS_ONLY, _INTENT_ONLY = ("claim",), ("intent",)
@@ -42,7 +48,11 @@ def varied_messages(lines: list[str], rng: random.Random) -> list[Example]:
             example = replace(example, earlier=Text(), reply=rng.choice(replies))
         elif not example.reply and chance < 0.6:
             example = replace(example, reply=rng.choice(replies))
-        varied.append(replace(example, message=_mistyped(example.message, rng), intents=_right_intents(example)))
+        if not example.classes and not _MAY_ASK_OF_THE_LOG.search(example.message.text):
+            example = replace(example, classes={"question": "none"})
+        if example.intent == "none" and _mostly_tells(example):
+            example = replace(example, classes=example.classes | {"request": "other"})
+        varied.append(replace(example, message=mistyped(example.message, rng), intents=_right_intents(example)))
     return varied
 
 
@@ -51,6 +61,7 @@ def partly_labelled(data: Path, messages: list[Example], rng: random.Random, sca
     requests = [row["text"] for row in read_jsonl(data / "requests.jsonl") if row["split"] == "train"]
     # CLINC's "my name is…" and "call me…" are lasting facts.
     requests = [text for text in requests if not re.search(r"\bname|call me|refer to me|address me|known as", text)]
+    general = [text for text in requests if english.is_question(text) and not english.mentions_self(text)]
     statements, situations = read_tsv(HERE / "statements.tsv"), read_tsv(HERE / "situations.tsv")
     facts = (data / "persona_sentences.txt").read_text("utf-8").splitlines()
     facts += [text for label, text in statements if label not in ("none", "people", "event")]
@@ -61,7 +72,9 @@ def partly_labelled(data: Path, messages: list[Example], rng: random.Random, sca
         (0.2, map(_without_facts, no_facts)),
         (0.25, (_all_one_fact(text) for text in facts if text.startswith("I") and " my " not in text)),
         (0.15, (_with_claims(text, claims) for text, claims in read_messy(HERE / "messy.txt") if "my " not in text)),
-        (0.7, (_asking_for(kind, text) for kind, text in read_tsv(HERE / "tool_requests.tsv"))),
+        # Few other lines teach these intents, so they fade unless each pass has them.
+        (1 / scale, (_asking_for(kind, text) for kind, text in read_tsv(HERE / "tool_requests.tsv"))),
+        (0.3, (Example(Text(text), classes={"request": "other"}, heads=("request",)) for text in general)),
         (
             1,
             (_asking_for(_REMINDER_INTENTS.get(kind, "none"), text) for kind, text in read_tsv(HERE / "reminders.tsv")),
@@ -82,13 +95,17 @@ def partly_labelled(data: Path, messages: list[Example], rng: random.Random, sca
 def _right_intents(example: Example) -> tuple[str, ...]:
     if example.intent != "none":
         return ("remember", "update") if example.intent == "remember" else (example.intent,)
-    # A message that is mostly claims has no room to ask for a search, a sum or a date.
+    return ("none",) if _mostly_tells(example) else _UNMARKED_INTENTS
+
+
+def _mostly_tells(example: Example) -> bool:
+    """A message that is mostly claims has no room to ask for a search, a sum or a date."""
     told = sum(claim.stop - claim.start for claim in example.message.of("claim"))
-    return ("none",) if told > 0.6 * len(example.message.text) else _UNMARKED_INTENTS
+    return told > 0.6 * len(example.message.text)
 
 
 def _is_joinable(example: Example) -> bool:
-    is_alone = example.intent == "none" and not (example.earlier.text or example.reply)
+    is_alone = example.intent == "none" and not (example.earlier.text or example.reply or example.classes)
     return is_alone and len(example.message.text) < 140 and not example.message.of("voice")
 
 
@@ -137,7 +154,7 @@ def _joined(first: Text, second: Text, rng: random.Random) -> Text:
     return Text(opening + second.text, first.labels + _renumbered(second, 10 * len(opening), len(opening)).labels)
 
 
-def _mistyped(message: Text, rng: random.Random) -> Text:
+def mistyped(message: Text, rng: random.Random) -> Text:
     """Every change keeps the length, and so the labels' places."""
     text = message.text
     if rng.random() < 0.15 and len(text.lower()) == len(text):
@@ -175,7 +192,7 @@ def _with_secrets(marked: str, asked: str = "") -> Example:
 
 
 def _pair(verdict: str, earlier: str, later: str) -> Example:
-    return Example(Text(later), earlier=Text(earlier), pair=verdict, heads=("pair",))
+    return Example(Text(later), earlier=Text(earlier), classes={"pair": verdict}, heads=("pair",))
 
 
 def _compatible_pairs(rng: random.Random) -> list[Example]:

@@ -42,15 +42,26 @@ class _Targets:
         for head in ("claim", "value", "slot", "secret"):
             self.mark(head, self.own, "O")
         self.mark("voice", self.own, "user")
+        if self.example.classes.get("question", "none") != "none":
+            self.mark("query", self.own, "O")
+        if "detail" in self.example.heads:
+            self.mark("detail", self.own, "O")
         for label in self.example.message.labels:
             positions = self.inside(label)
+            if label.event_kind:
+                self.mark("kind", positions, label.event_kind)
             if label.kind == "claim":
                 self.mark_span("claim", positions, EVENT if label.name == EVENT else "fact")
                 if label.name != EVENT:
                     self.mark("attribute", positions, label.name)
-                    self.mark("change", positions, label.change)
-            elif label.kind == "value":
-                self.mark_span("value", positions, "value")
+                self.mark("change", positions, label.change)
+            elif label.kind in ("value", "detail"):
+                self.mark_span(label.kind, positions, label.kind)
+            elif label.kind in ("add", "todo"):
+                self.mark_span("slot", positions, "add")
+                self.mark("item", positions, "task" if label.kind == "todo" else "thing")
+            elif label.kind in ("about", "period"):
+                self.mark_span("query", positions, label.kind)
             elif label.kind in SLOTS:
                 self.mark_span("slot", positions, label.kind)
             elif label.kind in ("secret", "voice"):
@@ -90,9 +101,14 @@ def encode(example: Example, tokens: list[TextToken]) -> Encoded:
     targets.mark_message()
     targets.mark_people()
     targets.mark("intent", [0], *example.intents)
-    targets.mark("pair", [0], example.pair)
+    for head, label in example.classes.items():
+        targets.mark(head, [0], label)
     heads = example.heads
     if heads == ("no fact",):  # It may still tell of an event.
         targets.mark("claim", targets.own, "O", f"B-{EVENT}", f"I-{EVENT}")
         heads = ("claim",)
-    return Encoded(tokens, {head: marks for head, marks in targets.marks.items() if not heads or head in heads})
+    if "no event" in heads:  # It may still state a fact.
+        targets.mark("claim", targets.own, "O", "B-fact", "I-fact")
+        heads = (*heads, "claim")
+    wanted = [head for head in targets.marks if not heads or head in heads or head in example.classes]
+    return Encoded(tokens, {head: targets.marks[head] for head in wanted if targets.marks[head].any()})

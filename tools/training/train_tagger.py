@@ -3,7 +3,7 @@
     python -m tools.training.train_tagger DATA_FOLDER [--passes N] [--go-on [NEW_FILE...]] [--briefly]
 
 The word table stays frozen, so the tagger shares the embedder's. With --go-on, training starts from the
-weights that ship, and each pass has all of the new message files and a share of the rest. --briefly makes that
+weights that ship, and each pass has all of the new files and a share of the rest. --briefly makes that
 share and the learning rate smaller, to mend a few faults in minutes.
 """
 
@@ -19,24 +19,26 @@ from sentencepiece import SentencePieceProcessor
 from transformers import AutoModel
 
 from assistant.classifiers import tagger
-from assistant.classifiers.tagger_heads import COLUMNS, POINTERS, WIDTH
+from assistant.classifiers.tagger_heads import COLUMNS, OF_THE_WHOLE, POINTERS, WIDTH
 from models.catalogue import MULTILINGUAL_EMBEDDER
 from models.encoders import files, turns
 from models.encoders.exporting import save_graph
 from models.folder import ModelFolder
 from models.protocols import Turn
-from tools.training import shipped_weights, tagger_examples
+from tools.training import shipped_weights, tagger_examples, tagger_judgements
 from tools.training.fitting import record
 from tools.training.tagger_targets import Encoded, encode
 
 _BATCH_TOKENS = 900
 _RATE, _HEAD_RATE, _WARM_UP = 3e-4, 2e-3, 0.03
 _WORD_DROPOUT = 0.03
+_RARE_INTENTS = ("@forget", "@remember", "@guest", "@back")  # They fade unless each pass has them all.
 _SETTLED_LAYERS = 4  # Left as they are when going on, which saves a fifth of the time.
 # Shares: of the old messages in a pass, and of the learning rate.
 _FROM_THE_START, _GOING_ON, _BRIEFLY = (1, 1), (0.3, 0.5), (0.02, 0.15)
 # Heads with one label a message would otherwise count for little beside those with one a token.
-_WEIGHTS = {"intent": 4, "pair": 8, "role": 2, "owner": 2, "relation": 2, "attribute": 0.5, "change": 0.5}
+_WEIGHTS = dict.fromkeys(OF_THE_WHOLE, 8) | {"intent": 4, "question": 4, "role": 2, "owner": 2, "relation": 2}
+_WEIGHTS |= {"attribute": 0.5, "change": 0.5}
 
 
 class Tagger(torch.nn.Module):
@@ -100,7 +102,9 @@ def train(
     model: Tagger, pieces: SentencePieceProcessor, data: Path, passes: int, new: list[Path], shares: tuple[float, float]
 ) -> None:
     rng, (share, pace) = random.Random(len(new)), shares
-    new_lines = tagger_examples.labelled_lines(new)
+    new_lines = tagger_examples.labelled_lines(path for path in new if path.suffix == ".txt")
+    new_lines += [line for line in tagger_examples.labelled_lines() if line.startswith(_RARE_INTENTS)] if new else []
+    new_sets = {path.name for path in new}
     old_lines = sorted({*tagger_examples.labelled_lines()} - {*new_lines})
     rng.shuffle(old_lines)
     rehearsal = cycle(old_lines)
@@ -111,6 +115,7 @@ def train(
     for done in range(passes):
         examples = tagger_examples.varied_messages([*new_lines, *islice(rehearsal, int(share * len(old_lines)))], rng)
         examples += tagger_examples.partly_labelled(data, examples, rng, share**0.5)
+        examples += tagger_judgements.examples(rng, new_sets, share)
         encoded = [
             encode(each, turns.windows(pieces, Turn(each.message.text, each.earlier.text, each.reply))[0])
             for each in examples
@@ -142,7 +147,9 @@ def main() -> None:
     torch.manual_seed(0)
     model = Tagger(folder.path(MULTILINGUAL_EMBEDDER))
     if arguments.go_on is not None:
-        model.load_state_dict(model.state_dict() | shipped_weights.state_of(tagger.TAGGER.path))
+        state = model.state_dict()
+        for name, weights in shipped_weights.state_of(tagger.TAGGER.path).items():
+            state[name][: len(weights)] = weights  # A new head keeps its random start.
         for settled in (model.encoder.embeddings, model.encoder.encoder.layer[:_SETTLED_LAYERS]):
             settled.requires_grad_(False)
     pieces = SentencePieceProcessor(str(folder.runnable(MULTILINGUAL_EMBEDDER) / files.SENTENCE_PIECES))
