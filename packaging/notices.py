@@ -22,7 +22,8 @@ _INTRODUCTION = """Tuckaway bundles the software below, each under its own licen
 
 Qt and PySide6 are used under the LGPL 3.0. They are separate shared libraries in the app's PySide6 folder, which you
 may replace with your own builds. Their source, with the licences of the code that Qt itself includes, is at
-https://download.qt.io/official_releases/.
+https://download.qt.io/official_releases/. recurring-ical-events and x-wr-timezone are also under the LGPL 3.0. They are
+Python source files in folders of those names, which you may replace.
 
 Tuckaway's fitted weights draw on CLINC150 (Larson et al., CC BY 3.0), Synthetic-Persona-Chat (Google Research,
 CC BY 4.0) and LongMemEval (Wu et al., MIT). wordfreq's word lists are by Robyn Speer, under CC BY-SA 4.0.

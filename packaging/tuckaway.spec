@@ -35,6 +35,9 @@ analysis = Analysis(
     + collect_data_files("jsonschema_specifications")
     + collect_data_files("wordfreq")
     + collect_data_files("chardet")
+    + collect_data_files("dateparser")
+    + collect_data_files("pint", includes=["*.txt"])
+    + collect_data_files("tzdata")
     + collect_data_files("mammoth")
     + collect_data_files("odfdo")
     + collect_data_files("pptx")
@@ -43,12 +46,14 @@ analysis = Analysis(
     hiddenimports=["models.convert", "models.backends.llama.engine", "models.backends.llama.tuner", *standard]
     + collect_submodules("models.encoders")
     + collect_submodules("detect_secrets.plugins")
+    + [f"dateparser.data.date_translation_data.{name}" for name in "de en es fr it ja ko nl pl pt ru zh".split()]
     + collect_submodules("assistant.documents.readers")
     + ["assistant.tools.outside.engine", "models.backends.server_engine"]
     + collect_submodules("anyio._backends")
     + collect_submodules("chardet"),
     excludes=unwanted + verbatim.modules(),
-    module_collection_mode={"vaderSentiment": "py"},
+    # The LGPL lets users replace the last two, so they stay source files.
+    module_collection_mode=dict.fromkeys(("vaderSentiment", "recurring_ical_events", "x_wr_timezone"), "py"),
 )
 
 

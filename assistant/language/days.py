@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -47,6 +48,16 @@ def moment_of(timestamp: float) -> datetime:
     """The local time. As `datetime.fromtimestamp`, for any year."""
     nearest = min(max(timestamp, _EARLIEST_TIMESTAMP), _LATEST_TIMESTAMP)
     return datetime.fromtimestamp(nearest) + timedelta(seconds=timestamp - nearest)
+
+
+def timestamp_in(wall: datetime, zone: str | None) -> float:
+    """Of a time on the clock of that IANA zone, or with none on the local clock."""
+    return timestamp_of(wall.replace(tzinfo=ZoneInfo(zone)) if zone else wall)
+
+
+def wall_in(timestamp: float, zone: str | None) -> datetime:
+    """The reverse of `timestamp_in`."""
+    return zoned(timestamp, ZoneInfo(zone)).replace(tzinfo=None) if zone else moment_of(timestamp)
 
 
 def zoned(timestamp: float, zone: tzinfo | None = None) -> datetime:

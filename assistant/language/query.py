@@ -21,14 +21,21 @@ class Query:
     speaker: str | None = None  # Set if it asks what the user, or the assistant, said.
     about_before: bool = False  # It asks for what is no longer true.
     english: bool = True
+    earlier: str = ""  # The user's message before it.
+    leaning: str = ""  # How much of that opens `text`, as it is a follow-up.
+
+    @property
+    def own_text(self) -> str:
+        return self.text.removeprefix(self.leaning)
 
 
 def parse(message: str, today: date, previous: str = "") -> Query:
     """`previous` is the user's last message in the chat, on which a follow-up leans."""
     text = _focus(readable(message))
     period = english.period_in(text, today)
-    if previous and english.is_follow_up(text):
-        text = f"{_focus(readable(previous))[-200:]} {text}"
+    earlier = _focus(readable(previous))[-200:]
+    leaning = f"{earlier} " if earlier and english.is_follow_up(text) else ""
+    text = leaning + text
     timeless = text.replace(period.words, " ") if period else text
     return Query(
         text=text,
@@ -37,6 +44,8 @@ def parse(message: str, today: date, previous: str = "") -> Query:
         speaker=english.whose_words(text),
         about_before=english.asks_about_before(text),
         english=language_of(text) == "en",
+        earlier=earlier,
+        leaning=leaning,
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from assistant.language import english
-from assistant.language.days import Period, day_of, moment_of
+from assistant.language.days import Period, day_of
 from assistant.language.when import When
 from assistant.reminders.schedule import settle
 from assistant.store.records import Fact, Reminder
@@ -50,7 +50,7 @@ def offer_for(store: Store, fact: Fact) -> datetime | None:
         if said.clock is not None
         else When(day, clock=_SUGGESTED, half="am")
     )
-    wall = settle(when, moment_of(store.clock())).wall
+    wall = settle(when, store.clock()).wall
     return datetime.fromisoformat(wall) if wall else None
 
 

@@ -1,22 +1,24 @@
 """Sets, lists, moves and cancels reminders for one message of a chat, and words the answer."""
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 from assistant.classifiers.reminder_intents import intent_of
-from assistant.language import english
-from assistant.language.days import day_of, moment_of, timestamp_of
+from assistant.language import english, reply_language
+from assistant.language.days import day_of, moment_of, start_of
 from assistant.language.text import escaped
 from assistant.language.when import When
 from assistant.language.words import terms
 from assistant.reminders import ringing, schedule
+from assistant.reminders.recurrence import parts_of, rule_from
 from assistant.reminders.requests import Asked, requests_in
 from assistant.reminders.schedule import Settled
-from assistant.reminders.wording import describe_time
+from assistant.reminders.wording import describe_next_times, describe_time
 from assistant.store.records import Message, Reminder
 from assistant.store.reminders import Deed
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
+from models.protocols import Encoders
 
 _LISTED = 20
 _LONGEST_FOLLOW_UP = 80  # characters
@@ -24,10 +26,10 @@ _SNOOZE = timedelta(minutes=10)
 
 
 class Dialogue:
-    def __init__(self, store: Store, message: Message) -> None:
-        self._store, self._reminders, self._message = store, store.reminders, message
-        self._now = moment_of(store.clock())
-        self._today = self._now.date()
+    def __init__(self, store: Store, message: Message, encoders: Encoders | None) -> None:
+        self._store, self._reminders, self._message, self._encoders = store, store.reminders, message, encoders
+        self._now = store.clock()
+        self._today = day_of(self._now)
         earlier = store.log.messages(message.chat_id or 0, before=message.id, limit=12, audience=SCREEN)
         last = [each.id for each in earlier if each.role == "user"][-1:]
         self._last = next(reversed(self._reminders.deeds_of(last)), None)  # What the turn before this one did.
@@ -39,7 +41,7 @@ class Dialogue:
                 return [Asked("answer", text)]
             if english.points_at_the_last(text) and (intent := intent_of(text)) in ("move", "cancel"):
                 return [Asked(intent, text)]
-        found = requests_in(text, self._today)
+        found = requests_in(text, self._today, self._encoders)
         # "Cancel my gym" and "What's on my schedule?" concern reminders only if one fits.
         return [
             each for each in found if each.intent == "set" or english.names_a_reminder(each.text) or self._fitting(each)
@@ -47,10 +49,7 @@ class Dialogue:
 
     def carry_out(self, asked: Asked) -> str:
         if asked.intent == "set":
-            settled = schedule.settle(english.when_in(asked.text, self._today)[0], self._now)
-            held = [each.secret for each in self._store.held.of("message", [self._message.id])]
-            reminder = self._reminders.add(english.reminder_text(asked.text, self._today), held, **settled.values)
-            return self._report("set", reminder, None, settled.question)
+            return "\n\n".join(self._set(asked.task, each) for each in schedule.settle_all(asked.whens, self._now))
         if asked.intent == "answer" and self._last:
             return self._answer(self._last.reminder)
         found = self._fitting(asked)
@@ -66,6 +65,10 @@ class Dialogue:
         return "\n\n".join(
             self._report("cancelled", self._reminders.update(each.id, done=True), each) for each in found
         )
+
+    def _set(self, task: str, settled: Settled) -> str:
+        held = [each.secret for each in self._store.held.of("message", [self._message.id])]
+        return self._report("set", self._reminders.add(task, held, **settled.values), None, settled.question)
 
     def _fitting(self, asked: Asked) -> list[Reminder]:
         candidates = self._reminders.open()
@@ -95,7 +98,7 @@ class Dialogue:
             seconds = (change if isinstance(change, timedelta) else _SNOOZE).total_seconds()
             return self._report("moved", ringing.snooze(self._store, reminder, seconds), reminder)
         if isinstance(change, timedelta):
-            due = moment_of(reminder.due_at or timestamp_of(self._now)) + change
+            due = moment_of(reminder.due_at or self._now) + change
             change = schedule.as_said(due.date(), due.time(), reminder.repeat)
         return self._settle(
             reminder,
@@ -113,8 +116,8 @@ class Dialogue:
 
     def _time_asked_for(self, message: Message) -> When:
         day = day_of(message.at)
-        for intent, text in requests_in(message.text, day)[-1:]:
-            change = english.change_in(text, day)[1] if intent == "move" else english.when_in(text, day)[0]
+        for asked in requests_in(message.text, day, self._encoders)[-1:]:
+            change = asked.whens[0] if asked.whens else english.change_in(asked.text, day)[1]
             return change if isinstance(change, When) else When()
         return When()
 
@@ -133,8 +136,11 @@ class Dialogue:
         if kind == "cancelled":
             return f"Cancelled {text}."
         if kind == "moved":
-            return f"Moved {text} to {describe_time(reminder)}."
-        return f"I'll remind you on {describe_time(reminder)}: {text}."
+            return f"Moved {text} to {describe_time(reminder)}. {describe_next_times(reminder)}".strip()
+        if reply_language.request_for(self._message.text):  # Figures read the same in every language.
+            times = "; ".join(f"{moment_of(each):%Y-%m-%d %H:%M}" for each in ringing.next_rings(reminder, 3))
+            return reply_language.phrase("reminder set", self._message.text).format(f"{text}, {times}")
+        return f"I'll remind you on {describe_time(reminder)}: {text}. {describe_next_times(reminder)}".strip()
 
 
 def _as_it_stands(reminder: Reminder, change: When, today: date) -> When:
@@ -142,6 +148,10 @@ def _as_it_stands(reminder: Reminder, change: When, today: date) -> When:
         return When(repeat=reminder.repeat)
     due = moment_of(reminder.due_at)
     present = schedule.as_said(due.date(), due.time().replace(second=0), reminder.repeat)
+    present = replace(present, skips=tuple(reminder.skips.split()) or None)
+    parts = parts_of(reminder.repeat) if reminder.repeat else {}
+    if change.clock is not None and "BYHOUR" in parts:  # One time takes the place of several.
+        present = replace(present, repeat=rule_from(parts | dict.fromkeys(("BYHOUR", "BYMINUTE", "BYSETPOS"), "")))
     if change.clock is not None and not change.half:  # From 11:00, "make it 1" is 13:00.
         is_nearer_later = abs(change.clock.hour % 12 + 12 - due.hour) < abs(change.clock.hour % 12 - due.hour)
         present = replace(present, half="pm" if is_nearer_later else "am")
@@ -158,8 +168,7 @@ def _falls_on(reminder: Reminder, when: When) -> bool:
         return False
     due = moment_of(reminder.due_at)
     if when.day and reminder.repeat and due.date() < when.day:
-        eve = datetime.combine(when.day, datetime.min.time()) - timedelta(seconds=1)
-        due = schedule.next_after(reminder.repeat, due, eve) or due
+        due = next(map(moment_of, ringing.next_rings(reminder, 1, start_of(when.day))), due)
     said = schedule.as_said(due.date(), due.time().replace(second=0), None)
     return when.day in (None, said.day) and when.clock in (None, said.clock) and when.half in (None, said.half)
 

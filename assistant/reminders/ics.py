@@ -1,25 +1,32 @@
 """Reminders as an iCalendar file."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import icalendar
 
-from assistant.language.days import zoned
+from assistant.language.days import timestamp_in, zoned
+from assistant.reminders.ringing import recurrence_of
 from assistant.security.files import replacing
 from assistant.store.records import Reminder
 from assistant.store.store import Store
 
+_TIMES_CHECKED_FOR_SKIPS = 750  # Calendars take exceptions only as single dates.
+
 
 def export(store: Store, path: Path) -> None:
-    """The open ones that have a time. Their times have no zone, so a calendar keeps them on the wall clock too."""
+    """The open ones that have a time. Unless the user named a zone it has none, so a calendar keeps it on the clock."""
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Tuckaway//Reminders//EN")
     calendar.add("version", "2.0")
     for reminder in store.reminders.open():
         if reminder.due_at:
             calendar.add_component(_event(store, reminder, reminder.due_at))
+    calendar.add_missing_timezones()
     with replacing(path) as stream:
         stream.write(calendar.to_ical())
 
@@ -31,11 +38,18 @@ def _event(store: Store, reminder: Reminder, due_at: float) -> icalendar.Event:
     event.add("dtstamp", zoned(store.clock(), UTC))
     event.add("summary", reminder.text)
     if reminder.wall and (reminder.repeat or not reminder.fixed_at):
-        event.add("dtstart", datetime.fromisoformat(reminder.wall))
+        zone = ZoneInfo(reminder.zone) if reminder.zone else None
+        event.add("dtstart", datetime.fromisoformat(reminder.wall).replace(tzinfo=zone))
     else:
         event.add("dtstart", zoned(due_at, UTC))
-    if reminder.repeat:
-        event.add("rrule", icalendar.vRecur.from_ical(reminder.repeat))
+    if times := recurrence_of(reminder):
+        rule = icalendar.vRecur.from_ical(times.rule)
+        if reminder.zone and "UNTIL" in rule:  # Beside a start with a zone, the end must be in UTC.
+            rule["UNTIL"] = [zoned(timestamp_in(rule["UNTIL"][0], reminder.zone), UTC)]
+        event.add("rrule", rule)
+        for wall in islice(replace(times, skips=()).after(due_at), _TIMES_CHECKED_FOR_SKIPS if times.skips else 0):
+            if times.is_skipped(wall.date()):
+                event.add("exdate", wall.replace(tzinfo=ZoneInfo(times.zone) if times.zone else None))
     alarm.add("action", "DISPLAY")
     alarm.add("description", reminder.text)
     alarm.add("trigger", timedelta())

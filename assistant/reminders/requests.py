@@ -1,45 +1,193 @@
 """Finds what a message asks of reminders. Only the user's own words count, never quoted or pasted ones."""
 
+import re
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
+from assistant.classifiers import tagger
 from assistant.classifiers.reminder_intents import intent_of
-from assistant.language import english
+from assistant.classifiers.tagger import Tags
+from assistant.language import english, translating
+from assistant.language.text import Span, overlaps, without
+from assistant.language.when import When
+from assistant.language.words import content_words, language_of
+from models.protocols import Encoders
 
 _LONGEST_MESSAGE, _LONGEST_REQUEST = 1500, 400
+_SURE = 0.9
+# Words that change a schedule. If no rule has read one, the schedule is not understood.
+_QUALIFIES = re.compile(
+    r"(?i)\b(?:except|excluding|unless|until|till|skip|every|each|not (?:on|in|then)|if"
+    r"|whenever|off|weekends?|weekdays?)\b"
+)
 
 
 class Asked(NamedTuple):
     intent: str  # set, list, move or cancel
     text: str
+    task: str = ""  # Of one to set.
+    whens: tuple[When, ...] = ()  # Its schedule. Each is a reminder of its own.
 
 
-def requests_in(message: str, today: date) -> list[Asked]:
+def requests_in(message: str, today: date, encoders: Encoders | None = None) -> list[Asked]:
+    """With no encoders, it goes by English wording alone."""
     if len(message) > _LONGEST_MESSAGE:
         return []
+    encoders = encoders if encoders and encoders.is_complete else None
     own = [message[start:stop] for start, stop in english.request_sentences(message)]
-    found = {text: intent for text in own if (intent := _intent(text, today))}
+    found = {text: intent for text in own if (intent := _intent(text, today, encoders))}
     if len(found) == 1 and len(own) > 1 and set(found.values()) == {"set"}:
-        return [Asked("set", _with_its_context(next(iter(found)), own, today))]
-    return [Asked(intent, text) for text, intent in found.items()]
+        found = {_with_its_context(next(iter(found)), own, today): "set"}
+    return [
+        _to_set(text, today, encoders) if intent == "set" else Asked(intent, text) for text, intent in found.items()
+    ]
 
 
-def _intent(text: str, today: date) -> str | None:
-    if len(text) > _LONGEST_REQUEST or not english.may_concern_reminders(text) or (intent := intent_of(text)) == "none":
+def _intent(text: str, today: date, encoders: Encoders | None) -> str | None:
+    if len(text) > _LONGEST_REQUEST:
         return None
-    is_vague = not english.names_a_reminder(text) and not english.when_in(text, today)[0].says_anything
+    tags = tagger.read_one(text, encoders) if encoders else Tags()
+    is_english, is_sure = language_of(text) == "en", tags.intents.get("remind", 0) >= _SURE
+    if (
+        is_sure
+        and tags.spans_of("when")
+        and (not is_english or english.names_a_reminder(text) or tags.spans_of("task"))
+    ):
+        return "set" if not is_english or not english.asks_to_recall(text) else None
+    if not is_english and is_sure and tags.spans_of("task"):
+        return "set"
+    if not english.may_concern_reminders(text) or (intent := intent_of(text)) == "none":
+        return None
+    is_vague = not english.names_a_reminder(text) and not english.schedules_in(text, today)[0][0].says_anything
     return None if intent == "set" and is_vague else intent  # "Schedule my week" is a request for advice.
 
 
 def _with_its_context(request: str, own: list[str], today: date) -> str:
     """In "The dentist is on Friday at 3. Remind me.", the other sentence has the thing or its time."""
     has_a_thing = english.reminder_text(request, today) != english.reminder_text("Remind me", today)
-    when = english.when_in(request, today)[0]
-    position = own.index(request)
+    position, kept = own.index(request), [request]
     for other in own[max(0, position - 1) : position + 2]:
         if other == request or english.is_question(other) or len(other) > _LONGEST_REQUEST:
             continue
-        gives_the_time = english.when_in(other, today)[0].says_anything and when.clock is None and not when.span
-        if gives_the_time or (not has_a_thing and own.index(other) < position):
-            return " ".join(sorted((request, other), key=own.index))
-    return request
+        gives_a_time = english.schedules_in(other, today)[0][0].says_anything or _QUALIFIES.search(other)
+        if gives_a_time or (not has_a_thing and own.index(other) < position):
+            kept.append(other)
+    return " ".join(sorted(kept, key=own.index))
+
+
+def _to_set(text: str, today: date, encoders: Encoders | None) -> Asked:
+    """The tagger says which words are the task, and which the schedule. All of the schedule must be understood."""
+    tags = tagger.read_one(text, encoders) if encoders else Tags()
+    schedule, tasks = tags.spans_of("when"), tags.spans_of("task")
+    if not schedule and not (tasks and re.search(r"(?i)\bto $", text[: tasks[0][0]])) and language_of(text) == "en":
+        return _by_wording(text, today)
+    schedule, tasks = _with_its_own_time(text, _joined(schedule, text), _joined(tasks, text), today)
+    schedule, tasks = _with_afterthoughts(text, schedule, tasks, today)
+    others = [text[slice(*span)] for span in without([(0, len(text))], [*schedule, *tasks])]
+    pieces = (english.without_the_request(text[slice(*span)]).strip(" ,.") for span in _joined(schedule, text))
+    whens = _schedules(", ".join(filter(None, pieces)), today)
+    task = ", ".join(text[slice(*span)].strip() for span in _joined(tasks, text))
+    if _lacks_its_day(whens[0], task, today):
+        whens = [replace(when, doubt="day") for when in whens]
+    if any(_bears_on_the_time(each, today) for each in others) or _needs_the_rest(whens[0]):
+        whens, left = _with_the_rest(text, [*schedule], tasks, today)
+        task = task or left
+    task = (
+        task[0].upper() + task[1:]
+        if task
+        else english.reminder_text(text, today)
+        if language_of(text) == "en"
+        else text
+    )
+    leaning = english.leaning_of(text.lower())
+    return Asked("set", text, task, tuple(replace(when, leaning=when.leaning or leaning) for when in whens))
+
+
+def _with_afterthoughts(text: str, schedule: list[Span], tasks: list[Span], today: date) -> tuple[list[Span], ...]:
+    """Once a repeat has begun, all but the task belongs to it. A limit that the tagger missed is then read too."""
+    if not schedule or not _schedules(" ".join(text[slice(*span)] for span in schedule), today)[0].repeat:
+        return schedule, tasks
+    tasks = [span for span in tasks if span == tasks[0] or span[1] <= schedule[0][0]]
+    pieces = without([(schedule[0][0], len(text))], tasks)
+    return [span for span in pieces if overlaps(span, schedule) or span[1] == len(text)], tasks
+
+
+def _with_its_own_time(text: str, schedule: list[Span], tasks: list[Span], today: date) -> tuple[list[Span], ...]:
+    """In "at 4 to book a table at 8", the hour is settled before the task, so the one that ends it is the task's."""
+    if not (schedule and tasks and schedule[0] < tasks[0]):
+        return schedule, tasks
+    clause = re.compile(r"[^,;.]*(?:\.\d[^,;.]*)*").match(text, tasks[0][0])
+    first, rest = _schedules(text[slice(*schedule[0])], today)[0], clause[0] if clause else ""
+    if first.clock is None or _QUALIFIES.search(rest) or english.schedules_in(rest, today)[0][0].repeat:
+        return schedule, tasks
+    if english.when_in(rest, today)[0].clock is None:
+        return schedule, tasks
+    whole = tasks[0][0], tasks[0][0] + len(rest)
+    return [span for span in schedule if not overlaps(span, [whole])], [whole]
+
+
+def _by_wording(text: str, today: date) -> Asked:
+    whens, left = english.schedules_in(text, today)
+    unread = _QUALIFIES.search(re.sub(r"(?i)\b(?:off|if)\b", "", left))
+    whens = [replace(when, unknown=when.unknown or (unread[0] if unread else None)) for when in whens]
+    return Asked("set", text, english.reminder_text(text, today), tuple(whens))
+
+
+def _schedules(words: str, today: date) -> list[When]:
+    """In English, or else in the first language in which all of it is understood."""
+    whens = english.schedules_in(words, today, is_only_a_schedule=True)[0]
+    for language in translating.likely_languages(words) if whens[0].unknown else []:
+        translated = english.schedules_in(translating.in_english(words, language), today, is_only_a_schedule=True)[0]
+        if not translated[0].unknown:  # Where people write the 24-hour clock, "6h45" is the morning.
+            leans = translated[0].repeat or language in ("fr", "pt")
+            return [replace(when, leaning=when.leaning or ("am" if leans else None)) for when in translated]
+    return whens
+
+
+def _bears_on_the_time(words: str, today: date) -> bool:
+    """True for words outside both the schedule and the task that may still change when it should ring."""
+    left = english.without_the_request(words)
+    return bool(_QUALIFIES.search(left) or re.search(r"\d", left)) or english.when_in(left, today)[0].says_anything
+
+
+def _lacks_its_day(when: When, task: str, today: date) -> bool:
+    """True for a monthly repeat with no day, beside a task that ends in one. Either could own it."""
+    return when.repeat == "FREQ=MONTHLY" and english.when_in(task, today)[0].day is not None
+
+
+def _needs_the_rest(when: When) -> bool:
+    """ "An hour before" counts from a time that is told elsewhere in the message."""
+    return bool(when.early and (when.unknown or when.clock is None))
+
+
+def _with_the_rest(text: str, schedule: list[Span], tasks: list[Span], today: date) -> tuple[list[When], str]:
+    """Reads the schedule with the words around it, and returns it with those that name the thing to be reminded of.
+
+    Those words may be anything, as in "my flight is at 6, remind me an hour before". The schedule's own may not.
+    """
+    hidden = text
+    for start, stop in tasks:
+        hidden = hidden[:start] + " " * (stop - start) + hidden[stop:]
+    whens, left = english.schedules_in(hidden, today)
+    anchor = re.compile(r"(?i)(?<=\0) ?(?:my|the|our) [^,]*")  # "…before my flight"
+    unread = " ".join(anchor.sub("", left[slice(*span)]) for span in schedule)
+    unknown = english.schedules_in(unread.replace("\0", " "), today, is_only_a_schedule=True)[0][0]
+    rest = english.without_the_request(" ".join(left[slice(*span)] for span in without([(0, len(left))], schedule)))
+    stray = _QUALIFIES.search(rest) or re.search(r"\d\S*", rest if whens[0].repeat or not whens[0].early else "")
+    problem = (
+        unknown.unknown or (" ".join(content_words(unread)) if unknown.says_anything else "") or (stray and stray[0])
+    )
+    return [replace(when, unknown=when.unknown or problem or None) for when in whens], english.reminder_text(
+        text, today
+    )
+
+
+def _joined(spans: list[Span], text: str) -> list[Span]:
+    """With neighbours that only a space parts made one."""
+    joined: list[Span] = []
+    for start, stop in spans:
+        if joined and not text[joined[-1][1] : start].strip():
+            start = joined.pop()[0]
+        joined.append((start, stop))
+    return joined

@@ -3,8 +3,8 @@
 import time
 from datetime import datetime
 
-from assistant.language.days import moment_of
-from assistant.reminders.schedule import next_after
+from assistant.language.days import timestamp_in, wall_in
+from assistant.reminders.recurrence import Recurrence, is_within_a_day
 from assistant.store.records import Reminder
 from assistant.store.store import Store
 
@@ -25,8 +25,13 @@ def ring(store: Store) -> list[Reminder]:
     with store.transaction():
         due = [each for each in _armed(store) if each.due_at and each.due_at <= now]
         for reminder in due:
-            later = _next_time(reminder, moment_of(now))
-            moved = {"wall": later.isoformat(), "fixed_at": None} if later else {"armed": False}
+            times = recurrence_of(reminder)
+            later = times.next_after(now) if times else None
+            moved = (
+                {"wall": later.isoformat(), "zone": times.zone, "fixed_at": None}
+                if times and later
+                else {"armed": False}
+            )
             reminders.update(reminder.id, rang_at=now, **moved)
     return due
 
@@ -43,7 +48,19 @@ def _armed(store: Store) -> list[Reminder]:
     return [reminder for reminder in store.whole.reminders.open() if reminder.armed]
 
 
-def _next_time(reminder: Reminder, now: datetime) -> datetime | None:
+def recurrence_of(reminder: Reminder) -> Recurrence | None:
     if not reminder.repeat or not reminder.wall:
         return None
-    return next_after(reminder.repeat, datetime.fromisoformat(reminder.wall), now)
+    first, zone = datetime.fromisoformat(reminder.wall), reminder.zone
+    if is_within_a_day(reminder.repeat) and not zone:
+        first, zone = wall_in(timestamp_in(first, zone), "UTC"), "UTC"
+    return Recurrence(reminder.repeat, first, zone, reminder.skips.split())
+
+
+def next_rings(reminder: Reminder, count: int, since: float = 0) -> list[float]:
+    """Up to `count` of the times at which it is to ring, from `since` on."""
+    if reminder.due_at is None:
+        return []
+    times = recurrence_of(reminder)
+    later = times.timestamps_after(max(reminder.due_at, since - 1), count) if times else []
+    return [each for each in [reminder.due_at, *later] if each >= since][:count]

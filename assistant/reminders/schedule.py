@@ -1,21 +1,19 @@
-"""Turns what was said of a time into one exact time, or into a question. All times are on the wall clock."""
+"""Turns what was said of a time into one exact schedule, or into a question."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from itertools import groupby, islice, product
 
 from dateutil.relativedelta import relativedelta
-from dateutil.rrule import rrulestr
 
-from assistant.language.days import long_date, timestamp_of
+from assistant.language.days import long_date, timestamp_in, wall_in
 from assistant.language.when import When
+from assistant.reminders.recurrence import Recurrence, is_within_a_day, parts_of, rule_from
 
 _FIRST_WAKING_HOUR, _LAST_WAKING_HOUR = 7, 22
 _EARLIEST_ALARM = 4  # A bare "alarm for 2" is more often the afternoon.
-_RULE = re.compile(
-    r"FREQ=(?:MINUTELY|HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY)(?:;INTERVAL=[1-9]\d{0,3})?"
-    r"(?:;BYDAY=(?:(?:-1|[1-5])?(?:MO|TU|WE|TH|FR|SA|SU),?)+|;BYMONTHDAY=[-\d,]+(?:;BYSETPOS=-1)?)?(?:;UNTIL=\d{8}T\d{6})?"
-)
+_ENDED = "That has already ended. When instead?"
 
 
 @dataclass(frozen=True)
@@ -25,57 +23,127 @@ class Settled:
     wall: str | None = None
     fixed_at: float | None = None
     repeat: str | None = None
+    zone: str | None = None
+    skips: str = ""
     question: str = ""
 
     @property
     def values(self) -> dict[str, object]:
-        return {"wall": self.wall, "fixed_at": self.fixed_at, "repeat": self.repeat, "armed": True, "done": False}
+        """The columns of its reminder."""
+        return {name: value for name, value in vars(self).items() if name != "question"} | {
+            "armed": True,
+            "done": False,
+        }
 
 
-def settle(when: When, now: datetime) -> Settled:
+def settle_all(whens: Sequence[When], timestamp: float) -> list[Settled]:
+    """Each of a request's schedules, or one question if any of them needs it."""
+    settled = [settle(when, timestamp) for when in whens]
+    question = next((each.question for each in settled if each.question), "")
+    return [Settled(question=question)] if question and len(settled) > 1 else settled
+
+
+def settle(when: When, timestamp: float) -> Settled:
+    """`timestamp` is now."""
+    now = wall_in(timestamp, when.zone)
+    if when.unknown:
+        return Settled(question=f"I did not understand “{when.unknown}”. When exactly should it ring?")
     if when.span and not when.repeat:
-        return Settled(fixed_at=round(timestamp_of(now) + (when.span - (when.early or timedelta())).total_seconds()))
+        return Settled(fixed_at=round(timestamp + (when.span - (when.early or timedelta())).total_seconds()))
     if when.doubt:
         return Settled(repeat=when.repeat, question=f"Which {when.doubt} do you mean, exactly?")
+    if when.clocks:
+        return _at_several_times(when, now, timestamp)
     if when.repeat and when.clock is None and (when.span or is_within_a_day(when.repeat)):
-        return _repeating(when.repeat, now.replace(second=0, microsecond=0) + (when.span or timedelta()), now)
+        if when.day and when.day != now.date():
+            return Settled(question="From what time?")
+        return _repeating(when, now.replace(second=0, microsecond=0) + (when.span or timedelta()), timestamp)
     if when.clock is None:
         on = f" on {when.day:%A} {long_date(when.day)}" if when.day else ""
         return Settled(repeat=when.repeat, question=f"At what time{on}?" if on or when.repeat else "When?")
     readings = _readings(when, when.clock, now)
     if len(readings) > 1:
         return Settled(question=f"Do you mean {readings[0]:%H:%M} or {readings[1]:%H:%M}?")
-    return exactly(_on_its_day(when, readings[0], now) - (when.early or timedelta()), when.repeat, now)
+    said = _on_its_day(when, readings[0], now)
+    due = said - (when.early or timedelta())
+    if when.repeat and due.date() != said.date():
+        return Settled(question="On which days, and at what time, should it ring?")
+    return exactly(when, due, timestamp)
 
 
-def exactly(due: datetime, repeat: str | None, now: datetime) -> Settled:
-    if repeat:
-        return _repeating(repeat, due, now)
-    if due <= now:
+def exactly(when: When, due: datetime, timestamp: float) -> Settled:
+    """`due` takes the place of the day and the time that `when` has."""
+    if when.repeat:
+        return _repeating(when, due, timestamp)
+    if timestamp_in(due, when.zone) <= timestamp:
         return Settled(question=f"{due:%H:%M} on {long_date(due)} has passed. When instead?")
-    return Settled(due.isoformat())
+    return Settled(due.isoformat(), zone=when.zone)
 
 
-def next_after(repeat: str, first: datetime, now: datetime) -> datetime | None:
-    return rrulestr(repeat, dtstart=first).after(now)
+def _at_several_times(when: When, now: datetime, timestamp: float) -> Settled:
+    """An RRULE rings at each of its hours with each of its minutes. In a daily one, BYSETPOS picks among those."""
+    day, early = when.day or now.date(), when.early or timedelta()
+    clocks = sorted({(datetime.combine(day, each) - early).time() for each in when.clocks or ()})
+    if not when.repeat:
+        day += timedelta(days=not when.day and clocks[-1] <= now.time())
+        when = replace(when, repeat="FREQ=DAILY", last_day=day)
+    parts = parts_of(when.repeat or "")
+    hours, minutes = sorted({each.hour for each in clocks}), sorted({each.minute for each in clocks})
+    positions = [at for at, each in enumerate(product(hours, minutes), 1) if time(*each) in clocks]
+    is_picked = len(positions) < len(hours) * len(minutes)
+    if is_picked and parts["FREQ"] == "WEEKLY" and "INTERVAL" not in parts and "BYDAY" in parts:
+        parts["FREQ"] = "DAILY"
+    if "BYSETPOS" in parts or (is_picked and parts["FREQ"] != "DAILY"):
+        return Settled(question="That needs a reminder for each time. At which time should this one ring?")
+    lists = {"BYHOUR": hours, "BYMINUTE": minutes, "BYSETPOS": positions * is_picked}
+    parts |= {name: ",".join(map(str, values)) for name, values in lists.items()}
+    return _repeating(replace(when, repeat=rule_from(parts)), datetime.combine(day, time()), timestamp)
 
 
-def is_within_a_day(repeat: str) -> bool:
-    return repeat.startswith(("FREQ=MINUTELY", "FREQ=HOURLY"))
-
-
-def checked_rule(repeat: str) -> str:
-    """Raises ValueError unless it is of a kind that Tuckaway writes."""
-    if not _RULE.fullmatch(repeat):
-        raise ValueError("not a repeat that Tuckaway writes")
-    rrulestr(repeat)
-    return repeat
-
-
-def _repeating(repeat: str, first: datetime, now: datetime) -> Settled:
+def _repeating(when: When, first: datetime, timestamp: float) -> Settled:
+    parts, zone, skips = parts_of(when.repeat or ""), when.zone, when.skips or ()
+    until = _last_moment(when, first)
+    if is_within_a_day(when.repeat or ""):
+        first, zone = wall_in(timestamp_in(first, zone), "UTC"), "UTC"
+        until = until and wall_in(timestamp_in(until, when.zone), zone)
     # "Every second Tuesday" begins on the next Tuesday, whichever week that falls in.
-    due = next_after(re.sub(r";INTERVAL=\d+", "", repeat) if ";BY" in repeat else repeat, first, now)
-    return Settled(due.isoformat(), repeat=repeat) if due else Settled(question="That has already ended. When instead?")
+    is_free = "BYDAY" in parts or "BYMONTHDAY" in parts
+    due = Recurrence(rule_from(parts | {"INTERVAL": ""} if is_free else parts), first, zone, skips).next_after(
+        timestamp
+    )
+    if not due:
+        return Settled(question=_ENDED)
+    until = until or _end_by_count(when, Recurrence(rule_from(parts), due, zone, skips), timestamp)
+    if until and until < due:
+        return Settled(question=_ENDED)
+    if until == due:
+        return Settled(due.isoformat(), zone=zone)
+    parts |= {"UNTIL": f"{until:%Y%m%dT%H%M%S}"} if until else {}
+    return Settled(due.isoformat(), repeat=rule_from(parts), zone=zone, skips=" ".join(skips))
+
+
+def _last_moment(when: When, first: datetime) -> datetime | None:
+    if when.last_clock is not None:
+        end = datetime.combine(when.last_day or first.date(), when.last_clock)
+        return end if end > first else end + timedelta(days=1)
+    is_for_a_day = is_within_a_day(when.repeat or "") and when.day and when.clock is None and not when.rings
+    last_day = when.last_day or (when.day if is_for_a_day and not when.lasting else None)
+    return datetime.combine(last_day, time(23, 59, 59)) if last_day else None
+
+
+def _end_by_count(when: When, recurrence: Recurrence, timestamp: float) -> datetime | None:
+    """A count becomes a last time, as the rule is counted afresh from each ring."""
+    times = recurrence.after(timestamp)
+    if when.rings:
+        return list(islice(times, when.rings))[-1]
+    if when.days:
+        return datetime.combine(
+            [day for day, _ in islice(groupby(times, datetime.date), when.days)][-1], time(23, 59, 59)
+        )
+    if when.lasting:
+        start = recurrence.first if is_within_a_day(recurrence.rule) else datetime.combine(recurrence.first, time())
+        return start + when.lasting - timedelta(seconds=1)
+    return None
 
 
 def _readings(when: When, clock: time, now: datetime) -> list[time]:
@@ -104,6 +172,4 @@ def _on_its_day(when: When, clock: time, now: datetime) -> datetime:
 
 def as_said(day: date, clock: time, repeat: str | None) -> When:
     """A reminder's present time, for a change to amend."""
-    return When(
-        day, clock=clock.replace(hour=clock.hour % 12 or 12), half="pm" if clock.hour >= 12 else "am", repeat=repeat
-    )
+    return When(day, repeat=repeat).at(clock)

@@ -20,6 +20,7 @@ class App:
     writes: bool
     reads_chats: bool
     reads_documents: bool
+    reads_lists: bool  # And the log of events.
     categories: str
     name: str
 

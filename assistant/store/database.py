@@ -39,7 +39,7 @@ Row = tuple[Any, ...]
 IN = "IN (SELECT value FROM json_each(?))"  # Takes a parameter made by `id_list`.
 
 
-def id_list(ids: Iterable[int]) -> str:
+def id_list(ids: Iterable[int | str]) -> str:
     return json.dumps(list(ids))
 
 

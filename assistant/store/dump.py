@@ -61,7 +61,12 @@ class Dump:
             " WHERE role IN ('user', 'assistant', 'summary')"
         )
 
-    def count(self, table: Literal["messages", "facts", "documents", "folders", "reminders", "spaces"]) -> int:
+    def count(
+        self,
+        table: Literal[
+            "messages", "facts", "documents", "folders", "reminders", "spaces", "events", "list_changes", "calendars"
+        ],
+    ) -> int:
         return self._db.value(f"SELECT count(*) FROM {table}")
 
     def chat_imported_as(self, origin: bytes) -> tuple[int, bool] | None:

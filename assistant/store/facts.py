@@ -70,6 +70,11 @@ class Facts:
         where = f"event_date BETWEEN ? AND ? AND {foretold} ORDER BY event_date"
         return self.select(where, first.isoformat(), last.isoformat(), audience=OWN_CHAT)
 
+    def about_days(self, first: date, last: date) -> list[Fact]:
+        """Those that tell of something that happened on those days."""
+        where = "event_date BETWEEN ? AND ? AND attribute != 'birthday' AND facts.status = 'current'"
+        return self.select(f"{where} ORDER BY event_date", first.isoformat(), last.isoformat(), audience=OWN_CHAT)
+
     def unembedded(self, limit: int) -> list[Fact]:
         return self.select("NOT embedded LIMIT ?", limit, audience=SCREEN)
 

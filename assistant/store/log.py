@@ -206,10 +206,11 @@ class Log:
         with self.transaction("chats"):
             withheld = json.dumps([list(map(moved, span)) for span in json.loads(message.withheld)])
             self.update_message(message.id, text=text, withheld=withheld, barred=None)
-            for row, *span in self.db.rows(
-                "SELECT rowid, start, stop FROM fact_sources WHERE message_id = ?", message.id
-            ):
-                self.db.write("UPDATE fact_sources SET start = ?, stop = ? WHERE rowid = ?", *map(moved, span), row)
+            for table in ("fact_sources", "events", "list_changes"):
+                for row, *span in self.db.rows(
+                    f"SELECT rowid, start, stop FROM {table} WHERE message_id = ?", message.id
+                ):
+                    self.db.write(f"UPDATE {table} SET start = ?, stop = ? WHERE rowid = ?", *map(moved, span), row)
             for row, spans in self.db.rows("SELECT rowid, spans FROM uses WHERE message_id = ?", message.id):
                 spans = json.dumps([list(map(moved, span)) for span in json.loads(spans)])
                 self.db.write("UPDATE uses SET spans = ? WHERE rowid = ?", spans, row)

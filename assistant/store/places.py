@@ -57,8 +57,16 @@ TABLES: dict[str, dict[str, Rule]] = {
     },
     "fact_sources": {"before_repeat": _BOOKKEEPING},
     "fact_links": dict.fromkeys(("kind", "decided_by"), _BOOKKEEPING),
-    "events": dict.fromkeys(("day", "what", "unit"), Rule(DERIVED)),
-    "list_changes": {"action": _BOOKKEEPING, **dict.fromkeys(("list", "item"), Rule(DERIVED))},
+    # What no message backs, or the user has edited, is searched. So is the name of a list.
+    "events": {**dict.fromkeys(("day", "what", "unit"), Rule(DERIVED)), "kind": _BOOKKEEPING, "change": _BOOKKEEPING},
+    "counted_events": {},
+    "list_changes": {"action": _BOOKKEEPING, "list": Rule(SEARCHED), "item": Rule(DERIVED), "due": Rule(DERIVED)},
+    "calendars": {
+        **dict.fromkeys(("source", "content"), Rule(DOCUMENT)),
+        "address": Rule(SETTING, exported=False),
+        "reason": Rule(DOCUMENT, exported=False),
+        "checked_at": _PASSING,
+    },
     "uses": dict.fromkeys(("kind", "spans"), _BOOKKEEPING),
     "folders": {"path": Rule(DOCUMENT), "identity": _BOOKKEEPING, "hidden": _PASSING},
     "left_out": {"checksum": _BOOKKEEPING},
@@ -69,7 +77,7 @@ TABLES: dict[str, dict[str, Rule]] = {
     },
     "pages": {**dict.fromkeys(("heading", "text"), Rule(DOCUMENT)), "embedded": _PASSING},
     "citations": {},
-    "reminders": {"text": Rule(SEARCHED), "wall": _BOOKKEEPING, "repeat": _BOOKKEEPING},
+    "reminders": {"text": Rule(SEARCHED), **dict.fromkeys(("wall", "repeat", "zone", "skips"), _BOOKKEEPING)},
     "reminder_sources": dict.fromkeys(("deed", "before"), _BOOKKEEPING),
     "apps": {"name": Rule(SETTING), "categories": _BOOKKEEPING, "active": _PASSING},
     "app_reads": {},
@@ -111,6 +119,7 @@ class Place(NamedTuple):
 
 TEXT, THINKING, FEEDBACK = IN_A_MESSAGE = ("messages.text", "messages.thinking", "messages.feedback")
 TITLE, DRAFT, REMINDER = "chats.title", "chats.draft", "reminders.text"
+EVENT, ITEM, LIST_NAME = "events.what", "list_changes.item", "list_changes.list"
 IN_A_PAGE = PAGE, HEADING = ("pages.text", "pages.heading")
 SPACE_NAME, NEW_DRAFT, INSTRUCTIONS = "spaces.name", "spaces.draft", "spaces.instructions"
 
@@ -120,6 +129,14 @@ _OUTSIDE_MESSAGES: dict[str, Change] = {
     REMINDER: "reminders",
     SPACE_NAME: "spaces",
     INSTRUCTIONS: "settings",
+    **dict.fromkeys((EVENT, ITEM, LIST_NAME), "diary"),
+}
+_ONLY = {
+    TITLE: "NOT titled_to",
+    SPACE_NAME: "name != 'Default'",
+    EVENT: "(message_id IS NULL OR edited_at)",
+    ITEM: "(message_id IS NULL OR edited)",
+    LIST_NAME: "list NOT IN ('shopping', 'to-do') AND id IN (SELECT min(id) FROM list_changes GROUP BY space_id, list)",
 }
 
 
@@ -129,8 +146,7 @@ def outside_messages(log: Log) -> dict[Place, str]:
     for column in _OUTSIDE_MESSAGES:
         table = column.partition(".")[0]
         where = log.scope.in_space("id" if table == "spaces" else "space_id")
-        where += {TITLE: " AND NOT titled_to", SPACE_NAME: " AND name != 'Default'"}.get(column, "")
-        rows = log.db.rows(f"SELECT id, {column} FROM {table} WHERE {where}")
+        rows = log.db.rows(f"SELECT id, {column} FROM {table} WHERE {where} AND {_ONLY.get(column, 1)}")
         found |= {Place(column, row): text for row, text in rows if text}
     return found
 
@@ -143,7 +159,11 @@ def was_blanked(text: str) -> bool:
 def rewrite(log: Log, place: Place, blanked: str) -> None:
     table, _, column = place.column.partition(".")
     with log.transaction(_OUTSIDE_MESSAGES[place.column]):
-        if place.column == REMINDER and not content_words(blanked):  # Its time would still tell something.
-            log.db.write("DELETE FROM reminders WHERE id = ?", place.row)
+        # A reminder's time, or an event's amount, would still tell something.
+        if place.column in (EVENT, ITEM) or (place.column == REMINDER and not content_words(blanked)):
+            log.db.write(f"DELETE FROM {table} WHERE id = ?", place.row)
+        elif place.column == LIST_NAME:
+            same_list = "(space_id, list) = (SELECT space_id, list FROM list_changes WHERE id = ?)"
+            log.db.write(f"UPDATE list_changes SET list = ? WHERE {same_list}", readable(blanked), place.row)
         else:
             log.db.write(f"UPDATE {table} SET {column} = ? WHERE id = ?", readable(blanked), place.row)

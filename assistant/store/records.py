@@ -8,14 +8,14 @@ from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 from assistant.attributes import VITAL
-from assistant.language.days import timestamp_of
+from assistant.language.days import timestamp_in
 from assistant.language.text import Span, readable
 
 Clock = Callable[[], float]
 # What a transaction has changed. "erased" and "scrubbed" are the two ends of an erasure; "status" is the background's.
 Change = Literal[
     "chats", "messages", "facts", "settings", "models", "documents", "reminders", "spaces", "connections",
-    "jobs", "veiled", "erased", "scrubbed", "status",
+    "diary", "calendars", "jobs", "veiled", "erased", "scrubbed", "status",
 ]  # fmt: skip
 DAY = 86_400
 DEFAULT_SPACE = 1
@@ -230,10 +230,12 @@ class Reminder:
     rang_at: float | None
     armed: bool  # It has yet to ring for the time that it now has.
     text: str
+    zone: str | None = None  # The IANA zone whose clock `wall` is on, if not the computer's.
+    skips: str = ""  # The days that a repeat leaves out, as in reminders/recurrence.py, between spaces.
 
     @property
     def due_at(self) -> float | None:
-        return self.fixed_at or (timestamp_of(datetime.fromisoformat(self.wall)) if self.wall else None)
+        return self.fixed_at or (timestamp_in(datetime.fromisoformat(self.wall), self.zone) if self.wall else None)
 
 
 @dataclass(frozen=True)
@@ -256,6 +258,8 @@ class Hit:
     event_date: str | None = None  # Of a fact that is about a day.
     relevance: float | None = None  # The reranker's logit, where it ran.
     similarity: float = 0.0
+    bearing: float | None = None  # The tagger's probability that the reply needs it, where that was judged.
+    related: float = 0.0  # Its probability that it is on the matter, but lacks what was asked for.
     # Of a document's passage, whose `id` is that of its page.
     document_id: int | None = None
     file: str | None = None

@@ -12,7 +12,7 @@ from assistant.store.records import Clock, Reminder, columns
 from assistant.store.spaces import home_of
 from assistant.store.visibility import Scope
 
-_UNDONE = ("done", "wall", "fixed_at", "repeat", "armed")
+_UNDONE = ("done", "wall", "fixed_at", "repeat", "armed", "zone", "skips")
 
 
 class Deed(NamedTuple):
@@ -80,7 +80,9 @@ class Reminders:
                 self._db.write(f"DELETE {chosen}", ids, reminder_id)
                 if before:
                     state = json.loads(before)
-                    self._db.update("reminders", reminder_id, **{name: state[name] for name in _UNDONE})
+                    self._db.update(
+                        "reminders", reminder_id, **{name: state[name] for name in _UNDONE if name in state}
+                    )
                 else:
                     self._db.write("DELETE FROM reminders WHERE id = ?", reminder_id)
 

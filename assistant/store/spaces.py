@@ -53,19 +53,25 @@ class Spaces:
             self._db.write(f"DELETE FROM spaces WHERE id {IN}", listed)
 
     def move_chat(self, chat_id: int, origin: int, target: int) -> None:
-        """With its attachments, its reminders, and the facts that it taught."""
+        """With its attachments, its reminders, its events and list changes, and the facts that it taught."""
         db = self._db
-        with db.transaction("chats", "messages", "facts", "documents", "reminders"):
+        with db.transaction("chats", "messages", "facts", "documents", "reminders", "diary"):
             home_of(db, Scope(space=target))
             for table, rows in (
                 ("chats", "id = ?1"),
                 ("documents", "chat_id = ?1"),
+                ("events", _OF_THE_CHAT),
+                ("list_changes", _OF_THE_CHAT),
                 (
                     "reminders",
                     f"id IN (SELECT reminder_id FROM reminder_sources WHERE {_OF_THE_CHAT} AND before IS NULL)",
                 ),
             ):
                 db.write(f"UPDATE {table} SET space_id = ?2 WHERE {rows}", chat_id, target)
+            for table in ("events", "list_changes"):  # A tick or a correction goes where its row is.
+                of_its_row = f"SELECT space_id FROM {table} target WHERE target.id = {table}.target_id"
+                db.write(f"UPDATE {table} SET space_id = ({of_its_row}) WHERE target_id AND message_id IS NULL")
+                db.write(f"UPDATE {table} SET target_id = NULL WHERE target_id AND space_id != ({of_its_row})")
             taught = f"id IN (SELECT fact_id FROM fact_sources WHERE {_OF_THE_CHAT})"
             for fact_id in db.column(f"SELECT id FROM facts WHERE space_id = ?2 AND {taught}", chat_id, origin):
                 self._move_fact(fact_id, chat_id, target)

@@ -1,20 +1,23 @@
 """One open store: the database, and the parts that read and write it."""
 
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from assistant.store import saved_reading
+from assistant.store.calendars import Calendars
 from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
-from assistant.store.diary import Diary
 from assistant.store.dump import Dump
 from assistant.store.erased import Erased
 from assistant.store.erasures import Erasures
+from assistant.store.events import Events, LoggedEvent
 from assistant.store.fact_index import FactIndex
 from assistant.store.facts import Facts
 from assistant.store.jobs import Jobs
 from assistant.store.links import Links
 from assistant.store.listings import Listings
+from assistant.store.lists import ListChange, ListChanges
 from assistant.store.log import Log
 from assistant.store.lookups import Lookups
 from assistant.store.records import Clock
@@ -46,7 +49,9 @@ class Store:
         self.summaries = Summaries(self.log)
         self.erasures, self.erased = Erasures(db), Erased(db)
         self.held, self.rulings = self.log.held, Rulings(db)
-        self.subjects, self.links, self.diary = Subjects(db, scope), Links(db), Diary(self.log)
+        self.subjects, self.links = Subjects(db, scope), Links(db)
+        self.events, self.lists = Events(db, scope), ListChanges(db, scope)
+        self.calendars = Calendars(db, clock, scope)
         self.undoing = Undoing(db, self.facts)
         self.veils = Veils(db)
         self.dump = Dump(db)
@@ -78,6 +83,10 @@ class Store:
     def whole(self) -> "Store":
         """All spaces at once: for erasing, indexing, export and ringing, and never for a prompt."""
         return self.within(EVERYTHING)
+
+    def diary_rows_of(self, message_ids: Collection[int]) -> list[LoggedEvent | ListChange]:
+        """The events and the changes to lists that those messages told of."""
+        return [*self.events.told_in(message_ids), *self.lists.told_in(message_ids)]
 
     def leave_to_save_reading(self) -> Saving | None:
         return saved_reading.leave_to_save(self.db, self.settings["model.saved_reading_mb"])

@@ -82,6 +82,20 @@ class Scope:
     def reminder_rows(self) -> str:
         return self._whole_space("reminders")
 
+    def calendar_rows(self) -> str:
+        return self._whole_space("calendars")
+
+    def told_rows(self, table: str, audience: Audience) -> str:
+        """Of events or of changes to lists. Each is seen as the words that told it are, while it has those."""
+        own = f"messages.id = {table}.message_id AND {self.message_rows(audience)}"
+        for veils in ("withheld", "barred") if audience is not SCREEN else ():
+            over_it = (
+                f"SELECT 1 FROM json_each({veils}) WHERE value ->> 0 < {table}.stop AND {table}.start < value ->> 1"
+            )
+            own += f" AND (coalesce({veils}, '[]') = '[]' OR NOT EXISTS ({over_it}))"
+        told = f"({table}.message_id IS NULL OR EXISTS (SELECT 1 FROM messages WHERE {own}))"
+        return f"{self._whole_space(table)} AND {told}"
+
     def document_rows(self) -> str:
         """A document has no category, so a limit on those leaves all out."""
         in_view = f"SELECT 1 FROM chats WHERE chats.id = documents.chat_id AND {self.chat_rows()}"

@@ -16,7 +16,7 @@ from assistant.language.english.documents import (
     topic_to_summarise,
     without_naming_documents,
 )
-from assistant.language.english.due_times import when_in
+from assistant.language.english.due_times import leaning_of, when_in
 from assistant.language.english.feedback import lessons_in, outcome_told
 from assistant.language.english.numerals import in_digits, numbers_in_words
 from assistant.language.english.own_words import own_sentences, request_sentences
@@ -32,6 +32,7 @@ from assistant.language.english.questions import (
     whose_words,
 )
 from assistant.language.english.reminding import (
+    asks_to_recall,
     change_in,
     may_concern_reminders,
     means_the_next,
@@ -41,6 +42,7 @@ from assistant.language.english.reminding import (
     promises_a_reminder,
     reminder_cues,
     reminder_text,
+    without_the_request,
     without_the_time,
     words_for_which,
 )
@@ -53,6 +55,7 @@ from assistant.language.english.requests import (
     period_asked_for,
     topic_of,
 )
+from assistant.language.english.schedules import schedules_in
 from assistant.language.english.subjects import (
     as_said_by_the_user,
     follows_an_article,

@@ -59,7 +59,8 @@ def _length(count: int, unit: str) -> relativedelta:
     return relativedelta(days=count * days, months=count * {"month": 1, "year": 12}.get(unit, 0))
 
 
-def _whole(unit: str, day: date) -> tuple[date, date]:
+def whole_period(unit: str, day: date) -> tuple[date, date]:
+    """The first and the last day of the week, weekend, month or year that has that day."""
     monday = day - timedelta(days=day.weekday())
     return {
         "week": (monday, monday + timedelta(days=6)),
@@ -70,7 +71,7 @@ def _whole(unit: str, day: date) -> tuple[date, date]:
 
 
 def _iso(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
-    return _whole("day", date.fromisoformat(match[0]))
+    return whole_period("day", date.fromisoformat(match[0]))
 
 
 def _calendar(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
@@ -78,39 +79,39 @@ def _calendar(match: re.Match[str], today: date, future: bool) -> tuple[date, da
     month = next(number for number, name in enumerate(MONTHS, 1) if name.startswith(parts["month"]))
     unit = "day" if parts.get("day") else "month"
     day = date(int(parts.get("year") or today.year), month, int(parts.get("day") or 1))
-    first, last = _whole(unit, day)
+    first, last = whole_period(unit, day)
     which = parts.get("which")
     if not parts.get("year") and which != "this":
         if which in ("next", "coming") or (future and not which):
             day += relativedelta(years=(first <= today) if which else (last < today))
         else:
             day -= relativedelta(years=(last >= today) if which else (first > today))
-    return _whole(unit, day)
+    return whole_period(unit, day)
 
 
 def _day_of_a_month(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
     day = int(match["day"])
     months = int(day < today.day) if future else -int(day > today.day)
-    return _whole("day", (today + relativedelta(months=months)).replace(day=day))
+    return whole_period("day", (today + relativedelta(months=months)).replace(day=day))
 
 
 def _weekday(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
     ahead = (WEEKDAYS.index(match["weekday"]) - today.weekday()) % 7
     if match["which"] in ("next", "coming"):
-        return _whole("day", today + timedelta(days=ahead or 7))
+        return whole_period("day", today + timedelta(days=ahead or 7))
     if future and match["which"] not in ("last", "past"):
-        return _whole("day", today + timedelta(days=ahead))
-    return _whole("day", today + timedelta(days=ahead - 7 if ahead or match["which"] in ("last", "past") else 0))
+        return whole_period("day", today + timedelta(days=ahead))
+    return whole_period("day", today + timedelta(days=ahead - 7 if ahead or match["which"] in ("last", "past") else 0))
 
 
 def _ago(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
-    return _whole("day", today - duration(match))
+    return whole_period("day", today - duration(match))
 
 
 def _ahead(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
     if not future:
         raise ValueError("'in two days' can also be how long something took")
-    return _whole("day", today + duration(match))
+    return whole_period("day", today + duration(match))
 
 
 def _recent(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
@@ -119,18 +120,18 @@ def _recent(match: re.Match[str], today: date, future: bool) -> tuple[date, date
 
 def _relative(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
     step = {"last": -1, "past": -1, "this": 0}.get(match["which"], 1)
-    return _whole(match["unit"], today + _length(step, match["unit"].replace("weekend", "week")))
+    return whole_period(match["unit"], today + _length(step, match["unit"].replace("weekend", "week")))
 
 
 def _year(match: re.Match[str], today: date, future: bool) -> tuple[date, date]:
-    return _whole("year", date(int(match["year"]), 1, 1))
+    return whole_period("year", date(int(match["year"]), 1, 1))
 
 
 _Resolver = Callable[[re.Match[str], date, bool], tuple[date, date]]
 
 
 def _offset(days: int) -> _Resolver:
-    return lambda match, today, future: _whole("day", today + timedelta(days=days))
+    return lambda match, today, future: whole_period("day", today + timedelta(days=days))
 
 
 _PATTERNS: list[tuple[str, _Resolver]] = [

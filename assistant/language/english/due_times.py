@@ -1,15 +1,14 @@
-"""Reads the time out of a request for a reminder."""
+"""Reads one day and one time of day out of a request for a reminder. schedules.py reads how it repeats."""
 
 import re
 from dataclasses import replace
 from datetime import date
 
 from assistant.language.english.clock_times import LENGTH, NUMBER, Clock, clocks_in, length_of
-from assistant.language.english.due_days import days_in, length_in_days, repeat_in
+from assistant.language.english.due_days import days_in, length_in_days
+from assistant.language.english.taking import TAKEN, Words
 from assistant.language.text import Span, overlaps
 from assistant.language.when import Half, When
-
-TAKEN = "\0"  # It stands where words about the time were.
 
 _SPANS = [
     re.compile(rf"\b{source}")
@@ -22,92 +21,88 @@ _SPANS = [
 _FOR_A_WHILE = re.compile(rf"(?:\b(?:for|by|of) (?:another )?|^|(?<=timer )|(?<=me ))(?P<length>{LENGTH})")
 _IS_A_TIMER = re.compile(rf"\b(?:timer|alarm|countdown|snooze|reminder (?=for))|^(?:for )?{LENGTH}\W*$")
 _EARLY = re.compile(rf"\b(?P<length>{LENGTH}) (?:before(?:hand)?|prior(?: to)?|earlier|early|ahead(?: of)?|in advance)")
-_DAYS_EARLY = re.compile(rf"\b(?P<count>{NUMBER}|a|the) (?P<unit>day|week|night)s? (?:before|prior to|in advance)")
-_FOR_DAYS = re.compile(rf"\bfor (?:the next )?(?P<count>{NUMBER}|a) (?P<unit>day|week|fortnight|month|year)s?\b")
+_DAYS_EARLY = re.compile(
+    rf"\b(?P<count>{NUMBER}|a|the) (?P<unit>day|week|night)s? "
+    r"(?P<way>before|prior to|in advance|ahead(?: of)?|after(?! tom))"
+)
 _PART_OF_DAY = re.compile(
     r"\b(?:(?:in the|at|for the|(?<=\0) ?) ?(?P<part>morning|afternoon|evening|night)s?|^(?:the )?(?P<bare>morning"
     r"|afternoon|evening|night|[ap]\.?m)\W*$)|(?<=\0) (?P<after>morning|afternoon|evening|night)s?\b"
 )
+_ANY_PART = re.compile(r"\b(morning|afternoon|evening|night)s?\b")
 _VAGUE = re.compile(r"\b(?:later(?: on)?|soon|sometime|in a (?:bit|while|(?:few|couple of) (?:minutes|hours)))\b")
 _ANOTHER_TIME = re.compile(
     rf",? (?:or|and) (?:maybe |at )?(?:half (?:past )?)?(?:{NUMBER}|noon)(?:[:.]\d\d)?(?: ?[ap]m)?\b"
 )
-_TIME = rf"(?:noon|{NUMBER}(?:[:.]\d\d| (?:thirty|fifteen|forty five))?(?: ?[ap]\.?m\b\.?| o['’]?clock)?)"
-_STRETCH = re.compile(rf"\b(?:from|between) (?P<start>{_TIME}) ?(?:-|to|and|until|till) ?(?P<end>{_TIME})(?!\w)")
-_EVENING = re.compile(r"\b(?:tonight|nightly|evening|night|dinner|supper|bed(?:time)?|afternoon|party|after work)\b")
+TIME = (
+    rf"(?:noon|midday|midnight|{NUMBER}(?:[:.]\d\d| (?:thirty|fifteen|forty five))?(?: ?[ap]\.?m\b\.?| o['’]?clock)?)"
+)
+_STRETCH = re.compile(rf"\b(?:from|between) (?P<start>{TIME}) ?(?:-|to|and|until|till) ?(?P<end>{TIME})(?!\w)")
+_EVENING = re.compile(
+    r"\b(?:tonight|nightly|evenings?|\w*nights?|dinner|supper|bed(?:time)?|afternoon|party|after work)\b"
+)
 _MORNING = re.compile(r"\b(?:wake|waking|get (?:me )?up|be up|awake|woken|breakfast|morning|sunrise)\b")
 _CUE_BEFORE = re.compile(r"\b(?:me(?: up)?|reminder|alarm|notification|alert)[ ,\0]*$")
 _NAMES_THE_EVENT = re.compile(r"\b(?:my|the|our|a|an|\w+['’]s) $")
 _STARTS = re.compile(r"\b(?:starting|beginning|from)(?: from)? $")
-_ENDS = re.compile(r"\b(?:until|till|through|up to) $")
 
 
-def when_in(text: str, today: date) -> tuple[When, str]:
+def when_in(text: str, today: date, *, is_only_a_schedule: bool = False) -> tuple[When, str]:
     """Also gives the text with `TAKEN` in place of the words that it read."""
-    reading = _Reading(text, today)
-    when = reading.read()
-    return when, "".join(
-        TAKEN if left == TAKEN else original for original, left in zip(text, reading.left, strict=True)
-    )
+    reading = _Reading(text, today, is_only_a_schedule)
+    return reading.read(), reading.left_of(text)
 
 
-class _Reading:
+def leaning_of(text: str) -> Half | None:
+    """The half of the day that words such as "wake" or "dinner" suggest."""
+    if _EVENING.search(text) or "nap" in text.split():
+        return "pm"
+    return "am" if _MORNING.search(text) or re.search(r"\balarm\b", text) else None
+
+
+class _Reading(Words):
     """Each step takes its words out, so that the "5" of "5 May" is not read again as a time."""
 
-    def __init__(self, text: str, today: date) -> None:
-        self._today = today
-        self._whole = self.left = "".join(character.lower()[0] for character in text)
+    def __init__(self, text: str, today: date, is_only_a_schedule: bool) -> None:
+        super().__init__(text)
+        self._today, self._is_only_a_schedule = today, is_only_a_schedule
 
     def read(self) -> When:
-        when = When(leaning=self._leaning())
-        if repeat := repeat_in(self.left):
-            self._take(repeat[0])
-            when = replace(when, repeat=repeat[1])
-        if early := self._find(_EARLY):
+        when = When(leaning=leaning_of(self.whole))
+        if early := self.find(_EARLY):
             when = replace(when, early=length_of(early["length"]))
-        if span := next(filter(None, map(self._find, _SPANS)), None):
+        if span := next(filter(None, map(self.find, _SPANS)), None):
             when = replace(when, span=length_of(span["length"]))
         when = self._with_clock(self._with_day(when))
-        self._find(_VAGUE)
+        self.find(_VAGUE)
+        when = self._with_part_of_day(replace(when, leaning=when.leaning or leaning_of(self.hints)))
         if (
             when.clock is None
             and not when.span
-            and _IS_A_TIMER.search(self._whole)
-            and (span := self._find(_FOR_A_WHILE))
+            and (_IS_A_TIMER.search(self.whole) or self._is_only_a_schedule)
+            and (span := self.find(_FOR_A_WHILE))
         ):
             when = replace(when, span=length_of(span["length"]))
-        return self._with_part_of_day(when)
+        return when
 
     def _with_day(self, when: When) -> When:
         days: list[tuple[Span, When]] = []
         for span, day in days_in(self.left, self._today):
             if not overlaps(span, [other for other, _ in days]):
                 days.append((span, day))
-        if when.repeat:
-            when, days = self._with_end(when, days)
         # In "remind me tonight about tomorrow's meeting", the second day is the meeting's.
         days.sort(key=lambda found: (self._is_the_events(found[0]), not self._follows_the_cue(found[0]), found[0]))
         if not days or (when.span and self._is_the_events(days[0][0])):
             return when
         span, day = days[0]
         if not self._is_the_events(span):
-            self._take(((starts.start() if (starts := _STARTS.search(self.left[: span[0]])) else span[0]), span[1]))
-        if day.day and (early := self._find(_DAYS_EARLY)):
-            day = When(
-                day.day - length_in_days(early["count"].replace("the", "a"), early["unit"].replace("night", "day"))
-            )
+            self.take(((starts.start() if (starts := _STARTS.search(self.left[: span[0]])) else span[0]), span[1]))
+        if day.day and (early := self.find(_DAYS_EARLY)):
+            length = length_in_days(early["count"].replace("the", "a"), early["unit"].replace("night", "day"))
+            day = When(day.day + length if early["way"] == "after" else day.day - length)
+            self.hints += early[0]
         is_one_of_two = re.match(r"\0* or ", self.left[span[0] :]) and len(days) > 1
         return replace(when, day=day.day, rolls=day.rolls, doubt="day" if is_one_of_two else day.doubt)
-
-    def _with_end(self, when: When, days: list[tuple[Span, When]]) -> tuple[When, list[tuple[Span, When]]]:
-        last = None
-        if lasting := self._find(_FOR_DAYS):
-            last = self._today + length_in_days(lasting["count"], lasting["unit"])
-        for span, day in days:
-            if day.day and (ends := _ENDS.search(self.left[: span[0]])):
-                self._take((ends.start(), span[1]))
-                last, days = day.day, [other for other in days if other[0] != span]
-        return (replace(when, repeat=f"{when.repeat};UNTIL={last:%Y%m%d}T235959") if last else when), days
 
     def _with_clock(self, when: When) -> When:
         if not when.span and (start := self._start_of_a_stretch()):
@@ -120,7 +115,7 @@ class _Reading:
         clock, after = asked[0], self.left[asked[0].span[1] :]
         rival = _ANOTHER_TIME.match(after)
         if not self._is_the_events(clock.span):
-            self._take((clock.span[0], clock.span[1] + (rival.end() if rival else 0)))
+            self.take((clock.span[0], clock.span[1] + (rival.end() if rival else 0)))
         if rival or len(asked) > 1:
             return replace(when, doubt="time")
         return replace(when, clock=clock.time, half=clock.half)
@@ -133,21 +128,23 @@ class _Reading:
         ends = [clock for name in ("start", "end") for clock in clocks_in(f"at {match[name]}")]
         if len(ends) != 2:
             return None
-        self._take(match.span())
+        self.take(match.span())
         start, end = ends
         crosses_noon = start.time.hour % 12 > end.time.hour % 12
         return start._replace(half=start.half or ("am" if crosses_noon and end.half == "pm" else end.half))
 
     def _bare_clock(self) -> list[Clock]:
         """An answer such as "tomorrow, 9" has nothing else in it."""
-        rest = re.fullmatch(r"[\0\W]*(?:about |around |say )?([\w: .]+?)[\0\W]*", self.left)
+        rest = re.fullmatch(
+            r"[\0\W]*(?:about |around |say |towards )?([\w: .]+?)[\0\W]*(?:\b(?:tho|though|only|please)\W*)?", self.left
+        )
         found = clocks_in(rest[1]) if rest else []
         return [clock._replace(span=rest.span(1)) for clock in found if rest and clock.span == (0, len(rest[1]))]
 
     def _with_part_of_day(self, when: When) -> When:
-        match = self._find(_PART_OF_DAY)
-        part = (match["part"] or match["bare"] or match["after"]) if match else ""
-        part = part or ("night" if re.search(r"\b(?:tonight|nightly)\b", self._whole) else "")
+        match = self.find(_PART_OF_DAY) or (self.find(_ANY_PART) if self._is_only_a_schedule else None)
+        part = next(filter(None, match.groups())) if match else ""
+        part = part or ("night" if re.search(r"\b(?:tonight|nightly)\b", self.whole) else "")
         if not part or when.half:
             return when
         is_small_hours = part == "night" and when.clock is not None and when.clock.hour % 12 < 5
@@ -157,23 +154,10 @@ class _Reading:
             leaning="pm" if is_small_hours else when.leaning,
         )
 
-    def _leaning(self) -> Half | None:
-        if _EVENING.search(self._whole) or "nap" in self._whole.split():
-            return "pm"
-        return "am" if _MORNING.search(self._whole) or re.search(r"\balarm\b", self._whole) else None
-
     def _follows_the_cue(self, span: Span) -> bool:
         return bool(_CUE_BEFORE.search(self.left[: span[0]]))
 
     def _is_the_events(self, span: Span) -> bool:
-        if re.match(r" (?:alarm|reminder|wake)", self.left[span[1] :]):
+        if self._is_only_a_schedule or re.match(r" (?:alarm|reminder|wake)", self.left[span[1] :]):
             return False
         return bool(_NAMES_THE_EVENT.search(self.left[: span[0]])) or self.left[span[1] :].startswith(("'s", "’s"))
-
-    def _find(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.search(self.left):
-            self._take(match.span())
-        return match
-
-    def _take(self, span: Span) -> None:
-        self.left = self.left[: span[0]] + TAKEN * (span[1] - span[0]) + self.left[span[1] :]

@@ -18,7 +18,7 @@ _THOUSANDS = re.compile(r"\b(\d{1,4}(?:\.\d{1,3})?)k\b")
 
 def in_digits(text: str) -> str:
     """`text` is in lower case."""
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    text = re.sub(r"(?<=\d),(?=(?:\d\d,)*\d{3}\b)", "", text)
     text = re.sub(r"\bhalf an? (?=dozen|million|billion)", "0.5 ", re.sub(r"(?<=\d)k\b", " thousand", text))
     text = re.sub(rf"\b(\d+|{_WORD}) and a half\b", lambda match: f"{_value(match[1])}.5", text)
     return _SPELLED.sub(lambda match: _value(match[0]), text)

@@ -5,8 +5,10 @@ from datetime import date, timedelta
 
 from assistant.language.english.clock_times import LENGTH, NUMBER, clocks_in, length_of
 from assistant.language.english.due_days import length_in_days
-from assistant.language.english.due_times import TAKEN, when_in
+from assistant.language.english.due_times import when_in
 from assistant.language.english.questions import is_question
+from assistant.language.english.schedules import schedules_in
+from assistant.language.english.taking import TAKEN
 from assistant.language.text import pattern
 from assistant.language.when import When
 from assistant.language.words import content_words, terms
@@ -90,6 +92,11 @@ def may_concern_reminders(text: str) -> bool:
     return bool(_OUTRIGHT.search(text) or _ANY_CUE.search(text)) and not _ASKS_TO_RECALL.search(text)
 
 
+def asks_to_recall(text: str) -> bool:
+    """True for "remind me what I said", which wants no reminder."""
+    return bool(_ASKS_TO_RECALL.search(text))
+
+
 def promises_a_reminder(reply: str) -> bool:
     return bool(_PROMISE.search(reply))
 
@@ -115,12 +122,12 @@ def reminder_cues(text: str) -> list[bool]:
 
 def without_the_time(text: str, today: date) -> str:
     """With one word for each stretch that told it."""
-    return re.sub(f"{TAKEN}+(?: {TAKEN}+)*", " WHEN ", when_in(text, today)[1])
+    return re.sub(f"{TAKEN}+(?: {TAKEN}+)*", " WHEN ", schedules_in(text, today)[1])
 
 
 def reminder_text(request: str, today: date) -> str:
     """What the reminder will say, in the user's words."""
-    pieces = _FRAME.split(when_in(request, today)[1])
+    pieces = _FRAME.split(schedules_in(request, today)[1])
     if len(pieces[0].split()) == 1 and len(pieces) > 1 and not pieces[0].strip().endswith(","):  # A name to wake it.
         pieces[0] = pieces[0] if not content_words(" ".join(pieces[1:])) else ""
     pieces[0] = _OPENING.sub("", pieces[0])
@@ -131,6 +138,11 @@ def reminder_text(request: str, today: date) -> str:
         return said[0].upper() + said[1:]
     kinds = {"Wake up": _WAKE_ME, "Timer": "timer|countdown", "Alarm": "alarm|wake"}
     return next((name for name, sign in kinds.items() if pattern(sign).search(request)), "Reminder")
+
+
+def without_the_request(text: str) -> str:
+    """With `TAKEN` in place of words such as "please remind me"."""
+    return _FRAME.sub(lambda match: TAKEN * len(match[0]), text)
 
 
 def words_for_which(request: str, today: date) -> set[str]:
@@ -150,10 +162,10 @@ def change_in(request: str, today: date) -> tuple[str, When | timedelta]:
         return request[: shift.start()], -length if _SOONER.search(request) else length
     for to in _TO.finditer(request):
         rest = re.sub(r"(?i)\b(?:instead|please)\b.*", "", request[to.end() :]).strip()
-        when, left = when_in(rest, today)
+        (when, *_), left = schedules_in(rest, today)
         if when.says_anything and left.startswith(TAKEN):
             return request[: to.start()], when
-    return "", when_in(request, today)[0]
+    return "", schedules_in(request, today)[0][0]
 
 
 def points_at_the_last(text: str) -> bool:
@@ -172,6 +184,6 @@ def only_gives_a_time(answer: str, today: date) -> When | None:
         "",
         answer,
     )
-    when, left = when_in(re.sub(r"(?i)[ ,]*\b(?:instead|please|thanks|then)\b", "", answer), today)
+    (when, *_), left = schedules_in(re.sub(r"(?i)[ ,]*\b(?:instead|please|thanks|then)\b", "", answer), today)
     rest = terms(left.replace(TAKEN, " ")) - _ABOUT_THE_REQUEST - terms("fine good great work would best")
     return when if when.says_anything and not rest else None

@@ -37,35 +37,6 @@ ALTER TABLE messages ADD COLUMN typist TEXT;
 
 ALTER TABLE uses ADD COLUMN newest INTEGER NOT NULL DEFAULT 0; -- it was marked as the newest of several values
 
-CREATE TABLE events (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    message_id INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
-    start INTEGER NOT NULL,
-    stop INTEGER NOT NULL,
-    day TEXT, -- NULL if it was imported with no time
-    what TEXT NOT NULL,
-    amount REAL,
-    unit TEXT NOT NULL
-);
-CREATE INDEX events_by_message ON events (message_id);
-CREATE TABLE list_changes (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    message_id INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
-    start INTEGER NOT NULL,
-    stop INTEGER NOT NULL,
-    action TEXT NOT NULL, -- add, done, drop
-    list TEXT NOT NULL,   -- empty if the message names none
-    item TEXT NOT NULL
-);
-CREATE INDEX list_changes_by_message ON list_changes (message_id);
-CREATE TRIGGER diary_source_changed AFTER UPDATE OF text ON messages BEGIN
-    DELETE FROM events WHERE message_id = old.id
-        AND substr(new.text, start + 1, stop - start) != substr(old.text, start + 1, stop - start);
-    DELETE FROM list_changes WHERE message_id = old.id
-        AND substr(new.text, start + 1, stop - start) != substr(old.text, start + 1, stop - start);
-    UPDATE list_changes SET list = '' WHERE message_id = old.id AND NOT instr(new.text, list);
-END;
-
 -- There is one embedder from here on. Another one's vectors are made again in the background.
 CREATE TABLE kept_vectors AS SELECT rowid AS fact_id, vector FROM fact_vectors
 WHERE (SELECT value FROM state WHERE key = 'embedder') = 'universal';

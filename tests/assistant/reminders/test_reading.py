@@ -71,22 +71,25 @@ def rows(table):
     return [line.split(" | ") for line in table.strip().splitlines()]
 
 
+def read(app, text):
+    """The first reminder that it would set, with any question."""
+    return next(iter(app.read_reminder_request(text, save=False)), None)
+
+
 def due(reminder):
     return f"{datetime.fromtimestamp(reminder.due_at):%Y-%m-%d %H:%M}".removeprefix("2024-")
 
 
 def test_each_is_set_for_its_time_in_the_users_words(app):
-    found = [(text, app.read_reminder_request(text, save=False)) for text, _, _ in rows(SET)]
-    assert [[text, read and read[0].due_at and due(read[0]), read and read[0].text] for text, read in found] == rows(
+    found = [(text, read(app, text)) for text, _, _ in rows(SET)]
+    assert [[text, each and each[0].due_at and due(each[0]), each and each[0].text] for text, each in found] == rows(
         SET
     )
     assert not app.list_reminders()
 
 
 def test_repeats(app):
-    found = [
-        (when, app.read_reminder_request(f"Remind me to stretch {when}", save=False)[0]) for when, *_ in rows(REPEATING)
-    ]
+    found = [(when, read(app, f"Remind me to stretch {when}")[0]) for when, *_ in rows(REPEATING)]
     assert [[when, each.due_at and due(each), each.repeat] for when, each in found] == rows(REPEATING)
     assert {each.text for _, each in found} == {"Stretch"}
 
@@ -97,13 +100,13 @@ def test_repeats(app):
     + ["tomorrow morning", "every second Tuesday", "on 31 June at 9am", "on Monday or Tuesday at 9am"],
 )
 def test_a_missing_vague_or_past_time_gets_a_question(app, when):
-    reminder, question = app.read_reminder_request(f"Remind me to call Jo {when}", save=False)
+    reminder, question = read(app, f"Remind me to call Jo {when}")
     assert reminder.due_at is None and question.endswith("?")
 
 
 def test_an_hour_that_could_be_this_morning_or_this_evening_gets_a_question(app, clock):
     clock.advance(seconds=-6 * 3600)
-    assert app.read_reminder_request("Remind me at 8 to call Jo", save=False)[1] == "Do you mean 08:00 or 20:00?"
+    assert read(app, "Remind me at 8 to call Jo")[1] == "Do you mean 08:00 or 20:00?"
 
 
 def test_these_ask_for_none(app):
@@ -135,7 +138,7 @@ def test_no_wording_breaks_it_or_sets_a_time_that_has_passed(app, clock):
     @seed(1)
     @given(st.lists(st.sampled_from(pieces.split()), max_size=8))
     def check(words):
-        read = app.read_reminder_request(f"Remind me {' '.join(words)}", save=False)
-        assert not read or (read[0].due_at or clock.now) >= clock.now - 1
+        found = read(app, f"Remind me {' '.join(words)}")
+        assert not found or (found[0].due_at or clock.now) >= clock.now - 1
 
     check()

@@ -24,7 +24,7 @@ def travel(monkeypatch):
 
 
 def add(app, text):
-    return app.read_reminder_request(text, save=True)[0]
+    return app.read_reminder_request(text, save=True)[0][0]
 
 
 def rung(app):

@@ -1,0 +1,1 @@
+"""Calendars that the user follows, read only."""
