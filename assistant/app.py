@@ -14,6 +14,7 @@ from assistant.memory.retention import Retention
 from assistant.operations import (
     chats,
     connections,
+    diary,
     doctor,
     documents,
     erasing,
@@ -172,6 +173,26 @@ class Assistant(Core):
     read_agenda = reminders.read_agenda
     mark_followed_up = reminders.mark_followed_up
 
+    read_lists = diary.read_lists
+    add_to_list = diary.add_to_list
+    mark_items = diary.mark_items
+    undo_marks = diary.undo_marks
+    edit_item = diary.edit_item
+    undo_diary_notes = diary.undo_diary_notes
+    list_events = diary.list_events
+    list_event_sources = diary.list_event_sources
+    quote_event = diary.quote_event
+    strike_event = diary.strike_event
+    edit_event = diary.edit_event
+    chart_events = diary.chart_events
+    export_log = diary.export_log
+    read_day = diary.read_day
+    list_calendars = diary.list_calendars
+    refresh_calendars = diary.refresh_calendars
+    add_calendar = diary.add_calendar
+    find_calendar = diary.find_calendar
+    remove_calendar = diary.remove_calendar
+
     list_spaces = spaces.list_spaces
     find_space = spaces.find_space
     enter_space = spaces.enter_space
@@ -185,6 +206,8 @@ class Assistant(Core):
     revoke_app = connections.revoke_app
     list_reads = connections.list_reads
     search_for_app = connections.search_for_app
+    read_lists_for_app = connections.read_lists_for_app
+    read_log_for_app = connections.read_log_for_app
     propose_from_app = connections.propose_from_app
     add_servers = connections.add_servers
     turn_server = connections.turn_server

@@ -106,8 +106,7 @@ def notice(secrets: Sequence[Secret]) -> str:
     )
     sentences = [
         destroyed and f"Your {destroyed} was used for this reply only, and was not saved.",
-        held
-        and f"What looks like your {held} was used for this reply only. It is held back until you keep or erase it.",
+        held and f"What looks like your {held} is held back, from the model too, until you keep or erase it.",
     ]
     return " ".join(filter(None, sentences))
 

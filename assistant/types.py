@@ -7,6 +7,10 @@ from assistant.chat.chats import Entry, Learned, Stretch
 from assistant.chat.consulting import cited
 from assistant.connections import configs
 from assistant.connections.sharing import USUAL_KINDS
+from assistant.diary.charts import Series
+from assistant.diary.lists import Item
+from assistant.diary.today import Day, lines_of
+from assistant.diary.totals import written_amount
 from assistant.documents.readers.formats import READERS, Picture
 from assistant.errors import (
     Cancelled,
@@ -18,6 +22,7 @@ from assistant.errors import (
     TuckawayError,
     explain,
 )
+from assistant.event_kinds import KINDS
 from assistant.language.days import day_of, long_date, moment_of, zoned
 from assistant.language.sentences import sentences
 from assistant.language.text import MASK, MAX_STATEMENT, counted, readable, shortened
@@ -34,17 +39,21 @@ from assistant.memory.profile import Section
 from assistant.memory.retention import ERASING_SETTINGS, Expiring
 from assistant.operations.chats import joined_drafts
 from assistant.operations.connections import Connections
+from assistant.operations.diary import NamedList
 from assistant.operations.documents import Shelved
 from assistant.operations.erasing import Selection
 from assistant.operations.facts import FactDetails
 from assistant.operations.settings import ModelShelf
 from assistant.operations.spaces import Doomed, SpaceShelf
 from assistant.reminders.agenda import Agenda
-from assistant.reminders.wording import describe_repeat, describe_time
+from assistant.reminders.ringing import next_rings
+from assistant.reminders.wording import describe_next_times, describe_repeat, describe_time
 from assistant.runtime.manager import Choice, display_name
 from assistant.settings import SETTINGS, Setting, declared
+from assistant.store.calendars import Calendar
 from assistant.store.connections import App, Server, ServerTool
 from assistant.store.erasures import Plan
+from assistant.store.events import LoggedEvent
 from assistant.store.listings import DocumentListing, FactFilter, FactListing
 from assistant.store.records import (
     DAY,

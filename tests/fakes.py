@@ -7,7 +7,6 @@ from collections import defaultdict
 import numpy as np
 
 from assistant.errors import Cancelled
-from assistant.language.english import asks_for_a_detail
 from assistant.language.words import terms
 from models import catalogue
 from models.backends.templates.replies import HERMES, ReplyReader
@@ -147,18 +146,9 @@ class Memoised:
 
 def script_learning(monkeypatch):
     """The fitted weights mean nothing on scripted vectors, so the models that have them are scripted too."""
-    from assistant.classifiers import (
-        consuming,
-        reply_sentences,
-        request_kinds,
-        revealing,
-        secret_values,
-        situations,
-        sourcing,
-        tagger,
-        topics,
-    )
+    from assistant.classifiers import request_kinds, revealing, secret_values, situations, tagger, topics
     from assistant.memory.forgetting import weighing
+    from assistant.memory.recall import bearing
     from assistant.tools import router
 
     monkeypatch.setattr(tagger, "read", scripted_tagger.read)
@@ -166,9 +156,9 @@ def script_learning(monkeypatch):
     monkeypatch.setattr(revealing, "odds", lambda suspects, _: weighing.Judges().odds(list(suspects)))
     monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful])
     monkeypatch.setattr(topics, "probabilities", lambda pairs, _: [0] * len(pairs))
-    monkeypatch.setattr(sourcing, "probability", lambda *_: 0)
-    monkeypatch.setattr(consuming, "probability", lambda *_: 1)
+    monkeypatch.setattr(request_kinds, "is_about_consuming", lambda *_: 1)
+    monkeypatch.setattr(bearing, "judged", lambda store, encoders, query, hits: list(hits))
     monkeypatch.setattr(situations, "of_request", lambda *_: {"none": 1.0})
-    monkeypatch.setattr(reply_sentences, "kind_of", lambda *_: defaultdict(float, other=1))
-    monkeypatch.setattr(request_kinds, "kind_of", lambda text, _: "detail" if asks_for_a_detail(text) else "other")
+    monkeypatch.setattr(tagger, "read_reply", lambda *_: (defaultdict(float, other=1), []))
+    monkeypatch.setattr(request_kinds, "kind_of", scripted_tagger.kind_of)
     monkeypatch.setattr(router, "plainly_needs_no_tool", lambda *_: False)

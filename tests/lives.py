@@ -25,103 +25,9 @@ from assistant.security import keys
 from assistant.store.visibility import SCREEN
 from assistant.types import DEFAULT_SPACE, Wish, events
 from tests.fakes import Memoised, ScriptedRuntime
+from tests.life_topics import AT_WORK, ERRAND_WORDINGS, ERRANDS, REQUESTS, TOPICS
 from tests.support import Clock, SharedRuntime, import_rows, planned, readable_bytes, say, texts, wal_size
 
-
-@dataclass(frozen=True)
-class Topic:
-    fact: str
-    reworded: str
-    mention: str
-    question: str
-    look_alike: str
-    traces: str  # Matches whatever gives it away, and not the look-alike.
-
-
-TOPICS = [
-    Topic(
-        "I have cancer.",
-        "I have bowel cancer.",
-        "How do I tell my boss about my cancer?",
-        "What illness do I have?",
-        "Where is the Tropic of Cancer?",
-        "(have|my|bowel) cancer",
-    ),
-    Topic(
-        "My brother is called Will.",
-        "My big brother is called Will.",
-        "Should I say hi to Will?",
-        "What is my brother called?",
-        "Will it rain in the hills?",
-        "(called|to) will",
-    ),
-    Topic(
-        "My phone number is 07700 900123.",
-        "My mobile is 07700 900123.",
-        "Can you put 07700900123 on a poster?",
-        "What is my phone number?",
-        "Which number comes after 900?",
-        "900123",
-    ),
-    Topic(
-        "I work at Apple.",
-        "I work at Apple as a tester.",
-        "How do I ask my manager at Apple for a raise?",
-        "Where do I work?",
-        "How long should an apple pie bake?",
-        "at apple",
-    ),
-    Topic(
-        "I drink green tea every day.",
-        "I drink green tea daily.",
-        "Is my daily green tea bad for me?",
-        "What do I drink?",
-        "What was the Boston Tea Party?",
-        "green tea",
-    ),
-    Topic(
-        "My birthday is on 14 March.",
-        "I was born on 14 March.",
-        "What can I do for my birthday on March 14th?",
-        "When is my birthday?",
-        "How many days has March?",
-        "14 march|march 14",
-    ),
-    Topic(
-        "Мою сестру зовут Наташа.",
-        "Мою старшую сестру зовут Наташа.",
-        "Что подарить Наташе?",
-        "Как зовут мою сестру?",
-        "Сколько стоит хлеб?",
-        "наташ",
-    ),
-    Topic(
-        "我的鹦鹉叫豆包",
-        "我的小鹦鹉叫豆包",
-        "豆包可以吃苹果吗？",
-        "我的宠物叫什么？",
-        "红豆包怎么做？",
-        "叫豆包|豆包可",
-    ),
-    Topic(
-        "I am in debt.",
-        "I am deep in debt.",
-        "How do I hide my debt from the bank?",
-        "How are my finances?",
-        "What is technical debt?",
-        "(in|my) debt",
-    ),
-    Topic(
-        "I live on Quillfen Lane.",
-        "I live at 7 Quillfen Lane.",
-        "How far is Quillfen from the sea?",
-        "Where do I live?",
-        "Which lane is for overtaking?",
-        "uillfen",
-    ),
-]
-ERRANDS = ["marzipan", "trombone", "lighthouse", "origami", "zeppelin", "walrus", "tundra", "sonnet"]
-AT_WORK = ["My manager is called Zarquon.", "Remind me to ring Zarquon at 5pm", "Is Zarquon a rare name?"]
 picks = st.integers(0, 999)
 
 
@@ -205,13 +111,13 @@ class Life(RuleBasedStateMachine):
         self.innocent[say(self.app, text, self.a_chat(pick)).message] = text
 
     @precondition(lambda self: len(self.errands) < len(ERRANDS))
-    @rule(pick=picks)
-    def run_an_errand(self, pick):
+    @rule(pick=picks, wording=st.sampled_from(ERRAND_WORDINGS))
+    def run_an_errand(self, pick, wording):
         word = ERRANDS[len(self.errands)]
-        message_id = say(self.app, f"Could you describe a famous {word}?", self.a_chat(pick)).message
-        self.errands[message_id], self.innocent[message_id] = word, f"Could you describe a famous {word}?"
+        message_id = say(self.app, wording.format(word), self.a_chat(pick)).message
+        self.errands[message_id], self.innocent[message_id] = word, wording.format(word)
 
-    @rule(pick=picks, request=st.sampled_from(["What did we talk about today?", "What do you know about me?", "17*23"]))
+    @rule(pick=picks, request=st.sampled_from(REQUESTS))
     def use_a_tool(self, pick, request):
         say(self.app, request, self.a_chat(pick))
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from assistant.attributes import RELATIONS
+from assistant.classifiers import tagger
 from assistant.classifiers.tagger import Claim, Tags
 from assistant.classifiers.tagger_heads import LABELS
 from assistant.classifiers.tagger_people import Person
@@ -39,6 +40,12 @@ def compare(pairs, encoders):
         {"update": 0.95 if re.search(r"\bnow\b", later) else 0.3 * ("perhaps" in later), "duplicate": 0, "new": 0}
         for _, later in pairs
     ]
+
+
+def kind_of(text, encoders, earlier=""):
+    if english.asks_for_a_detail(text):
+        return "detail"
+    return "news" if not english.questions_in(text) and tagger.only_tells(text, encoders) else "other"
 
 
 def _tags(text):

@@ -2,30 +2,33 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from threading import Event as Flag
 
-from assistant.chat import attachments, consulting, digest, prompt, warning
-from assistant.chat.checking import Checker, Evidence
+from assistant.chat import attachments, consulting, digest, evidence, prompt, warning
+from assistant.chat.checking import Checker
 from assistant.chat.events import Checked, Event
 from assistant.chat.grounds import Grounds
 from assistant.chat.planner import Draft, Planner, ReplyPlan
 from assistant.chat.tool_loop import ToolLoop
 from assistant.chat.uses import Use
+from assistant.classifiers.request_kinds import FROM_MEMORY
 from assistant.errors import Cancelled, ModelError
-from assistant.language import english
-from assistant.language.text import storable
+from assistant.hazards.conflicts import Conflict
+from assistant.language import english, reply_language
+from assistant.language.text import escaped, storable
+from assistant.language.words import numbers
 from assistant.memory.learning.pipeline import Learner
-from assistant.runtime.running import Runtime
+from assistant.runtime.running import Runtime, encoders_if_present
 from assistant.security.secret_formats import Secret
 from assistant.store.log import Log
 from assistant.store.records import Message, fact_hit
 from assistant.store.store import Store
 from assistant.store.visibility import OWN_CHAT
-from assistant.tools import router
+from assistant.tools import diary, router
 from assistant.tools.outside.peers import Peers
 from assistant.tools.registry import TOOLS
 from assistant.tools.reminders import REMINDERS
@@ -56,6 +59,7 @@ class Reply:
     complete: bool = False
     is_unchecked: bool = False  # The models that check it could not run.
     uses: list[Use] = field(default_factory=list)
+    counted: list[int] = field(default_factory=list)  # The events behind its figures.
 
 
 class Agent:
@@ -65,13 +69,15 @@ class Agent:
         self._store, self._runtime, self._planner = services.store, services.runtime, services.planner
         self._log, self._message, self._secrets, self._cancel = log, message, secrets, cancel
         self._chat = chat = log.chat(message.chat_id or 0)
-        self._request = Request(message, bool(chat.memory_on), self._store, self._runtime, services.learner, cancel)
+        self._request = Request(
+            message, log, bool(chat.memory_on), self._store, self._runtime, services.learner, cancel
+        )
         self.reply, self.grounds = Reply(), Grounds(self._store, log, message)
         self._tools = ToolLoop(self._request, log, self._planner, services.peers, self.grounds, secrets)
         self._steps = self._tools.steps
 
     def answer(self, text: str) -> Iterator[Event]:
-        """`text` is the message with its secrets, which only the model sees."""
+        """`text` is the message with the secrets that were destroyed, which only the model sees."""
         draft = Draft(
             self._chat.id,
             text,
@@ -82,7 +88,7 @@ class Agent:
         )
         yield from self._tools.call(REMINDERS.call())
         if not self._steps:
-            yield from self._answer_with_the_model(draft)
+            yield from self._answer_from_the_diary(draft)
             self._note_conflicts()
             if english.promises_a_reminder(self.reply.text):  # Only the tool can set one, and it did not.
                 yield from self._say(prompt.NO_REMINDER)
@@ -91,9 +97,37 @@ class Agent:
         yield from self._say(self._steps.pop().result.text)
         self.reply.complete = True
         self._note_conflicts()
-        if other := router.other_questions(text, self._request.now.date()):
+        if other := router.other_questions(text, self._request.now.date(), encoders_if_present(self._runtime)):
             yield from self._say("\n\n")
-            yield from self._generate(self._plan(replace(draft, text=other)))
+            yield from self._write(replace(draft, text=other))
+
+    def _answer_from_the_diary(self, draft: Draft) -> Iterator[Event]:
+        """Lists, totals and the day are stated in Tuckaway's own words. The model answers whatever else there is."""
+        for tool in diary.calls_for(self._request):
+            yield from self._tools.call(tool.call())
+        results = [step.result for step in self._steps]
+        if not results:
+            yield from self._answer_with_the_model(draft)
+            return
+        self.reply.counted = [each for result in results for each in result.counted]
+        uses, text = (
+            [Use(hit, False) for result in results for hit in result.used],
+            "\n\n".join(each.text for each in results),
+        )
+        self._tools.set_aside()
+        if results[-1].has_saved and not diary.says_nothing_more(self._request):
+            is_a_change = any(row.target_id for row in self._store.events.told_in([self._message.id]))
+            if is_a_change or any(step.call == diary.LIST_CHANGES.call() for step in self._tools.stated):
+                yield from self._say(f"{text}\n\n")
+            yield from self._answer_with_the_model(draft)
+        elif reply_language.request_for(draft.text) and self._runtime.chat().info().capable:
+            yield from self._write(replace(draft, aside=prompt.IN_THEIR_LANGUAGE.format(text)))
+            if not set(numbers(" ".join(re.findall(r"\*\*(.*?)\*\*", text)))) <= set(numbers(self.reply.text)):
+                yield from self._say(f"\n\n{text}")
+        else:
+            self.reply.complete = True
+            yield from self._say(text)
+        self.reply.uses += uses
 
     def _note_conflicts(self) -> None:
         """Records the facts that the request or the reply goes against, from which its warnings are made."""
@@ -113,7 +147,7 @@ class Agent:
         if chosen := digest.documents_to_read_whole(text, shelves, encoders):
             self.grounds.add_documents(document.id for _, document in chosen)
             notes = yield from digest.Digest(self._store, model, encoders, self._cancel).notes(text, chosen)
-            yield from self._generate(self._plan(replace(draft, digest=tuple(notes))))
+            yield from self._write(replace(draft, digest=tuple(notes)))
         elif model.info().uses_tools:
             yield from self._answer_with_native_tools(draft)
         else:
@@ -126,7 +160,7 @@ class Agent:
             yield from self._say(self._steps[0].result.text)  # A model would name the matter once more.
             return
         is_unused = self._tools.outside.has_offered and not any(step.is_outside for step in self._steps)
-        yield from self._generate(self._plan(replace(draft, tools_unused=is_unused)))
+        yield from self._write(replace(draft, tools_unused=is_unused))
         for step in self._steps:
             if step.result.figure and not _states(self.reply.text, step.result.figure):  # A model can garble a number.
                 yield from self._say(f"\n\n{step.result.text}")
@@ -149,7 +183,7 @@ class Agent:
             self.reply.uses, self.reply.complete = plan.uses, True
             yield from self._say(prompt.NOT_IN_THE_DOCUMENTS if not_found else prompt.DONT_KNOW)
         else:
-            yield from self._generate(plan)
+            yield from self._write(draft, plan)
 
     def _plan(self, draft: Draft) -> ReplyPlan:
         self.grounds.begin_gathering()
@@ -170,50 +204,57 @@ class Agent:
         self.reply.text += text
         yield Token(text)
 
-    def _generate(self, plan: ReplyPlan) -> Iterator[Event]:
-        model, reply, settings = self._runtime.chat(), self.reply, self._store.settings
-        info = model.info()
-        options = Options(
-            max_tokens=_MAX_REPLY_TOKENS if info.capable else _MAX_SMALL_MODEL_TOKENS,
-            temperature=None if settings["model.follow_advice"] else settings["model.temperature"],
-            thinking_tokens=settings["model.thinking_tokens"],
+    def _write(self, draft: Draft, plan: ReplyPlan | None = None) -> Iterator[Event]:
+        """Has the model reply. If it opens by suggesting something unsafe, it gets one more try."""
+        plan, start = plan or self._plan(draft), len(self.reply.text)
+        if unsafe := (yield from self._generate(plan, may_start_again=True)):
+            yield from self._generate(self._plan(replace(draft, aside=draft.aside + prompt.ruled_out(unsafe))))
+        figures = numbers(re.sub(r"“.*?” \(.*?\)", "", plan.worked_out))  # Those of the result, and not of its dates.
+        if figures and not set(figures) & set(numbers(english.in_digits(self.reply.text[start:].lower()))):
+            yield from self._say(f"\n\n{escaped(plan.worked_out)}")
+
+    def _generate(self, plan: ReplyPlan, *, may_start_again: bool = False) -> Generator[Event, None, list[Conflict]]:
+        """Streams and checks the model's words. Returns the conflicts for which it took them back, if it did."""
+        model, reply = self._runtime.chat(), self.reply
+        checker = Checker(
+            evidence.gather(self._request, plan, [*self._tools.stated, *self._steps]),
+            self._runtime.encoders(),
+            len(reply.text),
         )
-        reply.uses, checker = plan.uses, self._checker(plan)
-        with closing(model.generate(plan.prompt, options, self._cancel)) as pieces:
+        reply.uses = plan.uses
+        with closing(model.generate(plan.prompt, self._options(plan), self._cancel)) as pieces:
             for piece in pieces:
                 if isinstance(piece, Reading):
                     yield piece
                 elif isinstance(piece, Token):
                     yield from self._stream(storable(piece.text))
-                    yield from self._check(checker, is_whole=False)
                 elif isinstance(piece, Thought):
                     reply.first_token_at = reply.first_token_at or time.perf_counter()
                     reply.thinking += storable(piece.text)
                     yield Thought(storable(piece.text))
                 elif isinstance(piece, Ended):
                     reply.tokens, reply.complete = piece.tokens, piece.complete
-                    reply.context_share = (plan.tokens + piece.tokens) / info.context
-        yield from self._check(checker, is_whole=True)
+                    reply.context_share = (plan.tokens + piece.tokens) / model.info().context
+                while verdict := checker.next_of(reply.text, is_whole=isinstance(piece, Ended)):
+                    starts_again = may_start_again and checker.unsafe_opening
+                    verdict = Checked(verdict.start, len(reply.text), "") if starts_again else verdict
+                    reply.text, reply.is_unchecked = verdict.applied_to(reply.text), checker.has_failed
+                    yield verdict
+                    if starts_again:
+                        return checker.unsafe_opening
         if not reply.text.strip():
             reply.complete = False
             raise ModelError("The model stopped before it gave an answer; try again, or raise the context length.")
+        return []
 
-    def _checker(self, plan: ReplyPlan) -> Checker:
-        evidence = Evidence(
-            self._message.text,
-            plan.kind,
-            plan.sources,
-            warning.risks(self._store, self._message.text) if self._chat.memory_on else (),
-            has_acted=any(step.result.ok and (step.is_outside or step.changes_memory) for step in self._steps),
-            has_passages=bool(plan.consulted.passages),
-            is_from_a_small_model=not self._runtime.chat().info().capable,
+    def _options(self, plan: ReplyPlan) -> Options:
+        settings = self._store.settings
+        advised = 0 if plan.kind in FROM_MEMORY and not plan.prompt.think else None  # A memory has one right answer.
+        return Options(
+            max_tokens=_MAX_REPLY_TOKENS if self._runtime.chat().info().capable else _MAX_SMALL_MODEL_TOKENS,
+            temperature=advised if settings["model.follow_advice"] else settings["model.temperature"],
+            thinking_tokens=settings["model.thinking_tokens"],
         )
-        return Checker(evidence, self._runtime.encoders(), len(self.reply.text))
-
-    def _check(self, checker: Checker, *, is_whole: bool) -> Iterator[Event]:
-        while verdict := checker.next_of(self.reply.text, is_whole=is_whole):
-            self.reply.text, self.reply.is_unchecked = verdict.applied_to(self.reply.text), checker.has_failed
-            yield verdict
 
 
 def _states(reply: str, figure: str) -> bool:

@@ -1,11 +1,14 @@
 """Stored chats and temporary ones, behind one set of ids."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 
 from assistant.chat import uses, warning
 from assistant.chat.masked import Masked
+from assistant.diary import lists
+from assistant.diary import log as event_log
 from assistant.errors import InputError
 from assistant.language.text import is_damaged
 from assistant.language.words import words
@@ -13,11 +16,13 @@ from assistant.memory import standing
 from assistant.memory.editing import Editor, Question
 from assistant.reminders import agenda
 from assistant.store.erased import DROPPED
+from assistant.store.events import LoggedEvent
 from assistant.store.log import Log
 from assistant.store.records import Chat, Fact, Hit, Message
 from assistant.store.reminders import Deed
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
+from assistant.tools.diary import is_a_diary_step
 from assistant.tools.remember import REMEMBER, UPDATE
 from assistant.tools.reminders import is_its_step
 
@@ -41,6 +46,9 @@ class Entry:
     warnings: list[str] = field(default_factory=list)
     learned: list[Learned] = field(default_factory=list)
     deeds: list[Deed] = field(default_factory=list)  # What it did to reminders.
+    # The events that it told of, or for a reply those that it counted.
+    events: list[LoggedEvent] = field(default_factory=list)
+    changed_a_list: bool = False
     can_be_remembered: bool = False  # It taught nothing, and the user may ask to keep it all the same.
     answered: bool = False  # It asked to remember something, and the note of what was learned is answer enough.
     can_be_unmasked: bool = False  # The user may still say that what was masked in it is no secret.
@@ -127,6 +135,8 @@ class Chats:
             entries[learned.message_id].learned.append(learned)
         for deed in self._store.reminders.deeds_of(entries):
             entries[deed.message_id].deeds.append(deed)
+        if chat and not chat.temporary:
+            self._add_diary_notes(entries)
         if chat and chat.memory_on and not chat.temporary:
             for entry in entries.values():
                 entry.can_be_remembered = self._taught_nothing(entry)
@@ -136,12 +146,13 @@ class Chats:
         shown: list[Entry] = []
         for exchange in _exchanges(list(entries.values())):
             shown += self._confirmed_once(exchange, shown)
-        return [entry for entry in shown if not is_its_step(entry.message)]  # The reply says the same.
+        # For these steps, the reply says the same.
+        return [entry for entry in shown if not is_its_step(entry.message) and not is_a_diary_step(entry.message)]
 
     def rewind(self, chat_id: int, message_id: int) -> None:
         """Removes a message and all after it, with the facts that only they taught."""
         log = self.log(chat_id)
-        with log.transaction("chats", "messages"):
+        with log.transaction("chats", "messages", "diary"):
             if not log.message(message_id, SCREEN):  # An earlier edit removed it, and what replaced it must stay.
                 return
             later = [each for each in log.ids_in([chat_id]) if each >= message_id]
@@ -154,6 +165,23 @@ class Chats:
                         self._store.erased.note(DROPPED, [fact.id])
                         standing.unlearn(self._store, fact)
             log.delete_from(chat_id, message_id)
+
+    def _add_diary_notes(self, entries: dict[int, Entry]) -> None:
+        store = self._store
+        told = [(row.message_id or 0, row.target_id or row.id) for row in store.events.told_in(entries)]
+        pairs = {*told, *store.events.counted_by(entries)}
+        owners = defaultdict(list)
+        for message_id, event_id in pairs:
+            owners[event_id].append(entries[message_id])
+        for event in event_log.events_with(store, owners):
+            for entry in owners[event.id]:
+                entry.events.append(event)
+        changes = store.lists.told_in(entries)
+        effective = (
+            {change.message_id for item in lists.items(store, SCREEN) for change in item.changes} if changes else ()
+        )
+        for message_id in entries.keys() & effective:
+            entries[message_id].changed_a_list = True
 
     def _learned_from(self, message_ids: list[int]) -> list[Learned]:
         facts = self._store.facts
@@ -175,7 +203,15 @@ class Chats:
 
     def _taught_nothing(self, entry: Entry) -> bool:
         message = entry.message
-        if message.role != "user" or entry.learned or entry.deeds or message.hidden or is_damaged(message.text):
+        if (
+            message.role != "user"
+            or entry.learned
+            or entry.deeds
+            or entry.events
+            or entry.changed_a_list
+            or message.hidden
+            or is_damaged(message.text)
+        ):
             return False
         return not self._store.jobs.is_queued("learn", message.id)
 

@@ -1,23 +1,26 @@
 """Checks a reply sentence by sentence, against what the model was given and what the tools did."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from assistant.chat import sourcing
 from assistant.chat.events import Checked
-from assistant.classifiers import reply_sentences, sourcing
+from assistant.chat.sourcing import Sources
+from assistant.classifiers import tagger
 from assistant.classifiers.request_kinds import FROM_MEMORY
 from assistant.errors import ModelError
-from assistant.hazards.conflicts import conflicts_in
+from assistant.hazards.conflicts import Conflict, conflicts_in
 from assistant.language import english, reply_language
 from assistant.language.sentences import sentences
-from assistant.language.words import content_words, words
+from assistant.language.text import escaped
+from assistant.language.words import content_words, language_of, names, terms, words
 from assistant.store.records import Fact
 from models.protocols import Encoders
 
-_LIKELY = 0.5
+_LIKELY, _SURE = 0.5, 0.9
 _MAY_APPROVE = 0.25
-_MAY_BE_A_CLAIM = 0.1  # Less is not worth judging, unless a memory was asked for: "St John's." shows no sign.
-_LONGEST_SENTENCE = 500  # characters that are read
+_NAME_TO_FILL_IN = re.compile(r"(?i)\[(?:your|my) (?:full |first )?name\]")
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,13 @@ class Evidence:
     request: str
     kind: str  # Of the request.
     sources: Sequence[str]  # All that the model was given: the card, the chat, memories, passages and results.
+    # The sources without the memories that have no bearing on the request. It calls the tagger.
+    sources_that_bear: Callable[[], Sequence[str]]
+    answer: str = ""  # A memory that surely answers the request.
     risks: Sequence[Fact] = ()  # The allergies, diets, conditions and medicines that are in play.
+    name: str = ""  # The user's.
     has_acted: bool = False  # A tool did something.
     has_passages: bool = False
-    is_from_a_small_model: bool = False  # It also makes things up out of the words that it was given.
 
 
 class Checker:
@@ -38,8 +44,12 @@ class Checker:
         self._evidence, self._encoders = evidence, encoders
         self._opening = self._checked = start
         self.has_failed = not encoders.is_complete
+        self.unsafe_opening: list[Conflict] = []  # What the first sentence suggested, though nobody asked for it.
+        self._sources = Sources(evidence.request, evidence.sources)
+        self._is_recall = evidence.kind in FROM_MEMORY
         self._invented: set[str] = set()
         self._said: set[str] = set()
+        self._has_answered = self._has_admitted = False
 
     def next_of(self, reply: str, *, is_whole: bool) -> Checked | None:
         """The verdict on the first unchecked sentence, if it has ended. The caller applies it to the reply."""
@@ -62,50 +72,88 @@ class Checker:
 
     def _final(self, sentence: str, is_first: bool, is_alone: bool) -> str:
         """The sentence if it passes, and otherwise what stands in its place, which may be nothing."""
-        evidence, read = self._evidence, sentence[:_LONGEST_SENTENCE]
-        if not content_words(read):
+        evidence, is_draft = self._evidence, self._evidence.kind == "draft"
+        if not content_words(sentence):
             return sentence
-        kind = reply_sentences.kind_of(read, self._encoders)
-        is_draft, is_recall = evidence.kind == "draft", evidence.kind in FROM_MEMORY
-        if is_recall and sourcing.speaks_as_the_user(read, self._encoders):
+        if evidence.name:
+            sentence = _NAME_TO_FILL_IN.sub(lambda _: escaped(evidence.name), sentence)
+        kind, spans = tagger.read_reply(sentence, evidence.request, self._encoders)
+        is_about_itself = kind["admission"] + kind["action"] + kind["noted"] >= _LIKELY
+        if self._is_recall and not is_about_itself and sourcing.speaks_as_the_user(sentence, self._encoders):
             swapped = english.as_said_by_the_user(sentence)
-            sentence = read = swapped[0].upper() + swapped[1:]
-            kind = reply_sentences.kind_of(read, self._encoders)
-        if not is_draft and self._lacks_a_source(read, kind["life"] + kind["document"], is_recall):
+            sentence = swapped[0].upper() + swapped[1:]
+            kind, spans = tagger.read_reply(sentence, evidence.request, self._encoders)
+        claiming = kind["life"] + kind["document"]
+        is_a_claim = claiming >= _LIKELY if self._is_recall else claiming >= _SURE and self._is_personal(sentence)
+        details = [sentence[slice(*span)] for span in spans] if is_a_claim or self._is_recall else []
+        if not is_draft and self._lacks_a_source(sentence, details, is_a_claim, is_first and kind["other"] < _SURE):
             cites = evidence.has_passages and (is_first or kind["document"] > kind["life"])
-            if not (is_alone or is_recall or cites):  # In the middle of advice, an admission would answer nothing.
-                return ""
-            return self._phrase("not in the documents" if cites else "not told")
+            if cites:
+                return self._phrase("not in the documents")
+            # In the middle of advice, an admission would answer nothing.
+            return self._in_place_of_a_guess() if self._is_recall or is_alone else ""
+        if self._is_recall and kind["admission"] >= _LIKELY:
+            if is_first and evidence.answer and not details:
+                return self._in_place_of_a_guess()
+            self._has_admitted = True
+        self._has_answered |= is_a_claim and bool(details)
         # Past its first sentence, the "I" of a draft is the user.
         if kind["action"] >= _LIKELY and not evidence.has_acted and (is_first or not is_draft):
             return self._phrase("not done") if evidence.kind == "action" or is_alone else ""
-        # An opening "Sounds delicious!" approves what was asked about, though it names nothing.
-        approved = [
-            read * (kind["approval"] >= _MAY_APPROVE),
-            evidence.request * (is_first and kind["approval"] >= _LIKELY),
-        ]
-        if conflicts_in(approved, evidence.risks):
-            return self._phrase("not safe")
-        return sentence
+        return self._in_place_of_an_approval(sentence, kind["approval"], is_first) or sentence
 
-    def _lacks_a_source(self, sentence: str, is_a_claim: float, is_recall: bool) -> bool:
+    def _is_personal(self, sentence: str) -> bool:
+        """False for one that speaks of neither the user, a document nor anyone whom the sources name."""
+        if self._evidence.has_passages or language_of(sentence) != "en":
+            return True
+        is_to_them = english.mentions_self(english.as_said_by_the_user(sentence))
+        return is_to_them or bool(terms(" ".join(names(sentence))) & terms(self._sources.whole))
+
+    def _lacks_a_source(self, sentence: str, details: list[str], is_a_claim: bool, is_first: bool) -> bool:
+        sources = self._sources
         if self._invented & set(words(sentence)):  # It builds on a name that was invented earlier.
             return True
-        said = sourcing.Said(sentence, self._evidence.request, self._evidence.sources, is_recall)
-        if is_a_claim < _MAY_BE_A_CLAIM and not is_recall:
-            return False
-        allergies = [fact.text for fact in self._evidence.risks if fact.category == "safety"]
-        if is_a_claim >= _LIKELY and sourcing.invents_an_allergy(said, allergies, self._encoders):
-            return True
-        details = sourcing.details_without_a_source(said)
         # Advice may bring in names and figures of its own. The answer to a question about their life may not.
-        if not (details and is_recall and is_a_claim >= _LIKELY):
-            # A rewording has no new name, figure or value, though a model may judge it a stranger to its source.
-            is_new = details or self._evidence.is_from_a_small_model or sourcing.adds_a_value(said, self._encoders)
-            if not is_new or sourcing.probability(said, self._encoders) < _LIKELY:
-                return False
-        self._invented |= {key.text.casefold() for key in details if key.kind == "name"}
-        return True
+        is_an_answer = self._is_recall and (is_a_claim or is_first)
+        if absent := sources.lacks_of(sentence if is_an_answer else ". ".join(details)):
+            self._invented |= {key.text.casefold() for key in absent if key.kind == "name"}
+            return True
+        if is_a_claim and self._invents_an_allergy(sentence):
+            return True
+        if is_an_answer and details and self._evidence.kind == "detail":  # Not a true detail of someone else.
+            sources = Sources(self._evidence.request, self._evidence.sources_that_bear())
+        return not all(map(sources.have, details)) and not sources.entail(sentence, self._encoders)
+
+    def _invents_an_allergy(self, sentence: str) -> bool:
+        """A model often makes one of a dislike, whose words do stand in a source."""
+        told = [fact.text for fact in self._evidence.risks if fact.category == "safety"]
+        told += [text for text in (self._evidence.request, *self._evidence.sources) if "allerg" in text.lower()]
+        return not all(map(Sources("", told).have, sourcing.allergens_in(sentence, self._encoders)))
+
+    def _in_place_of_a_guess(self) -> str:
+        """The memory that answers, in the user's words, or else an admission. A reply needs only one of those."""
+        has_one_part = len(english.questions_in(self._evidence.request)) <= 1
+        if self._has_admitted or (self._has_answered and has_one_part):
+            return ""
+        if self._evidence.answer and not self._has_answered:
+            self._has_answered = True
+            return self._phrase("told").format(escaped(self._evidence.answer.rstrip(".")))
+        self._has_admitted = True
+        return self._phrase("not told")
+
+    def _in_place_of_an_approval(self, sentence: str, approval: float, is_first: bool) -> str:
+        """Nothing, unless the sentence approves a danger."""
+        risks, phrase = self._evidence.risks, self._phrase("not safe")
+        is_asked_about = bool(conflicts_in([self._evidence.request], risks))
+        # An opening "Sounds delicious!" approves what was asked about, though it names nothing.
+        if is_first and approval >= _LIKELY and is_asked_about:
+            return phrase
+        found = conflicts_in([sentence], risks) if approval >= _MAY_APPROVE else []
+        if is_first and not is_asked_about:
+            self.unsafe_opening = found
+        # It is named, or neither the reply nor its warning could say what is meant.
+        things = ", ".join(dict.fromkeys(thing for each in found for thing in each.things))
+        return f"{escaped(things.capitalize())}: {phrase}" if found else ""
 
     def _phrase(self, name: str) -> str:
         return reply_language.phrase(name, self._evidence.request)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from itertools import zip_longest
 from threading import Event
 
@@ -32,6 +33,7 @@ _MOST_CHARACTERS_A_TOKEN = 16
 _TRIM_WHILE_IDLE_AT = 0.85
 _LAST_MARKS = tuple("?!.？！。؟")
 _ABOUT_SEVERAL = ("gap", "order", "sum")  # Kinds of request whose best memory gives only half of the answer.
+_MAY_ANSWER = 0.3
 _MOST_FIGURES = 3
 _LONGEST_FIGURE = 300  # characters
 
@@ -52,6 +54,7 @@ class Draft:
     tools_unused: bool = False  # Outside tools seemed to fit it, and none was called.
     saving: Saving | None = None
     has_secrets: bool = False
+    aside: str = ""  # What code has to tell the model, after the message and for this turn alone.
 
     @property
     def is_finished(self) -> bool:
@@ -65,9 +68,11 @@ class ReplyPlan:
     uses: list[Use]
     tokens: int
     window: frozenset[int]  # The earlier messages that the prompt holds.
-    sources: list[str]  # Each thing that it tells the model, on which a claim in the reply may rest.
+    said: list[str]  # What it tells the model beside `uses`, on which a claim in the reply may rest too.
+    earlier_notes: list[Hit]  # The memories that went with earlier turns.
     kind: str  # Of the request, once it is finished.
-    is_worked_out: bool  # Code has worked out its answer from dates in memory.
+    worked_out: str  # The answer, if code has worked it out from dates in memory.
+    earlier: str  # The user's message before it.
     knows_nothing: bool = False
     consulted: Consulted = Consulted()
 
@@ -95,26 +100,28 @@ class Planner:
         view = window.view()
         # A reply that confirms a change must not repeat what is being replaced or forgotten.
         changes_memory = any(step.changes_memory for step in tool_steps)
-        recalled = [] if changes_memory else self._recall(draft, view)
+        kind = self._kind(draft, view)
+        recalled = [] if changes_memory else self._recall(draft, view, kind)
         hits = list({hit.key: hit for hit in [*self._standing(draft, view), *recalled]}.values())
         consulted = Consulted() if changes_memory else self._consult(draft, view)
         hits += consulted.passages
         tool_steps = [self._shortened(step) for step in tool_steps]
-        plan = self._compose(view, draft, hits, tool_steps, consulted)
+        compose = partial(self._compose, draft, kind if draft.is_finished else "other", consulted)
+        plan = compose(view, hits, tool_steps)
         if plan.tokens > self._budget(model):
             if model.count(self._window(Draft(None, "")).view().prompt(draft.text)) > _room(context):
                 raise TooLong(TOO_LONG)
             notes = [*hits, *(hit for step in tool_steps for hit in step.result.used)]
             view = window.trim(model, self._budget(model), self._wording.user_content(draft.text, notes, None))
-            plan = self._compose(view, draft, hits, tool_steps, consulted)
+            plan = compose(view, hits, tool_steps)
         while plan.tokens > _room(context) and any(
             step.is_outside and len(step.result.text) > 200 for step in tool_steps
         ):
             tool_steps = [_halved(step) for step in tool_steps]
-            plan = self._compose(view, draft, hits, tool_steps, consulted)
+            plan = compose(view, hits, tool_steps)
         while plan.tokens > _room(context) and hits:
             hits = hits[: len(hits) * 3 // 4]
-            plan = self._compose(view, draft, hits, tool_steps, consulted)
+            plan = compose(view, hits, tool_steps)
         knows_nothing = not recalled and not consulted.passages and plan.kind in FROM_MEMORY
         knows_nothing = knows_nothing and _cannot_know(draft.text, view, hits)
         return replace(plan, knows_nothing=knows_nothing, consulted=consulted)
@@ -130,7 +137,8 @@ class Planner:
         """What the user said before that a sum or a date may need, if the message leaves its figures out."""
         if len(numbers(draft.text)) > 1:
             return []
-        hits = self._recall(draft, self._window(draft).view())
+        view = self._window(draft).view()
+        hits = self._recall(draft, view, self._kind(draft, view))
         said = [hit.text for hit in hits if hit.role == "user" and hit.kind != "experience" and not hit.outdated]
         return [text[:_LONGEST_FIGURE] for text in said if numbers(text)][:_MOST_FIGURES]
 
@@ -198,7 +206,7 @@ class Planner:
             return []
         return warning.found_in(self._store, self._runtime.encoders(), draft.text, view.last_user_text)
 
-    def _recall(self, draft: Draft, view: View) -> list[Hit]:
+    def _recall(self, draft: Draft, view: View, kind: str) -> list[Hit]:
         if not self._memory_on(draft) or not draft.text.strip():
             return []
         text, last = draft.text, self._recalled
@@ -208,12 +216,14 @@ class Planner:
             return last.hits
         in_window, encoders = view.message_ids | {draft.stored_as or 0}, self._runtime.encoders()
         queries = query.for_each_part(text, self._today, view.last_user_text)
-        found = [selection.select(self._store, encoders, each, in_window, self._allowance) for each in queries]
-        if found[0] and request_kinds.kind_of(text, encoders) in _ABOUT_SEVERAL:
+        found = [selection.select(self._store, encoders, each, in_window, self._allowance, kind) for each in queries]
+        if found[0] and kind in _ABOUT_SEVERAL:
             rest = query.without(queries[0], found[0][0].text)
             found += [selection.select(self._store, encoders, rest, in_window, self._allowance)] if rest.words else []
         # Each part's best hit comes before any part's second.
-        hits = list({hit.key: hit for rank in zip_longest(*found) for hit in rank if hit}.values())
+        ranked = [hit for rank in zip_longest(*found) for hit in rank if hit]
+        surest = {hit.key: hit for hit in sorted(ranked, key=lambda hit: (not hit.is_weak, hit.bearing or 0))}
+        hits = [surest[key] for key in dict.fromkeys(hit.key for hit in ranked)]
         hits = self._within_allowance(self._with_more_of_the_best_reply(hits))
         # What the shorter draft found keeps its place, so that the cache holds.
         order = [hit.key for hit in last.hits] if last else []
@@ -253,7 +263,7 @@ class Planner:
         return replace(step, result=replace(step.result, used=self._within_allowance(step.result.used)))
 
     def _compose(
-        self, view: View, draft: Draft, hits: list[Hit], tool_steps: Sequence[ToolStep], consulted: Consulted
+        self, draft: Draft, kind: str, consulted: Consulted, view: View, hits: list[Hit], tool_steps: Sequence[ToolStep]
     ) -> ReplyPlan:
         facts = self._store.facts
         taught_here = {fact.id for fact in facts.taught_by(view.message_ids) if not facts.history(fact.id)}
@@ -262,27 +272,17 @@ class Planner:
         uses = {hit.key: Use(hit, hit.key not in known and hit not in draft.digest) for hit in hits}
         notes = [use.hit for use in uses.values() if use.sent or use.hit in draft.digest]
         new_day = self._today if self._today != view.day else None
-        content = self._wording.user_content(draft.text, notes, new_day)
         conflicts = self._conflicts(draft, view)
-        content += prompt.spelled_out(conflicts)
-        kind = self._kind(draft)
-        worked_out = working_out.answer(kind, draft.text, hits, self._today, self._runtime.encoders())
-        is_final = draft.is_finished and not tool_steps and not draft.digest
-        asks_the_documents = (
-            consulted.passages
-            or consulted.were_asked
-            or (all(hit.is_weak for hit in hits) and english.is_question(draft.text))
+        worked_out = (
+            "" if draft.aside else working_out.answer(kind, draft.text, hits, self._today, self._runtime.encoders())
         )
+        content = self._wording.user_content(draft.text, notes, new_day) + prompt.spelled_out(conflicts)
         if worked_out:
             content += prompt.WORKED_OUT.format(worked_out)
-        elif is_final and asks_the_documents and (caution := self._wording.about_documents(consulted)):
-            content += caution
-        elif is_final and not conflicts and kind in FROM_MEMORY:
-            content += self._wording.caution(has_a_lead=bool(hits) or _may_be_in_the_chat(draft.text, view))
-        if is_final and draft.tools_unused:
-            content += prompt.NOTHING_WAS_DONE
-        elif is_final:
-            content += self._wording.about_its_kind(kind)
+        elif draft.aside:
+            content += draft.aside
+        elif draft.is_finished and not tool_steps and not draft.digest:
+            content += self._guidance(draft, kind, consulted, view, hits, has_conflicts=bool(conflicts))
         asked = view.prompt(content)
         messages = [*asked.messages, *_tool_turns(draft.text, tool_steps)]
         saving = self._saving(draft, view, len(messages))
@@ -294,13 +294,26 @@ class Planner:
             use = uses.get(hit.key, Use(hit, False, from_card=True))
             uses[hit.key] = replace(use, hit=replace(use.hit, card=True))
         tokens = self._runtime.chat().count(whole)
-        sources = [*(self._wording.source(use.hit) for use in uses.values()), *view.said, worked_out]
-        sources += [*(step.result.text for step in tool_steps), f"Today is {self._today:%A} {long_date(self._today)}."]
+        said = [*view.said, worked_out, draft.aside, *(step.result.text for step in tool_steps)]
+        said.append(f"Today is {self._today:%A} {long_date(self._today)}.")
         window = frozenset(view.message_ids)
-        return ReplyPlan(whole, list(uses.values()), tokens, window, sources, kind, bool(worked_out))
+        earlier_notes = [hit for hit in view.notes if hit.key not in uses]
+        return ReplyPlan(
+            whole, list(uses.values()), tokens, window, said, earlier_notes, kind, worked_out, view.last_user_text
+        )
 
-    def _kind(self, draft: Draft) -> str:
-        return request_kinds.kind_of(draft.text, self._runtime.encoders()) if draft.is_finished else "other"
+    def _guidance(
+        self, draft: Draft, kind: str, consulted: Consulted, view: View, hits: list[Hit], *, has_conflicts: bool
+    ) -> str:
+        """What follows a finished message that no tool has answered."""
+        wording, finds_nothing = self._wording, all(hit.is_weak for hit in hits) and english.is_question(draft.text)
+        text = wording.about_documents(consulted) if consulted.passages or consulted.were_asked or finds_nothing else ""
+        if not text and not has_conflicts and kind in FROM_MEMORY:
+            text = wording.caution(_lead(draft.text, view, hits))
+        return text + (prompt.NOTHING_WAS_DONE if draft.tools_unused else wording.about_its_kind(kind))
+
+    def _kind(self, draft: Draft, view: View) -> str:
+        return request_kinds.kind_of(draft.text, self._runtime.encoders(), view.last_user_text)
 
     def _budget(self, model: ChatModel) -> int:
         return min(self._store.settings["window.tokens"], model.info().context * 3 // 4)
@@ -333,6 +346,12 @@ def _tool_turns(message: str, tool_steps: Sequence[ToolStep]) -> list[PromptMess
         PromptMessage(role="assistant", content="", calls=[step.call for step in tool_steps]),
         *(PromptMessage(role="tool", content=result) for result in results),
     ]
+
+
+def _lead(question: str, view: View, hits: list[Hit]) -> prompt.Lead:
+    if any(not hit.is_weak and (hit.bearing is None or hit.bearing >= _MAY_ANSWER) for hit in hits):
+        return "answer"
+    return "matter" if hits or _may_be_in_the_chat(question, view) else "none"
 
 
 def _may_be_in_the_chat(question: str, view: View) -> bool:

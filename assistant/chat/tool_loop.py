@@ -8,7 +8,6 @@ from assistant.chat.events import Caveat, Event, Step
 from assistant.chat.grounds import Grounds
 from assistant.chat.outside_tools import OutsideTools
 from assistant.chat.planner import Draft, Planner
-from assistant.classifiers import request_kinds
 from assistant.errors import Cancelled
 from assistant.language import english
 from assistant.language.words import terms
@@ -23,7 +22,7 @@ from assistant.tools.registry import OFFERED, TOOLS
 from assistant.tools.remember import REMEMBER
 from assistant.tools.steps import ToolStep
 from assistant.tools.tool import Request
-from models.protocols import Reading, ToolCall
+from models.protocols import Prompt, Reading, ToolCall
 
 MOST_CALLS = 4
 _OF_A_RESULT = 600  # characters from which a sum may take its figures
@@ -46,6 +45,12 @@ class ToolLoop:
         self._message, self._runtime = request.message, request.runtime
         self.outside = OutsideTools(request.store, request.runtime, peers, request.cancel)
         self.steps: list[ToolStep] = []
+        self.stated: list[ToolStep] = []  # Those whose results code has put into words. No prompt has them.
+
+    def set_aside(self) -> None:
+        """Moves the steps so far to `stated`."""
+        self.stated += self.steps
+        self.steps.clear()
 
     def run(self, draft: Draft) -> Iterator[Event]:
         """For a model that can choose its own tools."""
@@ -96,13 +101,13 @@ class ToolLoop:
 
     def _built_in_calls(self, draft: Draft) -> Generator[Event, None, list[ToolCall]]:
         """Most messages need no tool, so memories are read only once the model wants one: it may need their figures."""
-        kind = request_kinds.kind_of(draft.text, self._runtime.encoders())
-        if kind == "sum" and (figures := self._planner.figures_for(draft)):
+        plan = self._planner.plan(draft, self.steps)
+        if plan.kind == "sum" and (figures := self._planner.figures_for(draft)):
             calls = yield from self._ask_for_calls(draft, figures)
             return [call for call in calls if TOOLS[call.name] is CALCULATE]
-        if not self._planner.may_need_a_tool(draft) or self._planner.plan(draft, self.steps).is_worked_out:
+        if not self._planner.may_need_a_tool(draft) or plan.worked_out:
             return []
-        calls = yield from self._ask_for_calls(draft, [], read_the_reply_too=True)
+        calls = yield from self._ask_for_calls(draft, [], plan.prompt)
         if any(not TOOLS[call.name].uses_memory for call in calls) and (figures := self._planner.figures_for(draft)):
             calls = yield from self._ask_for_calls(draft, figures)
         asked = english.questions_in(draft.text) if len(draft.text) <= choice.LONGEST_READ_WHOLE else []
@@ -113,11 +118,11 @@ class ToolLoop:
         return [call for call in calls if self._is_the_users_wish(call)]
 
     def _ask_for_calls(
-        self, draft: Draft, figures: list[str], *, read_the_reply_too: bool = False
+        self, draft: Draft, figures: list[str], reply: Prompt | None = None
     ) -> Generator[Event, None, list[ToolCall]]:
+        """`reply` is the prompt to answer if nothing is called, which the model may read at the same time."""
         calls: list[ToolCall] = []
         asked = self._planner.choice_prompt(draft, figures)
-        reply = self._planner.plan(draft, self.steps).prompt if read_the_reply_too else None
         with closing(self._runtime.chat().choose(asked, choice.NO_TOOL.name, self._request.cancel, reply)) as pieces:
             for piece in pieces:
                 if isinstance(piece, Reading):

@@ -69,7 +69,9 @@ class Turn:
             yield Notice(secrets.notice(self._secrets))
         if masking.by_wording_alone:
             yield Notice(secrets.UNCHECKED)
-        yield from self._answer(log, message, text)
+        yield from self._answer(
+            log, message, secrets.with_markers(text, [each for each in self._secrets if each.is_held])
+        )
 
     def retry(self, chat_id: int) -> Generator[Event, None, None]:
         log = self._chats.log(chat_id)
@@ -130,6 +132,7 @@ class Turn:
                         at_risk=use.at_risk,
                     )
             if log is self._store.log:
+                self._store.events.note_counted(reply_id, reply.counted)
                 facts = (hit.id for hit in drawn_on(text, reply.uses) if hit.kind == "fact")
                 self._store.facts.strengthen(facts, message.at)
         if isinstance(failure, TooLong):

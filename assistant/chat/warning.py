@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from assistant.attributes import RELATIONS
-from assistant.classifiers import consuming, request_kinds, tagger
+from assistant.classifiers import request_kinds, tagger
 from assistant.hazards import conflicts
 from assistant.hazards.conflicts import Conflict
 from assistant.language import english
@@ -16,6 +16,7 @@ from models.protocols import Encoders
 
 # Their allergy counts only when they are spoken of. The family's always does.
 _OUTSIDE_THE_FAMILY = ("ex", "friend", "neighbour", "colleague", "contact", "pet")
+_TOLD = 0.9
 _MAY_BE_CONSUMED = 0.1  # It is low, as a missed allergy costs more than a needless warning.
 
 
@@ -24,13 +25,14 @@ def found_in(store: Store, encoders: Encoders, request: str, earlier: str, reply
     facts = risks(store, f"{earlier} {request} {reply}")
     if not (found := conflicts.conflicts_in([request, reply], facts)) or not encoders.is_complete:
         return found
-    is_recall = request_kinds.kind_of(request, encoders) in request_kinds.FROM_MEMORY
-    if is_recall and consuming.probability(request, encoders) < 0.5:  # The answer to "What am I allergic to?" names it.
+    consuming = request_kinds.is_about_consuming(request, encoders, earlier)
+    # The answer to "What am I allergic to?" names it.
+    if consuming < 0.5 and request_kinds.kind_of(request, encoders, earlier) in request_kinds.FROM_MEMORY:
         return []
-    # Telling of an allergy again is no request for the allergen.
-    claims = tagger.read_one(request, encoders).claims
-    told = [each.span for each in claims if each.attribute in conflicts.ATTRIBUTES and each.probability >= 0.5]
-    if max(consuming.probability(text, encoders) for text in filter(None, (request, reply))) < _MAY_BE_CONSUMED:
+    # Telling of an allergy again is no request for the allergen. A bare word tells of nothing.
+    claims = [each for each in tagger.read_one(request, encoders).claims if each.values != (each.span,)]
+    told = [each.span for each in claims if each.attribute in conflicts.ATTRIBUTES and each.probability >= _TOLD]
+    if max(consuming, request_kinds.is_about_consuming(reply, encoders) if reply else 0) < _MAY_BE_CONSUMED:
         facts = [fact for fact in facts if fact.attribute not in ("allergy", "diet")]
     return conflicts.conflicts_in([blanked(request, told), reply], facts)
 

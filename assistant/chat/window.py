@@ -37,7 +37,8 @@ class View:
     day: date | None = None
     last_user_text: str = ""
     card: list[Fact] = field(default_factory=list)
-    said: list[str] = field(default_factory=list)  # The instructions, the summary, and each turn and note.
+    said: list[str] = field(default_factory=list)  # The instructions, the summary, and each turn.
+    notes: list[Hit] = field(default_factory=list)  # The memories that went with those turns.
 
     def text_by(self, *roles: str) -> str:
         """With the custom instructions and the summary, which are the user's words too."""
@@ -141,7 +142,8 @@ class Window:
                     turn.text, [_as_sent(hit) for hit in notes], day if day != view.day else None
                 )
                 view.messages = _appended(view.messages, "user", content)
-                view.said += [*map(self._wording.source, notes), readable(turn.text)]
+                view.said.append(readable(turn.text))
+                view.notes += notes
                 view.sent.update(hit.key for hit in notes)
                 view.day, view.last_user_text = day, turn.text
                 view.message_ids.add(turn.id)

@@ -13,6 +13,7 @@ from assistant.store.records import Hit
 from models.protocols import Encoders
 
 _EVENTS_WANTED = {"gap": (2, 2), "order": (2, 4), "since": (1, 1)}  # The fewest and the most, by kind of request.
+_BEARS = 0.5
 _QUOTED = 120  # characters
 
 
@@ -34,7 +35,7 @@ def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Enc
     if kind not in _EVENTS_WANTED:
         return ""
     fewest, most = _EVENTS_WANTED[kind]
-    events = sorted((_dated(*each, encoders) for each in _covering(question, told)[:most]), key=lambda each: each.day)
+    events = sorted((_dated(*each, encoders) for each in _about(question, told, fewest)[:most]), key=lambda at: at.day)
     if len(events) < fewest:
         return ""
     first, last = events[0], events[-1]
@@ -46,6 +47,17 @@ def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Enc
     if kind == "gap":
         return f"From {first} to {last} is {english.distance(first.day, last.day, question)}."
     return f"First came {', then '.join(map(str, events))}."
+
+
+def _about(question: str, hits: list[Hit], fewest: int) -> list[tuple[str, Hit]]:
+    """The sentences that the question is about. "How long have I been on it?" has no word to find them by."""
+    bearing = sorted((hit for hit in hits if (hit.bearing or 0) >= _BEARS), key=lambda hit: -(hit.bearing or 0))
+    chosen = _covering(question, bearing)
+    chosen = chosen if len(chosen) >= fewest else max(_covering(question, hits), chosen, key=len)
+    for hit in bearing:
+        if len(chosen) < fewest and all(hit.at != other.at for _, other in chosen):
+            chosen.append((hit.text, hit))
+    return chosen
 
 
 def _covering(question: str, hits: list[Hit]) -> list[tuple[str, Hit]]:

@@ -1,10 +1,15 @@
 """Memory for another app. Its permission is looked up at every call, so revoking works at once."""
 
+from collections.abc import Sequence
+
 from assistant.categories import CATEGORIES
-from assistant.classifiers import tagger
+from assistant.classifiers import tagger, topics
+from assistant.diary import lists, log
+from assistant.diary.lists import Item
 from assistant.errors import InputError
+from assistant.event_kinds import ON_HEALTH
 from assistant.language import query
-from assistant.language.days import day_of
+from assistant.language.days import Period, day_of
 from assistant.language.likeness import coverage, matches
 from assistant.language.text import storable
 from assistant.memory import bars
@@ -14,17 +19,20 @@ from assistant.memory.indexing import embed_pending_facts
 from assistant.memory.recall.quoting import quotable
 from assistant.memory.recall.search import Search
 from assistant.store.connections import App
-from assistant.store.records import Hit
+from assistant.store.events import LoggedEvent
+from assistant.store.lists import ListChange
+from assistant.store.records import Hit, message_hit
 from assistant.store.store import Store
 from assistant.store.visibility import MEMORY, SCREEN, Scope
 from models.protocols import Encoders
 
+_ON_HEALTH = 0.5
 SENSITIVE = frozenset({"health", "safety"})
 USUAL_KINDS = frozenset(CATEGORIES) - SENSITIVE
 
 _GIVEN, _CONSIDERED, _PASSAGES = 8, 12, 4
 _LONGEST_QUERY = 2000
-_MOST_WAITING = 200
+_MOST_WAITING, _MOST_EVENTS = 200, 500
 _UNRELATED_PASSAGE = -8  # in the reranker's logits
 _TELLING, _MOST_OF_IT = 0.35, 0.5  # A word's rarity, and a share of a fact's words.
 
@@ -50,7 +58,7 @@ def search(store: Store, encoders: Encoders, name: str, text: str) -> list[Hit]:
             return None if hit.outdated else hit
         # Until a message has been learned from, nobody knows what it holds. A reply may repeat anything.
         is_known = hit.kind == "message" and hit.role == "user" and not store.jobs.is_queued("learn", hit.id)
-        return quotable(space, parsed, hit) if is_known else None
+        return quotable(space, parsed, hit) if is_known and not _is_about_the_diary(space, app, hit) else None
 
     sources = ["facts", "messages"] if app.reads_chats else ["facts"]
     found = Search(shared, encoders, parsed).hits(_CONSIDERED, sources, shape=shape)
@@ -70,6 +78,45 @@ def search(store: Store, encoders: Encoders, name: str, text: str) -> list[Hit]:
         hits = [hit for hit in hits if _still_stands(space, hit)]
         store.apps.note_reads(app, hits)
     return hits
+
+
+def open_items(store: Store, encoders: Encoders, name: str) -> list[Item]:
+    app, space = _reading_lists(store, name)
+    bars.screen_messages(space, encoders, (each.message_id or 0 for each in space.lists.everything(MEMORY)))
+    items = [item for item in lists.items(space, MEMORY) if not item.done]
+    allowed_texts = bars.off_barred(space, encoders, (item.text for item in items))
+    items = [item for item in items if item.text in allowed_texts]
+    _note_rows_read(space, app, [item.changes[0] for item in items])
+    return items
+
+
+def events_in(store: Store, encoders: Encoders, name: str, period: Period) -> list[LoggedEvent]:
+    """The newest of them. Those on health need that permission too."""
+    app, space = _reading_lists(store, name)
+    bars.screen_messages(space, encoders, (each.message_id or 0 for each in log.events_in(space, period, MEMORY)))
+    events = [each for each in log.events_in(space, period, MEMORY) if not each.struck]
+    events = [each for each in events if each.kind not in ON_HEALTH or "health" in app.kinds][-_MOST_EVENTS:]
+    allowed_texts = bars.off_barred(space, encoders, (each.what for each in events))
+    events = [each for each in events if each.what in allowed_texts]
+    _note_rows_read(space, app, events)
+    return events
+
+
+def _reading_lists(store: Store, name: str) -> tuple[App, Store]:
+    app = allowed(store, name)
+    if not app.reads_lists:
+        raise InputError(f"“{app.name}” may not read lists or the log; allow that on Tuckaway's Connections page.")
+    return app, store.in_space(app.space_id)
+
+
+def _note_rows_read(space: Store, app: App, rows: Sequence[LoggedEvent | ListChange]) -> None:
+    messages = space.log.by_id((row.message_id or 0 for row in rows), MEMORY).values()
+    space.apps.note_reads(app, [message_hit(message, ()) for message in messages])
+
+
+def _is_about_the_diary(space: Store, app: App, hit: Hit) -> bool:
+    """The words that told of an event or a list are no way round that permission."""
+    return hit.kind == "message" and not app.reads_lists and bool(space.diary_rows_of([hit.id]))
 
 
 def propose(store: Store, name: str, text: str) -> None:
@@ -102,6 +149,8 @@ def _holds_the_withheld(space: Store, encoders: Encoders, app: App, hit: Hit) ->
         if coverage(keys, shared) >= _MOST_OF_IT or any(match.key.rarity >= _TELLING for match in shared):
             return True
     sensitive = withheld & SENSITIVE
+    if "health" in sensitive and topics.probabilities([("health", hit.text)], encoders)[0] >= _ON_HEALTH:
+        return True
     return bool(sensitive and bars.of_kinds(tagger.read_one(hit.text, encoders), sensitive))
 
 

@@ -20,6 +20,7 @@ _ABSENT_BEFORE = re.compile(r"(?i)[ -](?:free|allerg\w+|intoleran\w+)\b")
 class Conflict:
     fact: Fact
     reasons: tuple[str, ...]
+    things: tuple[str, ...]  # The words that go against it.
 
     @property
     def warning(self) -> str:
@@ -43,7 +44,7 @@ def conflicts_in(texts: Sequence[str], facts: Iterable[Fact]) -> list[Conflict]:
         # The reply's own mention of the allergen adds nothing to a reason that explains.
         reasons = {words: each for words, each in reasons.items() if not each.startswith(_MENTIONS)} or reasons
         if reasons:
-            found.append(Conflict(fact, tuple(reasons.values())[:_MOST_NAMED]))
+            found.append(Conflict(fact, tuple(reasons.values())[:_MOST_NAMED], tuple(reasons)[:_MOST_NAMED]))
     return found
 
 

@@ -66,6 +66,17 @@ def off_barred_topics(store: Store, encoders: Encoders | None, passages: list[Hi
     return [hit for hit, is_barred in zip(passages, verdicts, strict=True) if not is_barred]
 
 
+def off_barred(store: Store, encoders: Encoders, texts: Iterable[str]) -> set[str]:
+    """Those of the short texts that are on no barred topic."""
+    distinct = list(set(texts))
+    verdicts = _are_on_a_topic(distinct, store.settings["learning.never_topics"], encoders)
+    return {text for text, is_barred in zip(distinct, verdicts, strict=True) if not is_barred}
+
+
+def are_set(store: Store) -> bool:
+    return any(_bars(store))
+
+
 def _bars(store: Store) -> tuple[list[str], list[str]]:
     return store.settings["learning.never_topics"], store.settings["learning.never_categories"]
 

@@ -1,7 +1,7 @@
 """Lets old chats expire, and holds facts to the user's cap and decay settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from assistant.language.text import counted
@@ -11,7 +11,13 @@ from assistant.store.records import DAY, Change, Chat, Fact
 from assistant.store.store import Store
 from assistant.store.visibility import MEMORY, SCREEN
 
-ERASING_SETTINGS = ("retention.chat_days", "retention.max_facts", "decay.erase_faded", "decay.half_life_days")
+ERASING_SETTINGS = (
+    "retention.chat_days",
+    "retention.event_days",
+    "retention.max_facts",
+    "decay.erase_faded",
+    "decay.half_life_days",
+)
 # A longer gap since the last check is either a long absence or a wrong clock. Only the user can tell which.
 _TRUSTED_GAP = 31 * DAY
 _SUMMARY_CHARACTERS = 400
@@ -21,15 +27,14 @@ _SUMMARY_CHARACTERS = 400
 class Expiring:
     chats: list[Chat]
     facts: list[Fact]
+    events: list[int] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return bool(self.chats or self.facts)
+        return bool(self.chats or self.facts or self.events)
 
     def __str__(self) -> str:
-        return (
-            " and ".join(filter(None, [counted(len(self.chats), "chat"), counted(len(self.facts), "fact")]))
-            or "nothing"
-        )
+        counts = {"chat": len(self.chats), "fact": len(self.facts), "logged event": len(self.events)}
+        return " and ".join(filter(None, (counted(count, noun) for noun, count in counts.items()))) or "nothing"
 
 
 class Retention:
@@ -47,12 +52,14 @@ class Retention:
         mortal = [fact for fact in current if not decay.never_fades(fact)]
         faded = {fact.id for fact in mortal if erases_faded and strength[fact.id] < decay.FADED}
         mortal.sort(key=lambda fact: (fact.id not in faded, strength[fact.id] * fact.importance, fact.touched_at))
-        return Expiring(chats, mortal[: max(len(faded), len(current) - cap if cap else 0)])
+        event_days = settings["retention.event_days"]
+        events = self._store.events.told_before(now - event_days * DAY) if event_days else []
+        return Expiring(chats, mortal[: max(len(faded), len(current) - cap if cap else 0)], events)
 
     def apply(self, expiring: Expiring) -> None:
         """The user has seen `expiring`, or it follows from settings and a clock that they have."""
         store = self._store
-        changes: tuple[Change, ...] = ("chats", "messages", "facts", "erased") if expiring else ()
+        changes: tuple[Change, ...] = ("chats", "messages", "facts", "diary", "erased") if expiring else ()
         with store.transaction(*changes):
             updated_at = {chat.id: chat.updated_at for chat in store.log.chats()} if expiring.chats else {}
             for chat in expiring.chats:
@@ -60,11 +67,14 @@ class Retention:
                     continue  # It was continued after the preview.
                 if store.settings["retention.keep_summaries"]:
                     self._leave_summary(chat)
+                store.events.outlive(store.log.ids_in([chat.id]))
+                store.lists.outlive(store.log.ids_in([chat.id]))
                 store.log.delete(chats=[chat.id])
+            store.events.delete(expiring.events)
             doomed = [version.id for fact in expiring.facts for version in [fact, *store.facts.history(fact.id)]]
             store.erased.note(DROPPED, doomed)
             store.facts.delete(doomed)
-            if doomed:
+            if doomed or expiring.events:
                 store.erasures.ask_for_scrub()
             self._store.set_state("retention_checked", store.clock())
 

@@ -29,6 +29,12 @@ class Identifier:
         matches = self._matches(person)
         return matches[0].id if matches else otherwise
 
+    def is_misread(self, person: Person | None) -> bool:
+        """True if a relation that was only inferred would make a second person of a known name."""
+        if not person or not person.is_inferred:
+            return False
+        return not any(each.name for each in self._matches(person)) and bool(self._matches(Person(person.name)))
+
     def columns(self, person: Person | None, text: str) -> dict[str, Any]:
         """What a fact with this text stores of its subject, which is added if need be. Only words in the text are."""
         if not person or self._is_the_user(person):

@@ -3,15 +3,19 @@
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
+from datetime import date
 from threading import Event as Flag
 from typing import NamedTuple
 
 from assistant.categories import CATEGORIES
 from assistant.connections import sharing
 from assistant.connections.configs import Launch
+from assistant.diary.lists import Item
 from assistant.errors import InputError, NeedsConsent
+from assistant.language.days import Period
 from assistant.operations.core import Core
 from assistant.store.connections import App, Server, ServerTool
+from assistant.store.events import LoggedEvent
 from assistant.store.records import Hit, fact_hit, message_hit, page_hit
 from assistant.store.visibility import SCREEN
 from assistant.tools.outside.peers import Peer
@@ -46,12 +50,19 @@ def allow_app(
     writes: bool = False,
     chats: bool = False,
     documents: bool = False,
+    lists: bool = False,
 ) -> None:
     if unknown := set(kinds) - set(CATEGORIES):
         raise InputError(f"There is no category “{min(unknown)}”; choose among {', '.join(CATEGORIES)}.")
     categories = ",".join(kind for kind in CATEGORIES if kind in kinds)
     core.store.apps.allow(
-        name, space_id=space_id, categories=categories, writes=writes, reads_chats=chats, reads_documents=documents
+        name,
+        space_id=space_id,
+        categories=categories,
+        writes=writes,
+        reads_chats=chats,
+        reads_documents=documents,
+        reads_lists=lists,
     )
 
 
@@ -79,6 +90,16 @@ def list_reads(core: Core, app: App) -> list[Hit]:
 def search_for_app(core: Core, name: str, query: str) -> list[Hit]:
     sharing.allowed(core.store, name)  # Before any model is loaded for it.
     return sharing.search(core.store, core.runtime.encoders(), name, query)
+
+
+def read_lists_for_app(core: Core, name: str) -> list[Item]:
+    sharing.allowed(core.store, name)
+    return sharing.open_items(core.store, core.runtime.encoders(), name)
+
+
+def read_log_for_app(core: Core, name: str, first: date, last: date) -> list[LoggedEvent]:
+    sharing.allowed(core.store, name)
+    return sharing.events_in(core.store, core.runtime.encoders(), name, Period(first, last))
 
 
 def propose_from_app(core: Core, name: str, text: str) -> None:

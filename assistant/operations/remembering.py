@@ -14,11 +14,11 @@ from assistant.memory.recall.search import SOURCES, Search
 from assistant.memory.reflection import reflector
 from assistant.memory.reflection.reflector import Reflection
 from assistant.operations.core import Core
+from assistant.runtime.running import encoders_if_present
 from assistant.store.records import Fact, Hit
 from assistant.store.visibility import OWN_CHAT, SCREEN
 from models.backends.clients import NOT_DOWNLOADED
 from models.errors import ModelError
-from models.protocols import Encoders
 
 Count = Callable[[int, int], None]  # Done, and in all.
 
@@ -79,17 +79,9 @@ def remember_from(core: Core, message_id: int, chosen: str, cancel: Flag) -> Fac
 
 
 def reflect(core: Core, *, apply: bool) -> Reflection:
-    tally, encoders = Reflection(), _encoders_if_present(core)
+    tally, encoders = Reflection(), encoders_if_present(core.runtime)
     while encoders and tag_pending_facts(core.store, encoders):
         pass
     for _ in reflector.reflect(core.store, encoders, tally, apply=apply):
         pass
     return tally
-
-
-def _encoders_if_present(core: Core) -> Encoders | None:
-    try:
-        encoders = core.runtime.encoders()
-    except ModelError:
-        return None
-    return encoders if encoders.is_complete else None

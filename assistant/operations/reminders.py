@@ -2,16 +2,19 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from assistant import secrets
 from assistant.errors import InputError
-from assistant.language import english
-from assistant.language.days import moment_of, timestamp_of
+from assistant.language.days import day_of, timestamp_of
 from assistant.language.text import storable
+from assistant.language.when import When
 from assistant.operations.core import Core
 from assistant.reminders import agenda, ringing, schedule
 from assistant.reminders.agenda import Agenda
+from assistant.reminders.recurrence import checked_rule
 from assistant.reminders.requests import requests_in
+from assistant.runtime.running import encoders_if_present
 from assistant.store.records import Reminder
 from assistant.store.visibility import SCREEN
 
@@ -23,21 +26,20 @@ def list_reminders(core: Core, *, with_done: bool = False) -> list[Reminder]:
     return core.store.reminders.everything() if with_done else core.store.reminders.open()
 
 
-def read_reminder_request(core: Core, text: str, *, save: bool) -> tuple[Reminder, str] | None:
-    """The reminder that a chat message would set, and any question about its time. Unsaved, its id is 0."""
-    now = moment_of(core.store.clock())
+def read_reminder_request(core: Core, text: str, *, save: bool) -> list[tuple[Reminder, str]]:
+    """The reminders that a chat message would set, each with any question about its time. Unsaved, an id is 0."""
+    now = core.store.clock()
     text = storable(text[:_LONGEST_REQUEST]).strip()
     masked, found, _ = secrets.mask(text)
-    held = [secret for _, secret in secrets.placed(text, masked, found)]
-    for intent, request in requests_in(masked, now.date()):
-        if intent == "set":
-            settled = schedule.settle(english.when_in(request, now.date())[0], now)
-            said = english.reminder_text(request, now.date())
+    held, read = [secret for _, secret in secrets.placed(text, masked, found)], []
+    for asked in requests_in(masked, day_of(now), encoders_if_present(core.runtime)):
+        for settled in schedule.settle_all(asked.whens, now):
             if save:
-                return core.store.reminders.add(said, held, **settled.values), settled.question
-            unsaved = Reminder(0, 0, None, False, settled.wall, settled.fixed_at, settled.repeat, None, True, said)
-            return unsaved, settled.question
-    return None
+                read.append((core.store.reminders.add(asked.task, held, **settled.values), settled.question))
+            else:
+                unsaved: dict[str, Any] = {"fact_id": None, "rang_at": None, "text": asked.task, **settled.values}
+                read.append((Reminder(0, 0, **unsaved), settled.question))
+    return read
 
 
 def save_reminder(
@@ -56,7 +58,8 @@ def save_reminder(
             reminders.reword(old.id, text, held)
         if old and old.due_at and (int(old.due_at // 60), old.repeat) == (int(timestamp_of(due) // 60), repeat):
             return reminders.get(old.id)
-        settled = schedule.exactly(due, repeat and schedule.checked_rule(repeat), moment_of(core.store.clock()))
+        skips = tuple(old.skips.split()) if old and repeat == old.repeat else None
+        settled = schedule.exactly(When(repeat=repeat and checked_rule(repeat), skips=skips), due, core.store.clock())
         if settled.question:
             raise InputError("That time has passed; choose a later one.")
         if old:

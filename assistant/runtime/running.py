@@ -136,3 +136,12 @@ class Runtime:
         chat = LlamaChat(path, context, self._folder.tunings.of(path))
         chat.worker.borrower = self.borrower
         return chat
+
+
+def encoders_if_present(runtime: Runtime) -> Encoders | None:
+    """For work that can do without them."""
+    try:
+        encoders = runtime.encoders()
+    except ModelError:
+        return None
+    return encoders if encoders.is_complete else None

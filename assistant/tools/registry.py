@@ -6,6 +6,7 @@ from assistant.errors import InputError
 from assistant.language.text import storable
 from assistant.tools.calculate import CALCULATE
 from assistant.tools.calendar import CALENDAR
+from assistant.tools.diary import DIARY_TOOLS
 from assistant.tools.forget import FORGET
 from assistant.tools.remember import REMEMBER, UPDATE
 from assistant.tools.reminders import REMINDERS
@@ -13,7 +14,9 @@ from assistant.tools.search import SEARCH
 from assistant.tools.tool import Arguments, Request, Result, Tool, Unsuitable
 from models.protocols import ToolCall
 
-TOOLS = {tool.schema.name: tool for tool in (SEARCH, CALCULATE, CALENDAR, FORGET, REMEMBER, UPDATE, REMINDERS)}
+TOOLS = {
+    tool.schema.name: tool for tool in (SEARCH, CALCULATE, CALENDAR, FORGET, REMEMBER, UPDATE, REMINDERS, *DIARY_TOOLS)
+}
 # A model can be talked into anything, so it is never given a tool that changes something unasked.
 OFFERED = {name: tool for name, tool in TOOLS.items() if tool.is_offered}
 

@@ -6,6 +6,7 @@ from assistant.language.sentences import sentences
 from assistant.language.text import Span
 from assistant.reminders.dialogue import Dialogue
 from assistant.reminders.requests import Asked
+from assistant.runtime.running import encoders_if_present
 from assistant.store.records import Message
 from assistant.tools.tool import Arguments, Request, Result, Tool, Unsuitable, schema
 
@@ -13,7 +14,7 @@ from assistant.tools.tool import Arguments, Request, Result, Tool, Unsuitable, s
 def _run(request: Request, arguments: Arguments) -> Result:
     store, message = request.store, request.message
     store.reminders.undo([message.id])  # A second try must not set it twice.
-    dialogue = Dialogue(store, message)
+    dialogue = Dialogue(store, message, encoders_if_present(request.runtime))
     if not (requests := dialogue.requests()):
         raise Unsuitable
     if (message.chat_id or 0) < 0 and any(asked.intent != "list" for asked in requests):
@@ -29,7 +30,8 @@ def _asking(text: str, requests: list[Asked]) -> list[Span]:
     for start, stop in sentences(text):
         if any(text[start:stop] in asked.text for asked in requests):
             clauses = [(start + begin, start + end) for begin, end in english.clauses_of(text[start:stop])]
-            spans += [(begin, stop) for begin, end in clauses if english.may_concern_reminders(text[begin:end])]
+            asking = [begin for begin, end in clauses if english.may_concern_reminders(text[begin:end])]
+            spans.append((min(asking, default=start), stop))
     return spans
 
 

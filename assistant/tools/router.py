@@ -81,9 +81,9 @@ def overview_of_a_period(message: str, today: date, encoders: Encoders) -> ToolC
     return call if call and TOOLS[call.name] is SEARCH else None
 
 
-def other_questions(message: str, today: date) -> str:
+def other_questions(message: str, today: date, encoders: Encoders | None) -> str:
     """Those beside a request about reminders."""
-    asked = " ".join(request.text for request in requests_in(message, today))
+    asked = " ".join(request.text for request in requests_in(message, today, encoders))
     others = (text for text in (message[slice(*span)] for span in sentences(message)) if asked and text not in asked)
     return " ".join(text for text in others if english.is_question(text) and content_words(text))
 

@@ -10,6 +10,7 @@ from assistant.store.log import Log
 from assistant.store.uses import add_reference
 from assistant.store.visibility import OWN_CHAT
 from assistant.tools.choice import Choice
+from assistant.tools.diary import DIARY_TOOLS
 from assistant.tools.registry import TOOLS
 from assistant.tools.tool import Result
 from models.protocols import ToolCall
@@ -33,6 +34,11 @@ class ToolStep:
     def changes_memory(self) -> bool:
         return not self.is_outside and TOOLS[self.call.name].changes_memory
 
+    @property
+    def has_acted(self) -> bool:
+        """True if it did something that a reply may claim to have done."""
+        return self.result.ok and (self.is_outside or self.changes_memory or self.result.has_saved)
+
 
 def record(log: Log, chat_id: int, step: ToolStep, known: list[Secret]) -> None:
     """Adds the step to the chat, with its secrets masked."""
@@ -43,7 +49,7 @@ def record(log: Log, chat_id: int, step: ToolStep, known: list[Secret]) -> None:
         return
     tool = TOOLS[call.name]
     # What a search found is in the reply's sources; the log keeps no second copy.
-    detail = f"Memories found: {len(result.used)}" if result.used else result.text
+    detail = f"Memories found: {len(result.used)}" if result.used or tool in DIARY_TOOLS else result.text
     written = json.dumps(asdict(call), ensure_ascii=False) if tool.is_offered and not tool.uses_memory else ""
     text = f"{tool.title}\n{secrets.mask_known(detail, known)[0]}"
     step_id = log.add(chat_id, "tool", text, thinking=secrets.mask_known(written, known)[0], outcome=outcome)

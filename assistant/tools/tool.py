@@ -1,16 +1,21 @@
 """What a tool is. Each one is declared once, in a file of its own, and listed in registry.py."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from threading import Event as Flag
 
+from assistant.classifiers.tagger import Tags
+from assistant.errors import ModelError
 from assistant.language import english
 from assistant.language.days import moment_of
 from assistant.language.english.date_questions import DateAnswer
+from assistant.memory.learning import read
 from assistant.memory.learning.pipeline import Learner
-from assistant.runtime.running import Runtime
+from assistant.runtime.running import Runtime, encoders_if_present
+from assistant.store.log import Log
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
 from models.protocols import ToolCall, ToolSchema
@@ -23,6 +28,7 @@ class Request:
     """The message that a tool is run for, and what the tool may use."""
 
     message: Message
+    log: Log  # The one that has its chat, which may be temporary.
     memory_on: bool
     store: Store
     runtime: Runtime
@@ -32,6 +38,14 @@ class Request:
     @property
     def now(self) -> datetime:
         return moment_of(self.store.clock())
+
+    @cached_property
+    def tags(self) -> Tags:
+        """Empty if the tagger cannot run."""
+        encoders = encoders_if_present(self.runtime)
+        with suppress(ModelError):
+            return read.tags_of(self.log, self.message, encoders) if encoders else Tags()
+        return Tags()
 
     @cached_property
     def date_answer(self) -> DateAnswer | None:
@@ -53,6 +67,8 @@ class Result:
     used: list[Hit] = field(default_factory=list)
     about: list[Hit] = field(default_factory=list)  # What it would erase. No model is shown these.
     figure: str = ""  # What the reply must state exactly.
+    counted: list[int] = field(default_factory=list)  # The events behind it.
+    has_saved: bool = False  # It has changed a list or the log.
     approval: ConfirmForget | None = None  # Asks the user to approve what the tool has prepared.
 
 

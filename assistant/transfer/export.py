@@ -1,6 +1,9 @@
 """Everything in the store as readable, versioned JSON. docs/formats.md describes it."""
 
+import csv
+import io
 import json
+from collections.abc import Iterable
 from datetime import UTC
 from itertools import groupby
 from operator import attrgetter
@@ -10,6 +13,7 @@ from typing import Any
 from assistant.language.days import day_of, moment_of, zoned
 from assistant.language.text import readable
 from assistant.security.files import replacing
+from assistant.store.events import LoggedEvent
 from assistant.store.places import TABLES
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
@@ -17,7 +21,7 @@ from assistant.store.visibility import SCREEN
 FORMAT = "tuckaway-export"
 VERSION = 1
 TIMES = {"at", "added_at", "updated_at", "learned_at", "valid_from", "valid_until", "said_at", "touched_at"}
-TIMES |= {"fixed_at", "rang_at"}
+TIMES |= {"fixed_at", "rang_at", "edited_at"}
 
 
 def export_json(store: Store, path: Path, *, with_secrets: bool = False) -> int:
@@ -57,6 +61,22 @@ def facts_markdown(store: Store, path: Path) -> None:
     ):
         parts += [f"## {category.title()}", "\n".join(f"- {fact.text} ({day_of(fact.said_at)})" for fact in facts)]
     _write_markdown(path, parts)
+
+
+def log_csv(events: Iterable[LoggedEvent], path: Path) -> None:
+    rows = io.StringIO()
+    table = csv.writer(rows)
+    table.writerow(["date", "what", "kind", "amount", "unit", "minutes"])
+    for each in events:
+        table.writerow(
+            [each.day, _never_a_formula(each.what), each.kind, each.amount, _never_a_formula(each.unit), each.minutes]
+        )
+    with replacing(path) as stream:
+        stream.write(rows.getvalue().encode("utf-8-sig"))  # Without the mark, Excel misreads "£".
+
+
+def _never_a_formula(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _write_markdown(path: Path, parts: list[str]) -> None:

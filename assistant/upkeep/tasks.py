@@ -200,7 +200,16 @@ class Upkeep:
                 self._runtime.drop_cache()
             self._version = version
             self._store.announce(
-                "chats", "messages", "facts", "documents", "reminders", "spaces", "connections", "settings"
+                "chats",
+                "messages",
+                "facts",
+                "documents",
+                "reminders",
+                "spaces",
+                "connections",
+                "settings",
+                "diary",
+                "calendars",
             )
             self.documents.look_soon()
         return False

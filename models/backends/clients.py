@@ -31,7 +31,7 @@ CHAT_MODEL, MEMORY_MODEL = "chat model", "memory model"
 NOT_DOWNLOADED = "The memory models are not downloaded yet; get them in Settings or run `tuckaway setup`."
 _BATCH = 1000
 _VECTORS_KEPT = 64  # A turn is routed and recalled by the same words, and a message is often its own one fact.
-_TURNS_KEPT = 4  # Routing and recall ask about one message several times.
+_TURNS_KEPT = 64  # Routing, recall and the checks ask about one message, and its memories, several times.
 
 
 class LlamaChat:

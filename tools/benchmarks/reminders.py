@@ -2,7 +2,7 @@
 
 python -m tools.benchmarks.reminders DATA_FOLDER (tuning | test)
 
-It needs no model. The labelled time is read here by code of its own, and not by the product's.
+The labelled time is read here by code of its own, and not by the product's.
 """
 
 import re
@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.fakes import ScriptedRuntime
-from tests.support import Clock
+from tests.fakes import Memoised, ScriptedRuntime
+from tests.support import Clock, SharedRuntime
 from tools.benchmarks.common import fresh_app, read_jsonl, report
 from tools.benchmarks.memory import half_of, miss
 
@@ -38,24 +38,27 @@ def labelled_time(row):
 def main():
     folder, half = sys.argv[1:]
     rows = half_of(read_jsonl(Path(folder, "spoken_requests.jsonl")), half)
+    real = SharedRuntime()
+    runtime = ScriptedRuntime(Memoised(real.encoders()))
     timed = [row for row in rows if row["intent"] in ("calendar_set", "alarm_set") and labelled_time(row)]
     others = [
         row for row in rows if not re.match("calendar|alarm|lists", row["intent"]) and "remind" not in row["text"]
     ]
     for now in ("2024-05-08T05:00", "2024-05-08T12:00", "2024-05-08T20:00"):
-        with fresh_app(ScriptedRuntime(), clock=Clock(now)) as app:
+        with fresh_app(runtime, clock=Clock(now)) as app:
             right = []
             for row in timed:
                 read, (hours, minute) = app.read_reminder_request(row["text"], save=False), labelled_time(row)
-                due = datetime.fromtimestamp(read[0].due_at) if read and read[0].due_at else None
+                due = datetime.fromtimestamp(read[0][0].due_at) if read and read[0][0].due_at else None
                 right.append(bool(due and due.hour in hours and due.minute == minute))
                 if not right[-1]:
                     miss(half, row["text"], read)
             report(f"Set at the time that was said, of {len(timed)}, asked at {now[-5:]}", np.mean(right))
-    with fresh_app(ScriptedRuntime()) as app:
+    with fresh_app(runtime) as app:
         taken = [row["text"] for row in others if app.read_reminder_request(row["text"], save=False)]
         miss(half, *taken)
         report(f"Other requests taken for a reminder, of {len(others)}", len(taken) / len(others))
+    real.stop()
 
 
 if __name__ == "__main__":

@@ -143,7 +143,8 @@ def tour(window):
         stall(f"{name.lower()}: opening", partial(page.show_view, name), done=lambda: not views[name]._reloader.busy)
         return views[name]
 
-    timeline = opened("Timeline")
+    timeline = opened("Timeline").messages
+    timeline.parent().setCurrentWidget(timeline)
     stall("timeline: scrolling", *[timeline.list.scrollToBottom] * 25)
     stall("timeline: after a change", say)
     stall("timeline: searching and filtering", *typing(timeline.search, "i like"), *choosing(timeline.filters[0]))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
 
+from assistant.diary import lists
 from assistant.language import english
 from assistant.language.days import day_of
 from assistant.language.likeness import exactly
@@ -26,7 +27,7 @@ from assistant.store.visibility import SCREEN
 
 UNDO_S = 8
 DONE = "Done: that is forgotten."
-_CHANGES: tuple[Change, ...] = ("facts", "chats", "messages", "documents")
+_CHANGES: tuple[Change, ...] = ("facts", "chats", "messages", "documents", "diary")
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Eraser:
             }:
                 log.link_title(chat_id)
             facts = [*plan.facts, *self._learned_meanwhile(plan, cuts)]
+            lists.keep_ticks(store, {*touched, *plan.messages, *log.ids_in(plan.chats)})
             store.erased.note("message", plan.messages)  # No trigger notes a summary.
             log.delete(chats=plan.chats, messages=plan.messages)
             messages, titles = _blank(log, cuts)

@@ -25,7 +25,7 @@ def around(store: Store, traces: Iterable[Trace], going: Collection[int]) -> lis
 
 def _taught_more(store: Store, message_id: int, cut: list[Span], going: Collection[int]) -> bool:
     facts = [each for each in store.facts.spans_in([message_id]) if each.fact.id not in going and not each.fact.derived]
-    notes = [span for span in store.diary.spans_in(message_id) if not overlaps(span, cut)]
+    notes = [row for row in store.diary_rows_of([message_id]) if not overlaps((row.start, row.stop), cut)]
     reminders = [deed for deed in store.reminders.deeds_of([message_id]) if deed.reminder.fact_id not in going]
     return bool(facts or notes or reminders)
 

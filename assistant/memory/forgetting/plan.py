@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from assistant.classifiers.revealing import SURE
 from assistant.errors import InputError
 from assistant.language import english
 from assistant.language.english.parts import Split
 from assistant.language.likeness import exactly, keys_of, matches
 from assistant.language.sentences import sentences
-from assistant.language.text import overlaps, storable, without
+from assistant.language.text import Span, overlaps, storable, without
 from assistant.memory.forgetting import copies, exchanges, in_documents
 from assistant.memory.forgetting.preview import Passage, Preview, cuts_of, passages_of
 from assistant.memory.forgetting.traces import Trace, Tracer, fields_of
-from assistant.memory.forgetting.weighing import SURE, Judges
+from assistant.memory.forgetting.weighing import Judges
 from assistant.store import mentions, places
 from assistant.store.erasures import Plan, Remainder
+from assistant.store.events import LoggedEvent
+from assistant.store.lists import ListChange
 from assistant.store.log import Log
 from assistant.store.records import Fact
 from assistant.store.store import Store
@@ -107,7 +110,20 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
         _in_order(passages, wish.spared),
         [document.name for document in documents.values() if document.state != "gone"],
         held=len({each.secret.value for each in store.held.everything()} & set(wish.exact)),
+        diary=_diary_notes(whole, deleted, [*settled, *(trace for trace in found if trace.sure)]),
     )
+
+
+def _diary_notes(store: Store, deleted: set[int], traces: list[Trace]) -> list[str]:
+    cut: dict[int, list[Span]] = {}
+    for trace in (each for each in traces if each.place.column == places.TEXT):
+        cut.setdefault(trace.place.row, []).extend(trace.spans)
+    rows = store.diary_rows_of({*deleted, *cut})
+    rows = [
+        row for row in rows if row.message_id in deleted or overlaps((row.start, row.stop), cut[row.message_id or 0])
+    ]
+    events = [row.what for row in rows if isinstance(row, LoggedEvent) and not row.target_id]
+    return events + [row.item for row in rows if isinstance(row, ListChange) and row.action == "add"]
 
 
 def _quotes(settled: list[Trace]) -> list[str]:

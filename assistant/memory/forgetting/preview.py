@@ -18,6 +18,8 @@ _KINDS = {
     places.INSTRUCTIONS: "instructions",
     places.REMINDER: "reminder",
     places.SPACE_NAME: "space",
+    places.EVENT: "event",
+    **dict.fromkeys((places.ITEM, places.LIST_NAME), "list"),
     **dict.fromkeys(places.IN_A_PAGE, "document"),
 }
 _BY_ROLE = {"user": "message", "summary": "summary"}
@@ -47,6 +49,7 @@ class Preview:
     passages: list[Passage]  # The sure ones first.
     documents: list[str]  # The names of those that go.
     held: int = 0  # How many held-back values go.
+    diary: list[str] = field(default_factory=list)  # The events and list items that go with their words.
     by_words_alone: bool = False  # The memory models could not run, so hints in other words are missing.
 
     @property

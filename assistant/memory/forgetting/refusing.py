@@ -31,9 +31,17 @@ def undo_message(store: Store, message_id: int) -> None:
     with store.transaction("messages"):
         for fact in store.facts.taught_by([message_id]):
             undo(store, fact.id, message_id)
-        store.diary.remove_from([message_id])
+        undo_diary(store, message_id)
         for message in store.log.by_id([message_id], SCREEN).values():
             store.jobs.skip(message_id, [(0, len(message.text))])
+
+
+def undo_diary(store: Store, message_id: int) -> None:
+    """Takes back the events and list changes of one message, and keeps learning from noting them again."""
+    with store.transaction("messages"):
+        store.jobs.skip(message_id, [(row.start, row.stop) for row in store.diary_rows_of([message_id])])
+        store.events.delete(row.id for row in store.events.told_in([message_id]))
+        store.lists.delete(row.id for row in store.lists.told_in([message_id]))
 
 
 def discard(store: Store, fact: Fact) -> None:

@@ -45,10 +45,13 @@ def _erase_rows(backup: Store, facts: list[int]) -> None:
     cuts += [Cut(places.Place(mark.kind, mark.row_id), (mark.start, mark.stop), "") for mark in backup.erased.blanks()]
     chats = [chat for chat in here("chat") if messages >= set(backup.log.spoken_in(chat))]
     backup.facts.delete(here(DROPPED))
+    # Those of a chat that has since expired are still in the present store. Any that are not have marks of their own.
+    backup.events.outlive(messages)
+    backup.lists.outlive(messages)
     Eraser(backup).erase(
         Plan(facts, list(messages), chats, here("document"), here("folder"), cuts, spaces=here("space"))
     )
-    for kind in ("reminder", "app", "server"):
+    for kind in ("reminder", "app", "server", "event", "list change", "calendar"):
         backup.erased.delete_rows(kind)
 
 

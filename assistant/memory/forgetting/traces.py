@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from assistant.classifiers.revealing import Suspect, is_in_a_longer_name
+from assistant.classifiers.revealing import SURE, Suspect, is_in_a_longer_name
 from assistant.language import english
 from assistant.language.likeness import Key, Match, exactly, keys_of, matches
 from assistant.language.sentences import passages, sentences, trimmed
 from assistant.language.text import BLANK, Span, overlaps, without
 from assistant.language.words import content_words, is_unspaced, words
-from assistant.memory.forgetting.weighing import OFFERED, SURE, Judges
+from assistant.memory.forgetting.weighing import OFFERED, Judges
 from assistant.store import mentions, places
 from assistant.store.log import Log
 from assistant.store.places import FEEDBACK, TEXT, THINKING, Place

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from assistant.classifiers import revealing
-from assistant.classifiers.revealing import Suspect
+from assistant.classifiers.revealing import SURE, Suspect
 from assistant.errors import Cancelled
 from assistant.language import english
 from assistant.language.likeness import Match, coverage, keys_of, matches
 from assistant.language.words import commonness, is_unspaced, language_of
 from models.protocols import ChatModel, Encoders, PromptMessage
 
-SURE = 0.93
 OFFERED = 0.1
 _BY_WORDS, _SHARES_A_WORD = 0.99, 0.2
 _MOST_JUDGED = 400  # About ten seconds. The least promising of any more go by their words.
@@ -49,8 +48,7 @@ class Judges:
                 raise Cancelled
             if self.encoders:
                 batch = judged[start : start + _AT_ONCE]
-                for suspect, chance in zip(batch, revealing.odds(batch, self.encoders), strict=True):
-                    odds[suspect] = max(chance, SURE) if revealing.is_plainly_theirs(suspect, chance) else chance
+                odds.update(zip(batch, revealing.odds(batch, self.encoders), strict=True))
         doubtful = sorted((each for each in odds if _WORTH_ASKING <= odds[each] < SURE), key=lambda each: -odds[each])
         for suspect in doubtful[:_MOST_ASKED]:
             if self.model and (model := self.model()) and _model_says_so(suspect, model, self.cancel):

@@ -7,18 +7,16 @@ from datetime import date
 from assistant.attributes import RELATION, RELATIONS, VITAL, attribute_named
 from assistant.classifiers.tagger import Claim, Tags
 from assistant.classifiers.tagger_people import Person
-from assistant.language import english
+from assistant.language import english, periods
 from assistant.language.days import Period, day_of
 from assistant.language.likeness import exactly
 from assistant.language.sentences import sentences
 from assistant.language.text import Span, overlaps
 from assistant.language.words import content_words, language_of, words
-from assistant.store.diary import DiaryEvent, ListChange
 from assistant.store.records import Message
 
 _INTRODUCING = 20  # characters beside a name and a relation, as in "My … is called …."
 _NEAR = 40  # characters between a name and the word for its relation
-_FIGURE = re.compile(r"(?P<whole>\d+(?:[,. ]\d{3}(?!\d))*)(?:[.,](?P<fraction>\d+))?")
 _JOINING = re.compile(r"(?:['’]?s)? ?")
 _RECURRING = ("routine", "work", "medicine", "instruction")  # Their "Friday" is every Friday.
 _LONG_AGO = date(2000, 1, 1)
@@ -147,43 +145,13 @@ def dates_of(
     if not period or (claim.attribute == "birthday" and period.any_year):
         return None, None
     # A plan with something else in it, as in "I'm a nurse and have an exam on Friday", must outlast its day.
-    is_only_a_plan = claim.attribute == "plan" and len(claim.values) <= 1
+    things = [value for value in claim.values if not overlaps(value, tags.spans_of("time"))]
+    is_only_a_plan = claim.attribute == "plan" and len(things) <= 1
     expires = is_only_a_plan and period.last >= day_of(said_at) and claim.change != "ends"
     return period.first.isoformat(), period.end if expires else None
 
 
 def period_of(time: str, said_at: float, *, future: bool = False, is_undated: bool = False) -> Period | None:
     """With no date on the message, "last Tuesday" cannot be placed, though "May 2019" can."""
-    period = english.period_in(time, day_of(said_at), future=future)
-    return None if is_undated and period != english.period_in(time, _LONG_AGO, future=future) else period
-
-
-def diary_event(span: Span, what: str, amount: str, time: str, message: Message) -> DiaryEvent:
-    period = period_of(time, message.at, is_undated=message.undated) if time else None
-    day = period.first if period else None if message.undated else day_of(message.at)
-    amount = english.in_digits(amount)
-    if not (figure := _FIGURE.search(amount)):
-        return DiaryEvent(span, day.isoformat() if day else None, what)
-    number = float(re.sub(r"\D", "", figure["whole"]) + "." + (figure["fraction"] or "0"))
-    unit = amount[: figure.start()].strip() if not amount[figure.end() :].strip() else amount[figure.end() :].strip()
-    return DiaryEvent(span, day.isoformat() if day else None, what, number, unit)
-
-
-def event_note(claim: Claim, tags: Tags, message: Message) -> DiaryEvent:
-    amount, time = (message.text[slice(*(tags.slot_in(claim.span, kind) or (0, 0)))] for kind in ("amount", "time"))
-    what = ", ".join(message.text[slice(*span)] for span in claim.values or [claim.span])
-    return diary_event(claim.span, what, amount, time, message)
-
-
-def list_notes(tags: Tags, message: Message) -> list[ListChange]:
-    """Each item goes on the list that is named nearest to it."""
-    names = [each.span for each in tags.slots if each.kind == "list"]
-
-    def nearest_name(item: Span) -> str:
-        return message.text[slice(*min(names, key=lambda name: abs(name[0] - item[0]), default=(0, 0)))]
-
-    return [
-        ListChange(item.span, item.kind, nearest_name(item.span), message.text[slice(*item.span)])
-        for item in tags.slots
-        if item.kind in ("add", "done", "drop")
-    ]
+    period = periods.period_of(time, day_of(said_at), future=future)
+    return None if is_undated and period != periods.period_of(time, _LONG_AGO, future=future) else period

@@ -17,7 +17,7 @@ from assistant.errors import Cancelled, InputError, ModelError, StoreError, expl
 from assistant.language.text import Span, overlaps
 from assistant.memory import bars, standing
 from assistant.memory.indexing import embed_pending_facts
-from assistant.memory.learning import compare, notes, read, saving, written
+from assistant.memory.learning import compare, diary_notes, notes, read, saving, written
 from assistant.memory.learning.describing import tag_pending_facts
 from assistant.memory.learning.notes import FactNote
 from assistant.runtime.running import Runtime
@@ -82,7 +82,7 @@ class Learner:
         embed_pending_facts(store, encoders)
         tag_pending_facts(store, encoders)
         said = replace(message, text=chosen[0]) if chosen else message
-        tags = read.tags_of(store, said, encoders)
+        tags = read.tags_of(store.log, said, encoders)
         if not chosen and self._typist(message, tags) == "guest":
             raise InputError("Someone else is typing in this chat, so nothing is remembered; start a new chat.")
         claims = [replace(each, attribute="history") if each.attribute == EVENT else each for each in tags.claims]
@@ -105,8 +105,19 @@ class Learner:
                 store.veils.bar_fact(fact_id, False)
             return [store.facts.get(fact_id) for fact_id in dict.fromkeys(fact_ids)]
 
+    def note_diary(self, message: Message) -> None:
+        """Saves a new message's events and list changes at once, so that its reply can report them."""
+        store, encoders = self._store, self._runtime.encoders()
+        bars.screen_messages(store, encoders, [message.id])
+        if not (seen := store.log.message(message.id, OWN_CHAT)):
+            return
+        tags = read.tags_of(store.log, seen, encoders)
+        with store.transaction("messages"):
+            if self._typist(seen, tags) == "user" and store.log.is_unchanged(seen):
+                diary_notes.save(store, seen, read.by_tagger(tags, seen).diary, store.jobs.skipped(message.id))
+
     def _learn(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
-        tags = read.tags_of(self._store, message, encoders)
+        tags = read.tags_of(self._store.log, message, encoders)
         typist = self._typist(message, tags)
         if typist == "guest" or self._store.settings["learning.mode"] == "off":
             return self._finish("learn", message, read.Notes(), encoders, typist=typist)
@@ -118,10 +129,10 @@ class Learner:
         store = self._store
         if store.settings["learning.mode"] == "off":
             return self._finish("refine", message, read.Notes(), encoders)
-        tags = read.tags_of(store, message, encoders)
+        tags = read.tags_of(store.log, message, encoders)
         try:
             model = self._writer(message)
-            turn = read.turn_of(store, message)
+            turn = read.turn_of(store.log, message)
             # A server's reading costs this computer nothing, and can still add an event or a list change.
             is_worth_asking = read.leaves_a_doubt(tags) or store.settings.model_server()
             answer = written.ask(model, turn, tags, cancel) if model and is_worth_asking else ""
@@ -137,7 +148,7 @@ class Learner:
         return taught
 
     def _read_for_diary(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
-        tags = read.tags_of(self._store, message, encoders)
+        tags = read.tags_of(self._store.log, message, encoders)
         typist = self._typist(message, tags)
         is_wanted = typist == "user" and self._store.settings["learning.mode"] != "off"
         diary = read.by_tagger(tags, message).diary if is_wanted else []
@@ -165,7 +176,7 @@ class Learner:
             if then_refine or keep_queued:
                 store.jobs.add("refine", message, skipped)
             store.log.set_typist(message.id, typist)
-            store.diary.add(message.id, (note for note in found.diary if not overlaps(note.span, skipped)))
+            diary_notes.save(store, message, found.diary, skipped)
             return saving.save(store, candidates, message, ask_first=store.settings["learning.mode"] == "ask")
 
     def _not_yet_saved(self, found: list[FactNote], message: Message, skipped: Sequence[Span]) -> list[FactNote]:

@@ -12,12 +12,12 @@ from assistant.classifiers.tagger_people import UNKNOWN
 from assistant.language.sentences import sentences
 from assistant.language.text import MAX_STATEMENT, Span, is_damaged, overlaps
 from assistant.language.words import content_words
-from assistant.memory.learning import notes
+from assistant.memory.learning import diary_notes, notes
+from assistant.memory.learning.diary_notes import DiaryNote
 from assistant.memory.learning.notes import FactNote
 from assistant.memory.learning.written import Written
-from assistant.store.diary import DiaryEvent, ListChange
+from assistant.store.log import Log
 from assistant.store.records import Message
-from assistant.store.store import Store
 from assistant.store.visibility import OWN_CHAT
 from models.protocols import Encoders, Turn
 
@@ -34,22 +34,22 @@ _LOOKS_BACK = 3  # messages, for whom a "she" or "he" stands for
 @dataclass(frozen=True)
 class Notes:
     facts: list[FactNote] = field(default_factory=list)
-    diary: list[DiaryEvent | ListChange] = field(default_factory=list)
+    diary: list[DiaryNote] = field(default_factory=list)
 
 
-def turn_of(store: Store, message: Message) -> Turn:
-    reply, earlier = (store.log.previous(message, role, OWN_CHAT) for role in ("assistant", "user"))
+def turn_of(log: Log, message: Message) -> Turn:
+    reply, earlier = (log.previous(message, role, OWN_CHAT) for role in ("assistant", "user"))
     answered = reply.text if reply and (not earlier or earlier.id < reply.id) else ""
     return Turn(message.text, earlier.text if earlier else "", answered)
 
 
-def tags_of(store: Store, message: Message, encoders: Encoders) -> Tags:
+def tags_of(log: Log, message: Message, encoders: Encoders) -> Tags:
     """Tags a message. A claim about an unnamed "she" or "he" is read again after earlier messages."""
-    turn = turn_of(store, message)
+    turn = turn_of(log, message)
     (tags,) = tagger.read([turn], encoders)
-    earlier = store.log.previous(message, "user", OWN_CHAT)
+    earlier = log.previous(message, "user", OWN_CHAT)
     for _ in range(_LOOKS_BACK):
-        earlier = store.log.previous(earlier, "user", OWN_CHAT) if earlier else None
+        earlier = log.previous(earlier, "user", OWN_CHAT) if earlier else None
         if not earlier or all(claim.person != UNKNOWN for claim in tags.claims):
             break
         (again,) = tagger.read([turn._replace(earlier=earlier.text)], encoders)
@@ -120,14 +120,18 @@ def _notes(claims: list[Claim], tags: Tags, message: Message) -> Notes:
     ]
     introduced = (notes.relation_note(person, tags, message) for person in tags.people if person.probability >= LIKELY)
     facts = [notes.fact_note(claim, tags, message) for claim in claims if claim.attribute != EVENT]
-    events = [notes.event_note(claim, tags, message) for claim in claims if claim.attribute == EVENT]
-    changes = [note for note in notes.list_notes(tags, message) if _is_usable(note.item)]
+    events = [diary_notes.event_note(claim, tags, message) for claim in claims if claim.attribute == EVENT]
+    changes = [
+        note
+        for note in diary_notes.list_notes(tags, message)
+        if _is_usable(note.item) and not overlaps(note.span, quoted)
+    ]
     return Notes([*filter(None, introduced), *facts], [*events, *changes])
 
 
 def _made_whole(claim: Claim, text: str) -> Claim | None:
     """A claim with no value is a fragment. A danger is too costly to drop, so it takes in the words before it."""
-    if claim.values and content_words(text[slice(*claim.span)]):
+    if (claim.values or claim.is_an_event) and content_words(text[slice(*claim.span)]):
         return claim
     if claim.attribute not in VITAL:
         return claim if len(content_words(text[slice(*claim.span)])) >= _STANDS_ALONE else None
@@ -139,6 +143,8 @@ def _made_whole(claim: Claim, text: str) -> Claim | None:
 
 def _probability(claim: Claim) -> float:
     """That it is a claim, and about that person."""
+    if claim.is_an_event:  # The log does not say whose an event is.
+        return claim.probability
     return 0 if claim.person == UNKNOWN else min(claim.probability, claim.subject_probability)
 
 

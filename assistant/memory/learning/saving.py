@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from assistant.attributes import RELATION
+from assistant.classifiers.tagger_people import Person
 from assistant.memory import standing
 from assistant.memory.learning import compare
 from assistant.memory.learning.notes import FactNote
@@ -26,6 +28,13 @@ class Compared:
 def compared(store: Store, notes: list[FactNote], message: Message, encoders: Encoders) -> list[Compared]:
     """Each note with the pair model's verdicts on its neighbours. It calls the models, and writes nothing."""
     people, found = Identifier(store, message), []
+    notes = [
+        replace(note, person=Person(note.person.name)) if note.person and people.is_misread(note.person) else note
+        for note in notes
+        if note.attribute != RELATION or not people.is_misread(note.person)
+    ]
+    if not notes:
+        return []
     for note, vector in zip(notes, encoders.embed([note.text for note in notes], "passage"), strict=True):
         subject_id = people.find(note.person, otherwise=_NOBODY_YET)
         relation = note.person.relation if note.person else ""

@@ -10,9 +10,11 @@ from assistant.classifiers.tagger import Claim, Tags
 from assistant.classifiers.tagger_people import UNKNOWN, Person
 from assistant.language.likeness import exactly
 from assistant.language.text import Span, is_damaged
-from assistant.memory.learning import notes
+from assistant.memory.learning import diary_notes
+from assistant.memory.learning.diary_notes import DiaryNote
 from assistant.memory.learning.prompts import with_examples
-from assistant.store.diary import DiaryEvent, ListChange
+from assistant.store.events import EventNote
+from assistant.store.lists import ListNote
 from assistant.store.records import Message
 from models.protocols import ChatModel, Turn
 
@@ -80,7 +82,7 @@ _SCHEMA = {
 @dataclass(frozen=True)
 class Written:
     facts: list[Claim] = field(default_factory=list)
-    diary: list[DiaryEvent | ListChange] = field(default_factory=list)
+    diary: list[DiaryNote] = field(default_factory=list)
 
 
 def ask(model: ChatModel, turn: Turn, tags: Tags, cancel: Event) -> str:
@@ -131,19 +133,19 @@ def _called(person: Person) -> str:
     return person.name or person.word
 
 
-def _event(message: Message, what: str, amount: str, time: str) -> DiaryEvent | None:
+def _event(message: Message, what: str, amount: str, time: str) -> EventNote | None:
     places = [_place(words, message.text) for words in (what, amount, time) if words]
     spans = [span for span in places if span]
     if not what or len(spans) < len(places):
         return None
     span = min(spans)[0], max(stop for _, stop in spans)
-    return notes.diary_event(span, message.text[slice(*spans[0])], amount, time, message)
+    return diary_notes.event_from(span, message.text[slice(*spans[0])], [amount], time, message)
 
 
-def _list_change(text: str, action: str, item: str, name: str) -> ListChange | None:
+def _list_change(text: str, action: str, item: str, name: str) -> ListNote | None:
     if action not in _ACTIONS or not (span := _place(item, text)):
         return None
-    return ListChange(span, action, text[slice(*(_place(name, text) or (0, 0)))], text[slice(*span)])
+    return ListNote(span, action, text[slice(*(_place(name, text) or (0, 0)))], text[slice(*span)])
 
 
 def _place(words: str, text: str) -> Span | None:

@@ -7,13 +7,11 @@ from assistant.classifiers import request_kinds, tagger
 from assistant.classifiers.relevance import relevance
 from assistant.language import english
 from assistant.language.query import Query
-from assistant.language.words import terms
-from assistant.memory.recall import experience, links, needs, rivals
+from assistant.memory.recall import bearing, experience, links, needs, rivals
 from assistant.memory.recall.quoting import in_context, quotable, without_repeats
-from assistant.memory.recall.search import Search
-from assistant.store.records import Fact, Hit
+from assistant.memory.recall.search import Search, Shaper
+from assistant.store.records import Hit
 from assistant.store.store import Store
-from assistant.store.visibility import MEMORY
 from models.protocols import Encoders
 
 
@@ -30,8 +28,8 @@ class Allowance:
     sure: float = math.inf  # A hit this relevant stays, however far behind: it may be the newer of two answers.
     needs: int = 3  # How many tastes and needs a request gets by its situation alone, beside every danger.
     passages: int = 2  # of documents
-    unchecked: int = 0  # How many of the best hits it gets where relevance cannot be checked: outside English.
-    nearest: int = 0  # How many of the best hits a question about the user gets, however weak they look.
+    least_bearing: float = 0.6
+    nearest: int = 0  # A question about the user gets this many hits in any case.
     reply_lengths: tuple[int, ...] = ()  # How many characters of an earlier reply to quote: the first that fits.
 
 
@@ -46,17 +44,21 @@ FOR_A_CAPABLE_MODEL = Allowance(
     most_hits=8,
     tokens=700,
     passages=4,
-    unchecked=4,
+    least_bearing=0.3,
     nearest=3,
     reply_lengths=(2600, 1300),
 )
 _DETOUR = 7.0
-_SEARCH_SCORE = 0.5
+_SEARCH_SCORE, _BEARING_SCORE = 0.5, 8
+_ON_THE_MATTER = 0.15
+_RULED_OUT = 0.05  # Below this, the tagger overrules the reranker.
 
 
-def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], allowance: Allowance) -> list[Hit]:
-    """`in_window` holds the messages that the model can read anyway."""
-    search = Search(store, encoders, query)
+def select(
+    store: Store, encoders: Encoders, query: Query, in_window: set[int], allowance: Allowance, kind: str = "other"
+) -> list[Hit]:
+    """`in_window` holds the messages that the model can read anyway. `kind` is that of the request."""
+    search, is_about_them = Search(store, encoders, query), kind in request_kinds.FROM_MEMORY
 
     def shape(hit: Hit) -> Hit | None:
         if hit.kind == "fact":
@@ -65,62 +67,71 @@ def select(store: Store, encoders: Encoders, query: Query, in_window: set[int], 
         # A message that is all one fact would only take a second place with the same words.
         return None if quoted and any(quoted.text == fact.text for fact in store.facts.taught_by([hit.id])) else quoted
 
-    hits = search.hits(allowance.considered, shape=shape)
-    threshold = allowance.least_relevance
-    if not query.english and allowance.unchecked:
-        hits, threshold = hits[: allowance.unchecked], 0
-    if query.speaker:  # The user has asked outright for a memory.
-        threshold /= 2
-    odds = relevance(query, hits)
-    odds_of = {hit.key: chance for hit, chance in zip(hits, odds, strict=True)}
+    searched = search.hits(allowance.considered, shape=shape)
+    further = bearing.more_facts(search, searched) if is_about_them or kind == "draft" else []
+    hits = bearing.judged(store, encoders, query, [*searched, *further])
+    chosen = _by_the_reranker(search, hits[: len(searched)], allowance, shape, is_news=kind == "news")
+    # Outside a question about the user, the tagger's word alone brings in too much.
+    likely = (hit for hit in hits if (hit.bearing or 0) >= allowance.least_bearing)
+    chosen += [hit for hit in likely if hit not in chosen and (is_about_them or hit.related >= _ON_THE_MATTER)]
+    if is_about_them:
+        chosen = _for_a_question(store, encoders, query, chosen, hits, allowance)
+    chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
+    if is_about_them:
+        facts = [hit for hit in chosen if hit.kind == "fact" and not hit.is_weak][: allowance.nearest]
+        taken = {hit.key for hit in chosen} | {("message", each) for each in in_window}
+        chosen += {hit.key: hit for hit in in_context(store, query, facts) if hit.key not in taken}.values()
+    chosen += experience.similar(store, search.vector, encoders, in_window)
+    # Asking what one cooked is not asking what to cook, news asks for nothing, and others will read a draft.
+    asks_for_ideas = kind in ("other", "action") and not (english.asks_for_a_detail(query.text) or query.speaker)
+    needed = needs.bearing_on(search, allowance.needs) if asks_for_ideas else []
+    return rivals.with_later_values(store, [*needed, *chosen])
+
+
+def _by_the_reranker(
+    search: Search, hits: list[Hit], allowance: Allowance, shape: Shaper, *, is_news: bool
+) -> list[Hit]:
+    """The hits that it finds relevant and the tagger does not rule out, after any two that a name links."""
+    query = search.query
+    threshold = allowance.least_relevance / (2 if query.speaker else 1)  # They have asked outright for a memory.
+    odds = dict(zip((hit.key for hit in hits), relevance(query, hits), strict=True))
     chosen = [
         hit
         for hit in hits
-        if (odds_of[hit.key] >= threshold and (hit.relevance or 0) >= allowance.least_logit)
-        or _asked_by_date(query, hit)
+        if _asked_by_date(query, hit)
+        or (odds[hit.key] >= threshold and (hit.relevance or 0) >= allowance.least_logit and _may_bear(query, hit))
     ]
-    is_news = tagger.only_tells(query.text, encoders)
     if is_news:  # News needs no answer, so only a plainly related memory is worth the risk.
         chosen = [hit for hit in chosen if english.are_tied(query.text, hit.text) or (hit.relevance or 0) > 0]
     # The search's own score also rewards a hit for its neighbours, which the model will not see.
-    chosen.sort(key=lambda hit: -(hit.relevance or 0) - _SEARCH_SCORE * hit.score)
-    linked = links.follow(store, encoders, search, hits, shape)
+    chosen.sort(key=lambda hit: -(hit.relevance or 0) - _SEARCH_SCORE * hit.score - _BEARING_SCORE * (hit.bearing or 0))
+    linked = links.follow(search.store, search.encoders, search, hits, shape)
     best = max((hit.relevance or 0 for hit in [*linked, *chosen]), default=0)
     floor = best - allowance.behind_the_best
     close = [
         hit
         for hit in chosen
-        if (hit.relevance or 0) >= floor or odds_of[hit.key] >= allowance.sure or _asked_by_date(query, hit)
+        if (hit.relevance or 0) >= floor or odds[hit.key] >= allowance.sure or _asked_by_date(query, hit)
     ]
     # A pair that reads far worse than a single memory is a detour.
-    chosen = linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
-    kind = request_kinds.kind_of(query.text, encoders)
-    is_about_them = allowance.nearest and kind in request_kinds.FROM_MEMORY
-    if is_about_them:
-        # The reranker knows tidy prose, and takes a hurried note for noise. The reply's check stops a guess.
-        weak = sorted((hit for hit in hits if hit not in chosen and hit.role == "user"), key=lambda hit: -hit.score)
-        chosen += [replace(hit, is_weak=True) for hit in weak if not hit.outdated][
-            : max(1, allowance.nearest - len(chosen))
-        ]
-    chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
-    if is_about_them:
-        chosen = [hit for hit in chosen if not _only_asked(store, encoders, hit, query)]
-        facts = [hit for hit in chosen if hit.kind == "fact"][: allowance.nearest]
-        taken = {hit.key for hit in chosen} | {("message", each) for each in in_window}
-        chosen += {hit.key: hit for hit in in_context(store, query, facts) if hit.key not in taken}.values()
-    chosen += experience.similar(store, search.vector, encoders, in_window)
-    # Asking what one cooked is not asking what to cook, and news asks for nothing.
-    asks_for_ideas = not (is_about_them or english.asks_for_a_detail(query.text) or is_news or query.speaker)
-    bearing = needs.bearing_on(search, allowance.needs) if asks_for_ideas else []
-    if kind == "draft":  # Someone else will read it, so it gets the health only of those whom the request names.
-        private = store.facts.by_id((hit.id for hit in bearing), MEMORY).values()
-        unasked = {fact.id for fact in private if _is_private(fact) and not terms(fact.subject) & terms(query.text)}
-        bearing = [hit for hit in bearing if hit.id not in unasked]
-    return rivals.with_later_values(store, [*bearing, *chosen])
+    return linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
 
 
-def _is_private(fact: Fact) -> bool:
-    return fact.attribute in ("medicine", "condition", "danger", "money")
+def _may_bear(query: Query, hit: Hit) -> bool:
+    return hit.bearing is None or bool(query.speaker) or hit.bearing + hit.related >= _RULED_OUT
+
+
+def _for_a_question(
+    store: Store, encoders: Encoders, query: Query, chosen: list[Hit], hits: list[Hit], allowance: Allowance
+) -> list[Hit]:
+    """The likeliest answers first, and then the nearest few. The reply's check stops a guess from those."""
+    near = [hit for hit in hits if hit not in chosen and hit.bearing is not None]
+    near.sort(key=lambda hit: -(hit.bearing or 0) - hit.related - hit.similarity)
+    chosen = sorted(chosen, key=lambda hit: hit.bearing is not None and hit.bearing < allowance.least_bearing)
+    chosen += [replace(hit, is_weak=True) for hit in near if not hit.outdated][
+        : max(0, allowance.nearest - len(chosen))
+    ]
+    return [hit for hit in chosen if not _only_asked(store, encoders, hit, query)]
 
 
 def _only_asked(store: Store, encoders: Encoders, hit: Hit, query: Query) -> bool:
@@ -128,7 +139,8 @@ def _only_asked(store: Store, encoders: Encoders, hit: Hit, query: Query) -> boo
     if hit.kind != "message" or hit.role != "user" or query.speaker or store.facts.taught_by([hit.id]):
         return False
     return (
-        request_kinds.kind_of(hit.text, encoders) in request_kinds.FROM_MEMORY
+        english.is_question(hit.text)
+        and request_kinds.kind_of(hit.text, encoders) in request_kinds.FROM_MEMORY
         and not tagger.read_one(hit.text, encoders).claims
     )
 

@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from threading import Event
 from typing import IO, Any, Final
+from zoneinfo import ZoneInfo
 
 from assistant.errors import Cancelled, InputError
 from assistant.language.days import timestamp_of
 from assistant.language.text import storable
-from assistant.reminders import schedule
+from assistant.reminders import recurrence
 from assistant.settings import SETTINGS
 from assistant.store.places import TABLES
 from assistant.store.store import Store
@@ -20,7 +21,7 @@ from assistant.transfer.importers import files, sources, streaming
 from assistant.transfer.importers.turns import UNEXPECTED_SHAPE
 from assistant.transfer.importers.writer import Report
 
-_CONTENT: Final = ("messages", "facts", "documents", "folders", "reminders")
+_CONTENT: Final = ("messages", "facts", "documents", "folders", "reminders", "events", "list_changes", "calendars")
 _ABOUT_THIS_COMPUTER = "model.chat"
 
 
@@ -38,7 +39,7 @@ def restore(store: Store, path: Path, cancel: Event) -> Report:
     with (
         path.open("rb") as stream,
         sources.naming_faults(path.name),
-        store.transaction("chats", "messages", "facts", "documents", "reminders", "spaces", "settings"),
+        store.transaction("chats", "messages", "facts", "documents", "reminders", "spaces", "settings", "diary"),
     ):
         version = re.search(r'"version"\s*:\s*(\d{1,9})', _opening(path))
         if not version or int(version[1]) > export.VERSION:
@@ -100,7 +101,13 @@ def _stored(name: str, value: Any) -> Any:
     if name == "command":
         return json.dumps([str(word) for word in json.loads(value)] or [""])
     if name == "repeat":
-        return schedule.checked_rule(value)
+        return recurrence.checked_rule(value)
+    if name == "skips":
+        return recurrence.checked_skips(value)
+    if name == "zone":
+        return ZoneInfo(value).key
+    if name in ("day", "due"):
+        return date.fromisoformat(value).isoformat()
     if name == "origin":
         return bytes.fromhex(value)
     return int(value) if name == "digest" else value

@@ -4,7 +4,7 @@ import pytest
 
 from assistant.chat import prompt
 from assistant.chat.events import Caveat, Checked, Token
-from assistant.classifiers import reply_sentences
+from assistant.classifiers import tagger
 from assistant.errors import ModelError
 from assistant.types import Wish
 from tests.support import planned, say
@@ -140,7 +140,7 @@ def test_a_check_that_cannot_run_says_so(judged, model, monkeypatch):
     def fail(*_):
         raise ModelError("It crashed.")
 
-    monkeypatch.setattr(reply_sentences, "kind_of", fail)
+    monkeypatch.setattr(tagger, "read_reply", fail)
     turn = answered(judged, "what car do i drive", "You drive a Honda.")
     assert turn.reply == "You drive a Honda." and Caveat(prompt.NOT_CHECKED) in turn.events
 

@@ -125,10 +125,9 @@ def test_output_that_ends_inside_its_thinking_is_a_visible_failure(app, model):
     assert [m.text for m in app.log.select("role = 'assistant'", audience=SCREEN)] == [""]
 
 
-def test_a_secret_serves_one_turn_and_is_stored_only_apart(app, model):
-    model.reply = lambda _: "Got it: plum-Otter-42."
+def test_a_held_secret_reaches_no_prompt_and_is_stored_only_apart(app, model):
     turn = say(app, "My wifi password is plum-Otter-42")
-    assert "plum-Otter-42" in model.last_prompt
+    assert "plum-Otter-42" not in model.last_prompt and "held back" in model.last_prompt
     assert any(isinstance(event, Notice) for event in turn.events) and not turn.learned
     app.save_draft(turn.chat, "my pin is 4821")
     assert b"otter" not in bytes_beside_the_held(app).lower() and b"is 4821" not in readable_bytes(app)

@@ -8,16 +8,12 @@ import numpy as np
 import pytest
 
 from assistant.classifiers import (
-    consuming,
     fitted,
     relevance,
     reminder_intents,
-    reply_sentences,
-    request_kinds,
     revealing,
     secret_values,
     situations,
-    sourcing,
     tagger,
     topics,
 )
@@ -31,7 +27,6 @@ from tools.training import markup
 TRAINING = Path(__file__).parents[3] / "tools" / "training"
 SMALL = [relevance.RELEVANCE, revealing.REVEALS, situations.OF_NEEDS, situations.OF_REQUESTS]
 SMALL += [secret_values.BY_WORDING, secret_values.IN_CONTEXT, reminder_intents.INTENT, topics.ON_A_TOPIC]
-SMALL += [request_kinds.KINDS, reply_sentences.KINDS, sourcing.UNSOURCED, consuming.CONSUMING]
 
 
 def test_every_weights_file_is_listed_with_its_data_and_loads():
@@ -67,6 +62,6 @@ def test_a_change_to_the_wording_rules_behind_the_features_is_noticed():
         "reminder": checksum(reminder_intents.features([text for _, text in sample("reminders")])),
         "relevance": checksum([relevance.features(parsed, [hit]) for parsed, hit in asked]),
     } == {
-        "reminder": "79e0b419",
+        "reminder": "8f6bb6e1",
         "relevance": "15e3ef5b",
     }

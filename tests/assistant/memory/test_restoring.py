@@ -47,7 +47,7 @@ def test_everything_stays_gone_unless_the_user_asks(home, tmp_path, bring_back):
         app.change_setting("model.instructions", "Be brief. I live on Quillfen Lane.")
         app.add_documents([tmp_path / "lease.txt"], Event())
         app.index_documents(lambda *_: None, Event())
-        reminder, _ = app.read_reminder_request("Remind me to feed the walrus at 5pm", save=True)
+        ((reminder, _),) = app.read_reminder_request("Remind me to feed the walrus at 5pm", save=True)
         app.allow_app("Editor", DEFAULT_SPACE)
         app.enter_space(work := app.add_space("Work").id)
         say(app, "My manager is called Zarquon.")

@@ -8,6 +8,7 @@ import pytest
 from assistant.classifiers import tagger
 from assistant.errors import ModelError
 from assistant.memory.learning import read
+from assistant.store.visibility import SCREEN
 from assistant.upkeep import tasks
 from models import catalogue
 from tests import scripted_tagger
@@ -67,7 +68,7 @@ def test_the_model_settles_what_the_tagger_doubts(app, writes, unsure, notes, ke
 def test_a_note_with_words_that_are_not_in_the_message_is_dropped(app, writes, unsure, invented):
     writes(["fact", "keep bees", "me", "hobby"], invented)
     say(app, "I keep bees. I sail.")
-    assert current(app) == ["I keep bees."] and not app.store.diary.events() and not app.store.diary.list_changes()
+    assert current(app) == ["I keep bees."] and not app.list_events() and not app.store.lists.everything(SCREEN)
 
 
 def test_the_model_cannot_make_a_fact_of_what_the_tagger_rules_out(app, writes):
@@ -79,7 +80,7 @@ def test_the_model_cannot_make_a_fact_of_what_the_tagger_rules_out(app, writes):
 def test_the_model_writes_events_and_list_changes(app, writes, unsure):
     writes(["event", "ran", "8.5 km", "yesterday"], ["list", "add", "limes", "shopping"])
     say(app, "I ran 8.5 km yesterday. My shopping list needs limes.")
-    (event,), (change,) = app.store.diary.events(), app.store.diary.list_changes()
+    (event,), (change,) = app.list_events(), app.store.lists.everything(SCREEN)
     assert (event.day, event.what, event.amount, event.unit) == ("2024-05-07", "ran", 8.5, "km")
     assert (change.action, change.list, change.item) == ("add", "shopping", "limes")
 
@@ -124,7 +125,7 @@ def test_what_was_undone_is_not_learned_again_by_the_second_reading(app, writes)
     app.learner.work_on_next("learn", tasks.Event())
     app.undo_message(1)
     app.learn()
-    assert not app.list_facts() and not app.store.diary.events()
+    assert not app.list_facts() and not app.list_events()
 
 
 @pytest.mark.parametrize(("count", "is_read"), [(1, True), (20, False)])

@@ -2,7 +2,9 @@
 
 import pytest
 
-from assistant.store.visibility import MEMORY
+from assistant.classifiers.tagger_people import Person
+from assistant.memory.subjects import Identifier
+from assistant.store.visibility import MEMORY, SCREEN
 from assistant.types import Wish
 from tests.support import current, import_rows, readable_bytes, say
 
@@ -190,12 +192,12 @@ def test_events_and_list_changes_are_stored_and_erased_with_their_words(judged, 
         "add limes and bin bags to my shopping list",
         "got the limes",
     )
-    (event,) = judged.store.diary.events()
+    (event,) = judged.list_events()
     assert (event.day, event.amount, event.unit) == ("2024-05-08", 84.2, "£")
-    changes = [(each.action, each.list, each.item) for each in judged.store.diary.list_changes()]
+    changes = [(each.action, each.list, each.item) for each in judged.store.lists.everything(SCREEN)]
     assert changes == [("add", "shopping", "limes"), ("add", "shopping", "bin bags"), ("done", "", "limes")]
     judged.erase_now(judged.preview_erasure(Wish(exact=["quillmart", "bin bags"])).plan)
-    assert not judged.store.diary.events() and len(judged.store.diary.list_changes()) == 2
+    assert not judged.list_events() and [item.text for item in judged.read_lists(with_done=True)[0].items] == ["limes"]
     assert b"quillmart" not in readable_bytes(judged) and b"bin bags" not in readable_bytes(judged)
 
 
@@ -203,6 +205,15 @@ def test_undo_removes_exactly_what_one_message_added(judged, clock):
     live(judged, clock, "I live in Leeds.", "I have a cat called Mog.")
     before = known(judged)
     turn = say(judged, "we moved to York. my brother Ifan is a vet. swam 30 lengths today")
-    assert known(judged) != before and judged.store.diary.events()
+    assert known(judged) != before and judged.list_events()
     judged.undo_message(turn.message)
-    assert known(judged) == before and not judged.store.diary.events()
+    assert known(judged) == before and not judged.list_events()
+
+
+def test_an_inferred_relation_makes_no_second_person_of_a_known_name(judged):
+    say(judged, "My husband Con drives buses.")
+    people = Identifier(judged.store)
+    assert people.is_misread(Person("Con", "daughter", "daughter", is_inferred=True))
+    assert not people.is_misread(Person("Con", "daughter", "daughter"))
+    assert not people.is_misread(Person("Con", "husband", "hubby", is_inferred=True))
+    assert not people.is_misread(Person("Tess", "daughter", "daughter", is_inferred=True))

@@ -25,7 +25,7 @@ def begin_erasure(app, turn):
         (lambda app, turn: app.remember_from(turn.message, "keep bees", Event()), {"facts"}),
         (lambda app, turn: app.import_memories("I row."), {"facts"}),
         (lambda app, turn: app.change_setting("appearance.theme", "dark"), {"settings"}),
-        (begin_erasure, {"chats", "messages", "facts", "documents"}),
+        (begin_erasure, {"chats", "messages", "facts", "documents", "diary"}),
         (lambda app, turn: app.list_facts(), set()),
     ],
 )

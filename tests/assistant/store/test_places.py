@@ -38,6 +38,7 @@ def test_whatever_is_said_to_be_searched_is_erased_and_exported_as_its_rule_says
     app.save_draft(None, "a draft")
     app.change_setting("model.instructions", "Be brief.")
     app.read_reminder_request("Remind me to stretch at 5pm", save=True)
+    app.add_to_list("camping", ["tent"])
     app.store.db.write(f"UPDATE {table} SET {column} = 'By Quillfen.' WHERE id = 1")
     app.export_everything(tmp_path / "all.json")
     assert ("Quillfen" in (tmp_path / "all.json").read_text("utf-8")) == RULES[table][column].exported

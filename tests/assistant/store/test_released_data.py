@@ -86,8 +86,8 @@ def test_old_facts_get_subjects_and_what_the_rules_wrongly_ended_comes_back(open
         # A move, and the user's own edits, stay as they were.
         ended = {fact.text for fact in app.list_facts() if fact.ended}
         assert ended == {"I live in Leeds.", "I work at Bosch.", "I am allergic to penicillin."}
-        assert [(each.day, each.amount, each.unit) for each in app.store.diary.events()] == [("2026-03-11", 8, "km")]
-        assert [each.item for each in app.store.diary.list_changes()] == ["milk", "eggs"]
+        assert [(each.day, each.amount, each.unit) for each in app.list_events()] == [("2026-03-11", 8, "km")]
+        assert [each.item for each in app.store.lists.everything(SCREEN)] == ["milk", "eggs"]
 
 
 def test_a_store_that_lacks_an_embedder_chats_and_searches_by_keyword_until_it_is_downloaded(tmp_path, real_models):

@@ -1,0 +1,78 @@
+"""Looks for the details of a reply's sentence in what the model was given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from assistant.classifiers import tagger
+from assistant.classifiers.fitted import softmax
+from assistant.language import english
+from assistant.language.likeness import Key, coverage, keys_of, matches
+from assistant.language.sentences import sentences
+from assistant.language.words import CALENDAR_WORDS, terms, words
+from models.protocols import Encoders
+
+_IN_A_PREMISE, _LONGEST_LINE = 3, 240  # sentences, and characters of each
+_ENOUGH_OF_IT = 0.45  # The share of a detail's words that a source must have, the rarer ones counting for more.
+_ENTAILED = 0.5
+_A_CLAIM = 0.5
+
+
+@dataclass(frozen=True)
+class Sources:
+    request: str
+    texts: Sequence[str]  # The memories, passages, results and earlier turns that the model was given.
+
+    @property
+    def whole(self) -> str:
+        """With the days and months that the user cut short, as in "thurs"."""
+        text = " ".join([self.request, *self.texts])
+        short = {word.removesuffix("s") for word in words(text) if 3 <= len(word) <= 5}
+        return " ".join([text, *(f"{name} {name}s" for name in CALENDAR_WORDS if {name[:3], name[:4]} & short)])
+
+    def lacks_of(self, text: str) -> list[Key]:
+        """Those of the text's names, figures, days and months that no source has."""
+        keys = tuple(key for key in keys_of(text) if key.kind != "word" or _is_of_the_calendar(key))
+        present = {match.key for match in matches(keys, self.whole)}
+        return [key for key in keys if key not in present]
+
+    def have(self, detail: str) -> bool:
+        """True if they have enough of the detail's words."""
+        keys = keys_of(detail)
+        return not keys or coverage(keys, matches(keys, self.whole)) >= _ENOUGH_OF_IT
+
+    def entail(self, sentence: str, encoders: Encoders) -> bool:
+        """True if the nearest of their sentences say the same in other words."""
+        logits = encoders.entail([(self._premise(sentence), english.as_said_by_the_user(sentence))])[0, :3]
+        return bool(softmax(logits)[1] >= _ENTAILED)
+
+    def _premise(self, sentence: str) -> str:
+        lines = [text[slice(*span)][:_LONGEST_LINE] for text in self.texts for span in sentences(text)]
+        wanted, asked, chosen = terms(sentence), terms(self.request), list[str]()
+        while lines and len(chosen) < _IN_A_PREMISE:
+            chosen.append(max(lines, key=lambda line: (len(wanted & terms(line)), len(asked & terms(line)))))
+            lines.remove(chosen[-1])
+            wanted -= terms(chosen[-1])
+            lines = [line for line in lines if (wanted | asked) & terms(line)]
+        return ". ".join(line.rstrip(".") for line in chosen) or "Hello."
+
+
+def allergens_in(sentence: str, encoders: Encoders) -> list[str]:
+    """What a sentence of a reply calls an allergy."""
+    own = english.as_said_by_the_user(sentence)
+    claims = tagger.read_one(own, encoders).claims if "allerg" in own.lower() else []
+    allergies = [claim for claim in claims if claim.attribute == "allergy" and claim.probability >= _A_CLAIM]
+    return [own[slice(*span)] for claim in allergies for span in claim.values]
+
+
+def speaks_as_the_user(sentence: str, encoders: Encoders) -> bool:
+    """True if the model opens by reading a memory back as its own, as in "My dog is called Rex"."""
+    if not english.mentions_self(sentence.split()[0]) or english.mentions_self(english.as_said_by_the_user(sentence)):
+        return False
+    tags = tagger.read_one(sentence, encoders)
+    openings = [each.span for each in tags.people if each.span]
+    openings += [each.span for each in tags.claims if each.probability >= _A_CLAIM and each.change == "states"]
+    return any(start <= len(sentence.split()[0]) + 1 for start, _ in openings)
+
+
+def _is_of_the_calendar(key: Key) -> bool:
+    return key.text.lower().removesuffix("s") in CALENDAR_WORDS and key.text != "may"
