@@ -41,7 +41,15 @@ def list_connections(app: Assistant, options: Namespace) -> None:
 def allow(app: Assistant, options: Namespace) -> None:
     kinds = options.categories.replace(",", " ").split() if options.categories is not None else USUAL_KINDS
     space_id = app.find_space(options.space).id if options.space else DEFAULT_SPACE
-    app.allow_app(options.name, space_id, kinds, writes=options.write, chats=options.chats, documents=options.documents)
+    app.allow_app(
+        options.name,
+        space_id,
+        kinds,
+        writes=options.write,
+        chats=options.chats,
+        documents=options.documents,
+        lists=options.lists,
+    )
     output.notice("An app that uses a cloud model sends what it reads to that cloud. Paste this into its settings:")
     output.notice(configs.snippet(options.name))
     list_connections(app, options)
@@ -122,6 +130,7 @@ def _app_json(app: Assistant, other: App, space: str) -> dict[str, Any]:
         "categories": sorted(other.kinds),
         "chats": bool(other.reads_chats),
         "documents": bool(other.reads_documents),
+        "lists": bool(other.reads_lists),
         "read": [{"kind": hit.kind, "id": hit.id, "at": output.iso(hit.at)} for hit in app.list_reads(other)],
     }
 
@@ -134,4 +143,6 @@ def _permission(other: App, space: str) -> str:
         reads.append("chats")
     if other.reads_documents:
         reads.append("documents")
+    if other.reads_lists:
+        reads.append("lists and the log")
     return f"{'reads and adds to' if other.writes else 'reads'} {space} ({', '.join(reads)})"

@@ -81,6 +81,8 @@ def _show(preview: Preview, ticked: set[int], as_json: bool) -> None:
         output.notice(f"Would keep: {text}")
     for text in preview.quotes:
         output.notice(f"Would blank, where it came up: {text}")
+    for text in preview.diary:
+        output.notice(f"Would erase from the log or a list: {text}")
     listed = []
     for position, passage in enumerate(preview.passages):
         output.notice(f"[{'x' if position in ticked else ' '}] {position + 1}  {_line(passage)}")

@@ -125,6 +125,7 @@ def tidy(app: Assistant, options: Namespace) -> None:
         "applied": options.yes,
         "chats": [chat.id for chat in expiring.chats],
         "facts": [fact.id for fact in expiring.facts],
+        "events": expiring.events,
     }
     output.result(options.json, value | asdict(reflection), *lines)
     if not options.yes:

@@ -6,10 +6,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from datetime import date
 from importlib.metadata import version
 
 from assistant.app import Assistant, Vault, find_keyring_bus
-from assistant.types import Hit, Locked, LooksSecret, explain
+from assistant.types import Hit, Locked, LooksSecret, explain, written_amount
 from ui.cli import output
 
 _IDLE_S = 120  # Then the store is closed, which frees the models' memory, and lets a restore go ahead.
@@ -53,6 +54,23 @@ def serve(options: Namespace) -> None:
         with opened() as app:
             app.propose_from_app(options.name, text)
         return "Noted. If it is new, it waits in Tuckaway's Review until the user keeps it."
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False), structured_output=False)
+    def read_lists() -> str:
+        """Read the open items of the user's lists, such as shopping and to-do. It needs a permission of its own."""
+        with opened() as app:
+            return (
+                "\n".join(f"- {item.list}: {item.text}" for item in app.read_lists_for_app(options.name)) or "No items."
+            )
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False), structured_output=False)
+    def read_log(first_day: date, last_day: date) -> str:
+        """Read what the user spent and did between two dates, oldest first. It needs a permission of its own."""
+        with opened() as app:
+            events = app.read_log_for_app(options.name, first_day, last_day)
+        return (
+            "\n".join(f"- {each.day}: {each.what} {written_amount(each)}".rstrip() for each in events) or "No events."
+        )
 
     try:
         server.run()

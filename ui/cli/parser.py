@@ -3,11 +3,12 @@
 import argparse
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ui.cli import access, connections, documents, erasing, manage, mcp_server, reminders, spaces, talk, transfer
+from ui.cli import access, connections, diary, documents, erasing, manage, mcp_server, reminders, spaces, talk, transfer
 
 _MAX_HITS = 1000
 _IN_A_SPACE = {
@@ -23,6 +24,10 @@ _IN_A_SPACE = {
     "secrets",
     "documents",
     "reminders",
+    "lists",
+    "log",
+    "today",
+    "calendars",
     "settings",
     "export",
 }
@@ -61,6 +66,7 @@ def build() -> argparse.ArgumentParser:
     _add_facts(commands)
     _add_documents(commands)
     _add_reminders(commands)
+    _add_diary(commands)
     _add_spaces(commands)
     _add_connections(commands)
     _add_upkeep(commands)
@@ -87,6 +93,15 @@ def _whole_number(limit: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def _date(text: str) -> date:
+    try:
+        if 1900 < (day := date.fromisoformat(text)).year < 2200:
+            return day
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a date such as 2026-03-14, between 1901 and 2199")
 
 
 _id = _whole_number(10**15)
@@ -180,6 +195,29 @@ def _add_reminders(commands: Any) -> None:
     _command(actions, "export", reminders.export, "write the open ones as a calendar").add_argument("file", type=Path)
 
 
+def _add_diary(commands: Any) -> None:
+    lists = _command(commands, "lists", diary.show_lists, "show or change lists")
+    lists.add_argument("words", nargs="*", metavar="WORD", help="NAME; add NAME TEXT…; or done, reopen or remove ID…")
+    lists.add_argument("--all", action="store_true", help="also the items that are done")
+    lists.add_argument("--due", type=_date, metavar="DATE", help="the day for the items that are added")
+    log = _command(commands, "log", diary.show_log, "list what was done and spent")
+    log.add_argument("--from", dest="first", type=_date, metavar="DATE")
+    log.add_argument("--to", dest="last", type=_date, metavar="DATE")
+    actions = log.add_subparsers(metavar="ACTION")
+    strike = _command(actions, "strike", diary.strike, "leave an event out of every total")
+    strike.add_argument("id", type=_id)
+    strike.add_argument("--undo", action="store_true", help="count it again")
+    _command(actions, "export", diary.export_log, "write the log as CSV").add_argument("file", type=Path)
+    _command(commands, "today", diary.show_day, "show what a day holds").add_argument("date", type=_date, nargs="?")
+    actions = _command(commands, "calendars", diary.list_calendars, "list, follow or drop calendars").add_subparsers(
+        metavar="ACTION"
+    )
+    _command(actions, "add", diary.add_calendar, "follow an .ics file or an address").add_argument("source")
+    remove = _command(actions, "remove", diary.remove_calendar, "stop following one, and erase its copy")
+    remove.add_argument("source")
+    remove.add_argument("--yes", action="store_true")
+
+
 def _add_spaces(commands: Any) -> None:
     actions = _command(commands, "spaces", spaces.list_spaces, "list, make or erase spaces").add_subparsers(
         metavar="ACTION"
@@ -204,6 +242,7 @@ def _add_connections(commands: Any) -> None:
         ("--write", "suggest facts"),
         ("--chats", "read your messages"),
         ("--documents", "read documents"),
+        ("--lists", "read your lists and your log"),
     ):
         allow.add_argument(flag, action="store_true", help=f"it may also {meaning}")
     _command(actions, "revoke", connections.revoke, "stop an app's use of memory").add_argument("name")

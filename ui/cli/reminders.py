@@ -4,14 +4,14 @@ import sys
 from argparse import Namespace
 
 from assistant.app import Assistant, Vault
-from assistant.types import Reminder, describe_time
+from assistant.types import Reminder, describe_next_times, describe_time, next_rings
 from ui.cli import output
 
 
 def list_reminders(app: Assistant, options: Namespace) -> None:
     reminders = app.list_reminders(with_done=options.all)
     output.result(
-        options.json, list(map(_as_json, reminders)), *map(_line, reminders) if reminders else ["No reminders."]
+        options.json, list(map(as_json, reminders)), *map(_line, reminders) if reminders else ["No reminders."]
     )
 
 
@@ -22,18 +22,21 @@ def add(app: Assistant, options: Namespace) -> None:
         if not (read := app.read_reminder_request(line, save=not options.dry_run)):
             output.result(options.json, None, "That asks for no reminder.")
             continue
-        reminder, question = read
-        output.result(options.json, _as_json(reminder), _line(reminder))
+        (first, question), *others = sorted(read, key=lambda each: each[0].due_at or 0)
+        value = as_json(first) | ({"also": [as_json(each) for each, _ in others]} if others else {})
+        output.result(
+            options.json, value, *(f"{_line(each)}. {describe_next_times(each)}".rstrip(". ") for each, _ in read)
+        )
         if question:
             output.notice(f"{question} It will not ring until it has a time.")
-        is_waiting |= bool(reminder.id and reminder.due_at)
+        is_waiting |= bool(first.id and first.due_at)
     if is_waiting:
         warn_if_nothing_will_ring()
 
 
 def done(app: Assistant, options: Namespace) -> None:
     reminder = app.close_reminder(options.id)
-    output.result(options.json, _as_json(reminder), _line(reminder))
+    output.result(options.json, as_json(reminder), _line(reminder))
 
 
 def export(app: Assistant, options: Namespace) -> None:
@@ -47,12 +50,13 @@ def warn_if_nothing_will_ring() -> None:
         output.notice("Nothing is running to ring it. Start `tuckaway`, or it will show late, at the next start.")
 
 
-def _as_json(reminder: Reminder) -> dict[str, object]:
+def as_json(reminder: Reminder) -> dict[str, object]:
     return {
         "id": reminder.id or None,
         "text": reminder.text,
         "due": output.iso(reminder.due_at) if reminder.due_at else None,
         "repeat": reminder.repeat,
+        "next": [output.iso(each) for each in next_rings(reminder, 3)],
         "done": bool(reminder.done),
     }
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
+from ui.window.tasks import Done, Queue
 from ui.window.theme import MARGIN
 from ui.window.translation import tr
 from ui.window.widgets import EnterBox, Part, button, column, field, label, row
@@ -44,6 +46,36 @@ class Dialog(QDialog):
         if inputs := [each for each in self.findChildren(QWidget) if isinstance(each, QLineEdit | QPlainTextEdit)]:
             inputs[0].setFocus()
         self.open()
+
+
+class SavingDialog(Dialog):
+    """It stays open until its work is done, so that a refusal loses nothing. `saving` makes that work."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        queue: Queue,
+        title: str,
+        *parts: Part,
+        saving: Callable[[], Callable[[], Any]],
+        saved: Done = lambda _: None,
+    ) -> None:
+        self._queue, self._saving, self._saved, self._error = queue, saving, saved, label(role="error")
+        self._error.hide()
+        super().__init__(parent, title, *parts, self._error, verb=tr("Save"))
+
+    def accept(self) -> None:
+        self.confirm.setEnabled(False)
+        self._queue.run(self, self._saving(), self._close, self._show_refusal)
+
+    def _close(self, result: object) -> None:
+        self._saved(result)
+        super().accept()
+
+    def _show_refusal(self, reason: str) -> None:
+        self._error.setText(reason)
+        self._error.show()
+        self.confirm.setEnabled(True)
 
 
 def confirm(

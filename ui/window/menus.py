@@ -58,6 +58,8 @@ def fill(bar: QMenuBar, workspace: Workspace, quit_: Callable[[], None]) -> None
             (tr("&Documents"), "Ctrl+4", partial(workspace.show_page, "documents")),
             (tr("R&eminders"), "Ctrl+5", partial(workspace.show_page, "reminders")),
             (tr("C&onnections"), "Ctrl+6", partial(workspace.show_page, "connections")),
+            (tr("&Today"), "Ctrl+7", partial(workspace.show_page, "today")),
+            (tr("L&ists"), "Ctrl+8", partial(workspace.show_page, "lists")),
             (tr("&Settings"), "Ctrl+,", partial(workspace.show_page, "settings")),
             None,
             (tr("&Find a chat"), "Ctrl+F", workspace.find_chat),

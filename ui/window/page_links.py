@@ -11,6 +11,8 @@ from ui.window.widgets import button
 
 def page_links(session: Session, role: str) -> dict[str, QPushButton]:
     pages = (
+        ("today", tr("Today"), "sun"),
+        ("lists", tr("Lists"), "check-square-offset"),
         ("memory", tr("Memory"), "brain"),
         ("documents", tr("Documents"), "files"),
         ("reminders", tr("Reminders"), "bell"),

@@ -9,7 +9,7 @@ from string import Template
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 GAP = 8
 MARGIN = 20
@@ -113,6 +113,8 @@ class Theme(QObject):
         for widget in self._application.allWidgets():
             if isinstance(widget, QAbstractButton) and widget.property("icon_name"):
                 set_icon(widget, widget.property("icon_name"))
+            elif isinstance(widget, QLabel) and widget.property("icon_name"):
+                set_picture(widget, widget.property("icon_name"), widget.property("icon_size"))
         self.changed.emit()
 
 
@@ -142,6 +144,13 @@ def set_icon(button: QAbstractButton, name: str) -> None:
     button.setProperty("icon_name", name)
     filled = button.property("role") in ("primary", "round")
     button.setIcon(icon(name, theme().colours.on_accent if filled else None))
+
+
+def set_picture(label: QLabel, name: str, size: int) -> None:
+    """An icon that is drawn again when the theme changes."""
+    label.setProperty("icon_name", name)
+    label.setProperty("icon_size", size)
+    label.setPixmap(icon(name).pixmap(size, size))
 
 
 def app_icon() -> QIcon:

@@ -102,6 +102,10 @@ def export_reminders(parent: QWidget, session: Session) -> None:
     _export(parent, session, tr("Export your reminders"), "reminders.ics", session.app.export_reminders)
 
 
+def export_log(parent: QWidget, session: Session) -> None:
+    _export(parent, session, tr("Export your log"), "log.csv", session.app.export_log)
+
+
 def back_up(parent: QWidget, session: Session) -> None:
     text = tr("The backup is encrypted. Your current recovery code opens it on any computer, so keep that code.")
     name = f"backup-{date.today()}.tuckaway"

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from assistant.types import day_of, long_date, moment_of
-from ui.window.theme import GAP, LINE_WIDTH, MARGIN, icon, set_icon, theme
+from ui.window.theme import GAP, LINE_WIDTH, MARGIN, icon, set_icon, set_picture, theme
 from ui.window.translation import tr
 
 Part = QWidget | QLayout | int | None  # An int is a space; None is a stretch.
@@ -52,7 +52,7 @@ def without_mnemonics(text: str) -> str:
 
 def icon_label(name: str, size: int = 16) -> QLabel:
     widget = label(wrap=False)
-    widget.setPixmap(icon(name).pixmap(size, size))
+    set_picture(widget, name, size)
     return widget
 
 

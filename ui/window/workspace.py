@@ -14,6 +14,9 @@ from ui.window.chat.page import ChatPage
 from ui.window.chat.quick import QuickBox
 from ui.window.chat.turns import Conversation
 from ui.window.connections.page import ConnectionsPage
+from ui.window.diary import calendars
+from ui.window.diary.lists import ListsPage
+from ui.window.diary.today import TodayPage
 from ui.window.documents import adding
 from ui.window.documents.page import DocumentsPage
 from ui.window.memory.erase import confirm_expiry
@@ -93,6 +96,7 @@ class Workspace(QFrame):
         )
         session.app.start_upkeep()
         session.do(session.app.lend_models)
+        calendars.keep_fresh(self, session)
 
     def show_page(self, name: str) -> None:
         if name == "imported":
@@ -100,6 +104,8 @@ class Workspace(QFrame):
             return
         if name not in self._pages:
             makers: dict[str, Callable[[], QWidget]] = {
+                "today": lambda: TodayPage(self.session),
+                "lists": lambda: ListsPage(self.session),
                 "memory": lambda: MemoryPage(self.session),
                 "documents": lambda: DocumentsPage(self.session),
                 "reminders": lambda: RemindersPage(self.session),

@@ -13,6 +13,7 @@ from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
 from assistant.security import keys
 from assistant.settings import SETTINGS
+from tests.assistant.diary.test_calendars import calendar
 from tests.assistant.documents.files import pdf, write
 from tests.chat_server import IN_THE_CLOUD, serving
 from ui.cli import parser
@@ -185,7 +186,7 @@ def test_reminders_and_spaces(cli, monkeypatch, capsys):
         "chats", "--space", "x", fails=True
     )
     reminder = cli("reminders", "add", "Remind me to file it every Friday at 4pm", "--space", "Work")
-    assert set(reminder) == {"id", "text", "due", "repeat", "done"} and "T16:00:00" in reminder["due"]
+    assert set(reminder) == {"id", "text", "due", "repeat", "done", "next"} and "T16:00:00" in reminder["due"]
     assert cli("reminders") == [] and cli("reminders", "--space", "Work") == [reminder]
     assert cli("reminders", "done", reminder["id"])["done"] and cli("reminders", "--space", "Work") == []
     monkeypatch.setattr(sys, "stdin", io.StringIO("Wake me at six\r\n\nRemind me how to spell it\n"))
@@ -219,3 +220,22 @@ def test_a_store_that_a_restore_replaced_is_named_until_it_is_deleted(cli, tmp_p
     assert cli("facts", "forget", fact["id"], "--yes")["left"] == [{"kind": "replaced store", "text": folder}]
     cli("replaced", "--delete")
     assert not cli("replaced") and not Path(folder).exists()
+
+
+def test_lists_today_and_calendars(cli, tmp_path):
+    (shopping,) = cli("lists", "add", "shopping", "limes", "rice", "--due", "2031-03-04")
+    limes, rice = shopping["items"]
+    assert cli("lists", "done", limes["id"]) == cli("lists") == [{"name": "shopping", "items": [rice]}]
+    assert [each["done"] for each in cli("lists", "Shopping", "--all")[0]["items"]] == [True, False]
+    assert "no item 99" in cli("lists", "done", 99, fails=True) and cli("log") == []
+    path = tmp_path / "a.ics"
+    path.write_text(calendar("UID:1\nSUMMARY:Fair\nDTSTART:20310304T090000\nDTEND:20310304T100000"), "utf-8")
+    assert cli("calendars", "add", path) == [{"source": str(path), "status": "ready", "reason": None}]
+    day = cli("today", "2031-03-04")
+    assert [(each["title"], each["start"][:16], each["all_day"]) for each in day["events"]] == [
+        ("Fair", "2031-03-04T09:00", False)
+    ]
+    assert [each["text"] for each in day["tasks"]] == ["rice"] and day["reminders"] == []
+    cli("spaces", "add", "Work")
+    assert cli("lists", "--space", "Work") == cli("calendars", "--space", "Work") == []
+    assert "--yes" in cli("calendars", "remove", path, fails=True) and cli("calendars", "remove", path, "--yes") == []

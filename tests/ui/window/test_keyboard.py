@@ -81,6 +81,8 @@ def test_every_page_view_and_dialog(lived_in):
         "Ctrl+4": ([], []),
         "Ctrl+5": ([], ["New reminder"]),
         "Ctrl+6": ([], []),
+        "Ctrl+7": ([], ["Follow an address…"]),
+        "Ctrl+8": ([], ["New list"]),
         "Ctrl+,": (["Memory", "Model", "Appearance", "Privacy"], ["Set passphrase…"]),
     }
     for shortcut, (tabs, dialogs) in places.items():

@@ -1,9 +1,11 @@
 """The card, warnings, replaced sentences and held-back secrets, as they show in the window."""
 
+from collections import defaultdict
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget
 
-from assistant.classifiers import sourcing
+from assistant.classifiers import tagger
 from tests.support import say
 from ui.window.settings.held_back import show_held_back
 
@@ -15,7 +17,7 @@ def test_a_warning_shows_under_the_reply(user):
 
 
 def test_a_sentence_with_no_source_is_replaced(user, model, monkeypatch):
-    monkeypatch.setattr(sourcing, "probability", lambda *_: 1)
+    monkeypatch.setattr(tagger, "read_reply", lambda *_: (defaultdict(float, life=1), [(14, 19)]))
     model.become_capable()
     model.reply = lambda _: "Your car is a Honda."
     user.send("What is my car?")

@@ -229,8 +229,9 @@ def test_review_timeline_and_map(user, qtbot):
     user.click("Remember")
     user.see("Nothing to review")
     user.click("Timeline")
+    user.click("Messages")
     user.fill("Search everything that was said", "kayak")
-    user.wait(lambda: [item.text for item in views["Timeline"].list.items[1:]] == ["kayaks?"])
+    user.wait(lambda: [item.text for item in views["Timeline"].messages.list.items[1:]] == ["kayaks?"])
     user.click("Map")
     user.see("of 1,001 links")
     assert sum(hasattr(item, "name") for item in views["Map"].canvas.scene().items()) <= 1 + map_view.NEAR * (
@@ -284,6 +285,7 @@ def test_the_command_line_runs_beside_the_window_and_a_second_launch_only_rings(
 
 def test_background_work_is_told_only_while_it_runs_and_never_counted(user):
     sidebar, idle = user.workspace.sidebar, replace(user.app.read_status(), loading=False, reading=None)
+    user.wait(sidebar.isVisible)
     sidebar.show_status(idle)
     assert "Catching up" not in user.text()
     sidebar.show_status(replace(idle, waiting=41))

@@ -13,6 +13,7 @@ from ui.window.chat.fold import Fold
 from ui.window.chat.hover import HoverArea
 from ui.window.chat.memory_notes import learned_notes, remember_button
 from ui.window.chat.text_views import MarkdownView, TextView
+from ui.window.diary.events import counted_rows, diary_notes
 from ui.window.documents.viewer import open_passage
 from ui.window.memory.forgetting import hide_secret
 from ui.window.reminders.notes import deed_note
@@ -86,6 +87,7 @@ def _user(view: HoverArea, session: Session, placed: Placed, handlers: Handlers)
         tools.append(button(tr("Answer this"), handlers.retry, "icon", "arrow-clockwise"))
     notes = learned_notes(view, session, entry.learned)
     notes += [deed_note(view, session, deed) for deed in entry.deeds]
+    notes += diary_notes(view, session, entry)
     last_line: list[Part] = []
     if MASK.search(text):
         held = tr("Held back, in case it is a secret.")
@@ -127,7 +129,9 @@ def _reply(view: QWidget, session: Session, entry: Entry, retry: list[QPushButto
     tools: list[Part] = [_copy(text), *retry]
     if (message.chat_id or 0) > 0:
         tools += [_thumb(view, session, message, good=True), _thumb(view, session, message, good=False)]
-    if used := [hit for hit in entry.used if not hit.file]:
+    if entry.events:
+        parts.append(counted_rows(view, session, entry.events, *tools))
+    elif used := [hit for hit in entry.used if not hit.file]:
         title = tr("Used 1 memory") if len(used) == 1 else tr("Used {count} memories", count=len(used))
         parts.append(Fold(title, lambda: [_source(session, hit) for hit in used[:50]], *tools))
     else:

@@ -141,7 +141,7 @@ class ChatPage(QWidget):
         self.transcript.wants_latest.connect(lambda: self.open_conversation(self._conversation))
         self.transcript.taken_back.connect(lambda turn: self.turns.take_back([turn]))
         # "status" follows each message that has been learned from, even if it taught nothing.
-        self._session.watch(self, ("chats", "messages", "facts", "reminders", "status"), self.refresh)
+        self._session.watch(self, ("chats", "messages", "facts", "reminders", "diary", "status"), self.refresh)
         theme().changed.connect(self._restyle)
 
     def _switch_to(self, conversation: Conversation, carried: str = "") -> None:

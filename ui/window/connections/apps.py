@@ -29,6 +29,7 @@ def app_card(parent: QWidget, session: Session, other: App) -> QWidget:
         counted(len(other.kinds), "kind") and tr("{kinds} of fact", kinds=counted(len(other.kinds), "kind")),
     ]
     parts += [tr("chats") if other.reads_chats else "", tr("documents") if other.reads_documents else ""]
+    parts.append(tr("lists and the log") if other.reads_lists else "")
     parts.append(tr("may add to Review") if other.writes else tr("read only"))
     reads = partial(
         session.quick.run, parent, partial(session.app.list_reads, other), partial(_show_reads, parent, other)
@@ -56,14 +57,20 @@ def allow(parent: QWidget, session: Session, old: App | None = None) -> None:
     kinds = {kind: _tick(text, kind in (old.kinds if old else USUAL_KINDS)) for kind, text in CATEGORY_NAMES.items()}
     chats = _tick(tr("Your messages in chats"), bool(old and old.reads_chats))
     documents = _tick(tr("Documents"), bool(old and old.reads_documents))
+    lists = _tick(tr("Lists and the log"), bool(old and old.reads_lists))
     writes = _tick(tr("It may suggest facts, which wait in Review"), bool(old and old.writes))
     grid = QGridLayout()
-    for position, box in enumerate([*kinds.values(), chats, documents]):
+    for position, box in enumerate([*kinds.values(), chats, documents, lists]):
         grid.addWidget(box, *divmod(position, 2))
 
     def save() -> None:
         typed, chosen = name.text().strip(), [kind for kind, box in kinds.items() if box.isChecked()]
-        extras = {"writes": writes.isChecked(), "chats": chats.isChecked(), "documents": documents.isChecked()}
+        extras = {
+            "writes": writes.isChecked(),
+            "chats": chats.isChecked(),
+            "documents": documents.isChecked(),
+            "lists": lists.isChecked(),
+        }
         work = partial(session.app.allow_app, typed, space.currentData(), chosen, **extras)
         session.quick.run(parent, work, lambda _: None if old else show_snippet(parent, typed))
 

@@ -29,7 +29,7 @@ def confirm_expiry(parent: QWidget, expiring: Expiring, action: Callable[[], obj
         tr("Facts"), [fact.text for fact in expiring.facts]
     )
     text = label(
-        tr("This cannot be undone. Facts learned from these chats stay.")
+        tr("This cannot be undone. Facts, lists and events from these chats stay.")
         if expiring.chats
         else tr("This cannot be undone."),
         "muted",

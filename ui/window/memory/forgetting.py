@@ -28,6 +28,8 @@ _KINDS = {
     "draft": tr("A draft"),
     "document": tr("A document"),
     "reminder": tr("A reminder"),
+    "event": tr("An entry in your log"),
+    "list": tr("A list"),
     "space": tr("A space's name"),
     "instructions": tr("Your custom instructions"),
 }
@@ -73,7 +75,7 @@ def _confirm(window: QWidget, session: Session, wish: Wish, preview: Preview) ->
     if wish.documents or wish.folders:
         _confirm_removal(window, session, preview)
         return
-    if not preview.facts and not preview.passages and not preview.held:
+    if not preview.facts and not preview.passages and not preview.held and not preview.diary:
         if wish.exact:
             session.tell(tr("Tuckaway has not stored that."))
         else:
@@ -89,12 +91,13 @@ def _confirm(window: QWidget, session: Session, wish: Wish, preview: Preview) ->
 
     going = list(dict.fromkeys([*preview.facts, *preview.earlier_versions, *preview.quotes]))
     asked = section(tr("This goes"), going + [tr("Its held-back copy")] * bool(preview.held))
+    asked += section(tr("These leave your log and your lists"), preview.diary)
     if len(wish.facts) == 1 and not preview.kept:
         asked.append(row(button(tr("Forget only a part…"), only_a_part, "link"), None))
     count = len(preview.facts)
     title = tr("Forget {count:,} facts?", count=count) if count > 1 else tr("Forget this?")
     done = tr("Forgot {counted}.", counted=counted(count, "fact")) if wish.facts else tr("Erased.")
-    dialog = _ask(window, session, preview, title if count or wish.exact else tr("Erase its copies too?"), asked, done)
+    dialog = _ask(window, session, preview, title if count or wish.exact else tr("Erase these too?"), asked, done)
 
 
 def _confirm_removal(window: QWidget, session: Session, preview: Preview) -> None:

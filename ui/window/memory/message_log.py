@@ -30,7 +30,7 @@ _ROLES = {
 }
 
 
-class TimelineView(QWidget):
+class MessagesView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._limit = session, _PAGE
@@ -42,7 +42,7 @@ class TimelineView(QWidget):
             Choices(tr("Mood"), _MOODS),
             Choices(tr("Outcome"), _OUTCOMES),
         )
-        self.list = RowList(tr("Timeline"), _describe)
+        self.list = RowList(tr("Messages"), _describe)
         self._body = QStackedWidget()
         self._body.addWidget(self.list)
         self._body.addWidget(

@@ -34,6 +34,7 @@ class SettingsPage(QWidget):
                 *self._group(tr("Learning"), "learning."),
                 *self._group(tr("Fading"), "decay.", self.plot),
                 *self._group(tr("Keeping"), "retention."),
+                *self._group(tr("Totals"), "diary."),
                 *self._group(tr("Short-term memory"), "window."),
             ],
             tr("Model"): [

@@ -1,0 +1,1 @@
+"""Lists, the day, and the log of events."""
