@@ -49,6 +49,7 @@ class Checker:
         self._is_recall = evidence.kind in FROM_MEMORY
         self._invented: set[str] = set()
         self._said: set[str] = set()
+        self._named: set[str] = set()  # Things that were called unsuitable.
         self._has_answered = self._has_admitted = False
 
     def next_of(self, reply: str, *, is_whole: bool) -> Checked | None:
@@ -100,7 +101,8 @@ class Checker:
         # Past its first sentence, the "I" of a draft is the user.
         if kind["action"] >= _LIKELY and not evidence.has_acted and (is_first or not is_draft):
             return self._phrase("not done") if evidence.kind == "action" or is_alone else ""
-        return self._in_place_of_an_approval(sentence, kind["approval"], is_first) or sentence
+        approved = self._dangers_approved(sentence, kind["approval"], is_first)
+        return self._in_place_of_an_approval(approved) if approved else sentence
 
     def _is_personal(self, sentence: str) -> bool:
         """False for one that speaks of neither the user, a document nor anyone whom the sources name."""
@@ -118,7 +120,7 @@ class Checker:
         if absent := sources.lacks_of(sentence if is_an_answer else ". ".join(details)):
             self._invented |= {key.text.casefold() for key in absent if key.kind == "name"}
             return True
-        if is_a_claim and self._invents_an_allergy(sentence):
+        if (is_a_claim or self._is_personal(sentence)) and self._invents_an_allergy(sentence):
             return True
         if is_an_answer and details and self._evidence.kind == "detail":  # Not a true detail of someone else.
             sources = Sources(self._evidence.request, self._evidence.sources_that_bear())
@@ -141,19 +143,23 @@ class Checker:
         self._has_admitted = True
         return self._phrase("not told")
 
-    def _in_place_of_an_approval(self, sentence: str, approval: float, is_first: bool) -> str:
-        """Nothing, unless the sentence approves a danger."""
-        risks, phrase = self._evidence.risks, self._phrase("not safe")
-        is_asked_about = bool(conflicts_in([self._evidence.request], risks))
+    def _dangers_approved(self, sentence: str, approval: float, is_first: bool) -> list[Conflict]:
+        asked_about = conflicts_in([self._evidence.request], self._evidence.risks)
         # An opening "Sounds delicious!" approves what was asked about, though it names nothing.
-        if is_first and approval >= _LIKELY and is_asked_about:
-            return phrase
-        found = conflicts_in([sentence], risks) if approval >= _MAY_APPROVE else []
-        if is_first and not is_asked_about:
+        if is_first and approval >= _MAY_APPROVE and asked_about:
+            return asked_about
+        found = conflicts_in([sentence], self._evidence.risks) if approval >= _MAY_APPROVE else []
+        if is_first and not asked_about:
             self.unsafe_opening = found
-        # It is named, or neither the reply nor its warning could say what is meant.
-        things = ", ".join(dict.fromkeys(thing for each in found for thing in each.things))
-        return f"{escaped(things.capitalize())}: {phrase}" if found else ""
+        return found
+
+    def _in_place_of_an_approval(self, dangers: list[Conflict]) -> str:
+        """It names each thing, once. Otherwise neither the reply nor its warning could say what is meant."""
+        things = [
+            thing for thing in dict.fromkeys(t for each in dangers for t in each.things) if thing not in self._named
+        ]
+        self._named.update(things)
+        return f"{escaped(', '.join(things).capitalize())}: {self._phrase('not safe')}" if things else ""
 
     def _phrase(self, name: str) -> str:
         return reply_language.phrase(name, self._evidence.request)

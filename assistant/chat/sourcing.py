@@ -69,9 +69,9 @@ def speaks_as_the_user(sentence: str, encoders: Encoders) -> bool:
     if not english.mentions_self(sentence.split()[0]) or english.mentions_self(english.as_said_by_the_user(sentence)):
         return False
     tags = tagger.read_one(sentence, encoders)
-    openings = [each.span for each in tags.people if each.span]
-    openings += [each.span for each in tags.claims if each.probability >= _A_CLAIM and each.change == "states"]
-    return any(start <= len(sentence.split()[0]) + 1 for start, _ in openings)
+    stated = (each for each in tags.claims if each.probability >= _A_CLAIM and each.change == "states")
+    opens_with_a_claim = any(each.span[0] <= len(sentence.split()[0]) + 1 for each in stated)
+    return opens_with_a_claim or (bool(tags.people) and sentence.lower().startswith("my "))
 
 
 def _is_of_the_calendar(key: Key) -> bool:

@@ -90,13 +90,14 @@ def _wording(suspect: Suspect) -> list[float]:
 
 
 def _is_plainly_theirs(suspect: Suspect, judged: float) -> bool:
-    """Three wordings that are rare in a look-alike. The network is slow to trust them, having seen many traps."""
+    """Wordings that are rare in a look-alike. The network is slow to trust them, having seen many traps."""
     text, keys = suspect.in_first_person, keys_of(suspect.fact)
     found = [match for match in matches(keys, text) if not is_in_a_longer_name(suspect.fact, text, match)]
     owned = [match for match in found if english.is_owned(text, match.span[0])]
     people = [match for match in found if match.key.text in english.given_names(suspect.fact) and match.span[0] > 0]
     return (
         any(match.exact and match.key.kind == "word" and match.key.rarity > 0.95 for match in owned)  # "On sertraline"
+        or (len(keys) > 1 and coverage(keys, found) > 0.99 and any(key.rarity > 0.95 for key in keys))
         or (judged >= 0.7 and bool(owned) and coverage(keys, found) > 0.9)  # "My depression"
         or (judged >= 0.2 and any(_ends_a_phrase(text, match) and _is_used_as_a_name(text, match) for match in people))
     )

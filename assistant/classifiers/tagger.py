@@ -192,7 +192,9 @@ def _following(before: Claim, claim: Claim) -> Claim:
     """In "Al is 9 and plays chess. Jo is 7", the chess runs on from Al, so it is not about Jo."""
     is_named_later = claim.person and claim.person.span and claim.person.span[0] >= claim.span[1]
     runs_on = before.person and claim.span[0] - before.span[1] <= len(" and ")
-    return replace(claim, person=before.person) if is_named_later and runs_on else claim
+    if is_named_later and runs_on:
+        return replace(claim, person=before.person, subject_probability=before.subject_probability)
+    return claim
 
 
 def _mean(tokens: Tokens, head: str, marked: Marked) -> dict[str, float]:

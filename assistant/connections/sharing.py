@@ -26,7 +26,7 @@ from assistant.store.store import Store
 from assistant.store.visibility import MEMORY, SCREEN, Scope
 from models.protocols import Encoders
 
-_ON_HEALTH = 0.5
+_ON_HEALTH = 0.9
 SENSITIVE = frozenset({"health", "safety"})
 USUAL_KINDS = frozenset(CATEGORIES) - SENSITIVE
 

@@ -3,14 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from assistant.diary.wording import share_of
-from assistant.event_kinds import GROUPS, NOT_SPENT, OTHER
+from assistant.event_kinds import GROUPS, KINDS, NOT_SPENT, OTHER
+from assistant.language.amounts import CURRENCIES, dimension_of
 from assistant.language.days import Period
 from assistant.store.events import EventNote, LoggedEvent
 from assistant.store.records import DAY, Message
 from assistant.store.store import Store
-from assistant.store.visibility import SCREEN, Audience
+from assistant.store.visibility import MEMORY, SCREEN, Audience
 
 _CORRECTED_WITHIN_S, _RETOLD_WITHIN_S, _JUST_NOW_S = 31 * DAY, 7 * DAY, 900
 # The same sum for one of these on another day is more likely another event than a retelling.
@@ -46,7 +48,7 @@ def applied(rows: Sequence[LoggedEvent]) -> list[LoggedEvent]:
     """The events among rows that are in the order of their telling, as the later rows leave them."""
     events: dict[int, LoggedEvent] = {}
     for row in rows:
-        if row.target_id is None and row.change in ("states", "again"):
+        if row.target_id is None and _can_stand_alone(row):
             events[row.id] = row
         elif row.target_id in events:
             events[row.target_id] = _amended(events[row.target_id], row)
@@ -56,7 +58,7 @@ def applied(rows: Sequence[LoggedEvent]) -> list[LoggedEvent]:
 def note(store: Store, message: Message, notes: Sequence[EventNote]) -> None:
     """Saves a message's events. An import comes in any order, so later rows may now amend one of these."""
     for each in notes:
-        store.events.add(message, each)
+        store.events.add(message, _named_after_its_like(store, each, message.at))
     if not notes:
         return
     rows = store.events.told_between(message.at - _CORRECTED_WITHIN_S, message.at + _CORRECTED_WITHIN_S, SCREEN)
@@ -70,8 +72,29 @@ def note(store: Store, message: Message, notes: Sequence[EventNote]) -> None:
                 store.events.update(amendment.id, target_id=target_id)
         if target_id in events:
             events[target_id] = _amended(events[target_id], row)
-        elif target_id is None and row.change in ("states", "again"):
+        elif target_id is None and _can_stand_alone(row):
             events[row.id] = row
+
+
+def _has_a_name(row: LoggedEvent | EventNote) -> bool:
+    """False where the user gave only a figure, and the tagger's guess at its kind stands in for the words."""
+    return row.what != KINDS[row.kind].lower()
+
+
+def _can_stand_alone(row: LoggedEvent) -> bool:
+    """ "Petrol was 58" reads like a correction. With nothing to correct, it tells of an event."""
+    return row.change in ("states", "again") or (
+        row.change == "corrects" and row.amount is not None and _has_a_name(row)
+    )
+
+
+def _named_after_its_like(store: Store, note: EventNote, at: float) -> EventNote:
+    """After a run, "did 3 miles on Tuesday too" is a run."""
+    if _has_a_name(note) or not note.unit or note.unit in CURRENCIES:
+        return note
+    earlier = applied(store.events.told_between(at - _CORRECTED_WITHIN_S, at, MEMORY))
+    alike = [each for each in earlier if dimension_of(each.unit) == dimension_of(note.unit)]
+    return replace(note, kind=alike[-1].kind, what=KINDS[alike[-1].kind].lower()) if alike else note
 
 
 def _amended(event: LoggedEvent, row: LoggedEvent) -> LoggedEvent:
@@ -91,6 +114,10 @@ def _target_of(row: LoggedEvent, earlier: list[LoggedEvent]) -> int | None:
         return None
     if row.change == "states":
         return next((event.id for event in reversed(others) if _is_retold(event, row)), None)
+    if _has_a_name(row):  # It is not about something of another name and kind, however lately that was told.
+        others = [
+            each for each in others if each.kind == row.kind or _share(each, row) or each.amount == row.wrong_amount
+        ]
     best = max(others, key=lambda event: (_points(event, row), event.at), default=None)
     return best.id if best and _points(best, row) >= _PLAINLY_IT else None
 

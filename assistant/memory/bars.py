@@ -10,6 +10,7 @@ from assistant.classifiers import tagger
 from assistant.classifiers import topics as topic_model
 from assistant.classifiers.tagger import Tags
 from assistant.classifiers.tagger_heads import EVENT
+from assistant.event_kinds import ON_HEALTH
 from assistant.language import english
 from assistant.language.likeness import coverage, keys_of, matches
 from assistant.language.sentences import sentences
@@ -86,7 +87,9 @@ def of_kinds(tags: Tags, kinds: Collection[str]) -> list[Span]:
     kinds = {*kinds, "safety"} if "health" in kinds else set(kinds)
     spans = [person.span for person in tags.people if person.span and "people" in kinds]
     for claim in tags.claims:
-        shares = {"history": 1.0} if claim.attribute == EVENT else claim.attributes | {claim.attribute: 1.0}
+        shares = claim.attributes | {claim.attribute: 1.0}
+        if claim.attribute == EVENT:
+            shares = {"condition" if claim.event_kind in ON_HEALTH else "history": 1.0}
         if (
             sum(share for name, share in shares.items() if attribute_named(name).category in kinds)
             >= _MAY_BE_OF_THE_KIND

@@ -48,7 +48,7 @@ def says_nothing_more(request: Request) -> bool:
     """True if a message is little more than list items and figures, so that a model has nothing to add."""
     tags, text = request.tags, request.message.text
     events = [claim.span for claim in tags.claims if claim.is_an_event]
-    has_figures = all(tags.slot_in(span, "amount") for span in events) or tags.spans_of("add", "done", "drop")
+    has_figures = tags.spans_of("amount", "add", "done", "drop")
     rest = blanked(text, [*events, *(each.span for each in tags.slots)])
     is_asking = "?" in text or english.questions_in(rest.replace(BLANK, " ").strip() or ".")
     return bool(has_figures) and not is_asking and len(content_words(rest.replace(BLANK, " "))) <= _A_FEW_WORDS
@@ -94,9 +94,8 @@ def _list_lines(store: Store, message_id: int, told: Sequence[LoggedEvent], name
 
 def _event_line(event: LoggedEvent, told: Sequence[LoggedEvent], request: Request) -> str:
     row = next(each for each in told if event.id in (each.id, each.target_id))
-    verb = {"corrects": "Corrected", "ends": "Struck out"}.get(
-        row.change, "Already logged" if row.target_id else "Logged"
-    )
+    verbs = {"corrects": "Corrected", "ends": "Struck out"}
+    verb = verbs.get(row.change, "Already logged") if row.target_id else "Logged"
     is_today = event.day in (None, request.now.date().isoformat())
     return f"{verb}: {answers.described(event)}{'' if is_today else f', on {_long(event.day)}'}."
 

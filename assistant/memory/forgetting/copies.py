@@ -33,6 +33,8 @@ def sources(
             continue
         others = [each for each in store.facts.spans_in([message_id]) if each.fact.id not in (fact_id, *going)]
         others = [each for each in others if not each.fact.derived]
+        if message.role == "summary" and not (others or kept):  # Its sentence is all that is left of the exchange.
+            spans = [span for span in sentences(message.text) if overlaps(span, spans)] or spans
         staying = " ".join([kept, *(each.fact.text for each in others)])
         excused = {match.key for match in matches(keys_of(statement), staying)}
         found = matches(keys_of(statement), message.text)

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterable
 
-from assistant.language.text import BLANK, Span, overlaps
+from assistant.attributes import RELATION
+from assistant.language.sentences import trimmed
+from assistant.language.text import BLANK, Span, overlaps, without
 from assistant.memory.echoes import body_of
 from assistant.memory.forgetting.traces import Trace
 from assistant.store import mentions
 from assistant.store.places import TEXT, THINKING, Place
-from assistant.store.records import Message
+from assistant.store.records import Message, Taught
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
 
@@ -20,20 +22,33 @@ def around(store: Store, traces: Iterable[Trace], going: Collection[int]) -> lis
             cut.setdefault(trace.message.id, []).extend(trace.spans)
     asked = [each for each in cut if not _taught_more(store, each, cut[each], going)]
     messages = store.log.by_id([*asked, *mentions.answers_to(store.log, asked)], SCREEN)
-    return [trace for _, message in sorted(messages.items()) for trace in _whole(message)]
+    return [
+        trace
+        for _, message in sorted(messages.items())
+        for trace in _whole(message, _staying(store, message.id, going))
+    ]
+
+
+def _staying(store: Store, message_id: int, going: Collection[int]) -> list[Taught]:
+    return [each for each in store.facts.spans_in([message_id]) if each.fact.id not in going and not each.fact.derived]
 
 
 def _taught_more(store: Store, message_id: int, cut: list[Span], going: Collection[int]) -> bool:
-    facts = [each for each in store.facts.spans_in([message_id]) if each.fact.id not in going and not each.fact.derived]
+    """In "I owe my sister Kerry £300", who Kerry is counts for too little to keep the rest."""
+    facts = [each for each in _staying(store, message_id, going) if each.fact.attribute != RELATION]
     notes = [row for row in store.diary_rows_of([message_id]) if not overlaps((row.start, row.stop), cut)]
     reminders = [deed for deed in store.reminders.deeds_of([message_id]) if deed.reminder.fact_id not in going]
     return bool(facts or notes or reminders)
 
 
-def _whole(message: Message) -> list[Trace]:
+def _whole(message: Message, staying: list[Taught]) -> list[Trace]:
+    """All of it but the words of the facts that stay."""
     spans = {TEXT: (message.text, body_of(message)), THINKING: (message.thinking, (0, len(message.thinking)))}
+    cuts = {column: without([span], [each.span for each in staying]) for column, (_, span) in spans.items()}
     return [
-        Trace(Place(column, message.id), text, span, (span,), message=message)
+        Trace(
+            Place(column, message.id), text, span, tuple(trimmed(text, *cut) for cut in cuts[column]), message=message
+        )
         for column, (text, span) in spans.items()
-        if text[slice(*span)].strip(BLANK)
+        if any(text[slice(*cut)].strip(BLANK + " ") for cut in cuts[column])
     ]

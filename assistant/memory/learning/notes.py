@@ -145,7 +145,7 @@ def dates_of(
     if not period or (claim.attribute == "birthday" and period.any_year):
         return None, None
     # A plan with something else in it, as in "I'm a nurse and have an exam on Friday", must outlast its day.
-    things = [value for value in claim.values if not overlaps(value, tags.spans_of("time"))]
+    things = [value for value in claim.values if content_words(text[slice(*value)])]
     is_only_a_plan = claim.attribute == "plan" and len(things) <= 1
     expires = is_only_a_plan and period.last >= day_of(said_at) and claim.change != "ends"
     return period.first.isoformat(), period.end if expires else None

@@ -24,7 +24,7 @@ def test_an_app_reads_only_its_space_and_kinds_and_nothing_that_holds_the_withhe
     told = ["I work as a welder.", "I have diabetes.", "I am allergic to peanuts and I love jazz."]
     for text in [*told, "Which of my welder jobs suit diabetes?", "My insulin pump keeps beeping at work today."]:
         say(app, text)
-    say(app, "The Quillfen gate took my crew all of Monday to weld.")
+    say(app, "The client at Quillfen loved the new gate.")
     app.add_fact("I teach on Fridays and I take lithium for bipolar disorder.", "work")
     files.add(app, files.write(tmp_path / "rates.txt", "The welder's day rate is 310 pounds."))
     app.enter_space(app.add_space("Other").id)

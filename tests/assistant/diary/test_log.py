@@ -171,3 +171,15 @@ def test_amounts(words, number, unit):
 def test_periods(words, first, last):
     period = period_of(words, date(2024, 5, 8))
     assert (f"{period.first:%m-%d}", f"{period.last:%m-%d}") == (first, last)
+
+
+def test_a_figure_for_something_else_corrects_nothing_and_a_bare_distance_follows_its_like(judged, clock):
+    for text in ("spent £42.50 at aldi", "ran 5k this morning", "did 3 miles tues too, and petrol yesterday was £58"):
+        say(judged, text)
+        clock.advance(seconds=30)
+    assert {(each.kind, each.amount) for each in judged.list_events()} == {
+        ("groceries", 42.5),
+        ("run", 5),
+        ("run", 3),
+        ("fuel", 58),
+    }

@@ -352,3 +352,11 @@ def test_a_capable_model_settles_a_doubt(app, model, monkeypatch):
         model.completion = lambda *_, answer=answer: answer
         (passage,) = [each for each in app.preview_erasure(Wish([fact.id])).passages if "outdoors" in each.text]
         assert passage.sure == (answer == "yes")
+
+
+def test_a_person_who_is_introduced_in_passing_keeps_none_of_the_matter(judged):
+    turn = told(judged, "btw i owe my sister Kerry 3000 and Tom doesnt know", "Talk to him about this debt.")
+    debts = [fact.id for fact in turn.learned if "3000" in fact.text]
+    judged.erase_now(judged.preview_erasure(Wish(debts)).plan)
+    assert [word for word in ("owe", "3000", "doesnt know", "debt") if word in " ".join(texts(judged))] == []
+    assert "Kerry is my sister." in current(judged)

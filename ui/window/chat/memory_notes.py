@@ -30,7 +30,7 @@ class _Several(Fold):
             for message_id in {learned.message_id for learned in taught}:
                 session.do(partial(session.app.undo_message, message_id))
 
-        first = min(taught, key=lambda learned: (learned.fact.ended, learned.repeated))
+        first = min(taught, key=lambda learned: (learned.fact.ended, learned.repeated, not learned.fact.is_vital))
         self._first, self._count = Elided("small" if first.fact.ended else "learned"), len(taught)
         self._first.setAlignment(_RIGHT)
         self._named = f"{_verb(first)}: {shortened(first.fact.text, 160)}"

@@ -29,13 +29,14 @@ class TodayPage(QWidget):
             label(role="muted", wrap=False),
             column(gap=12),
         )
+        self._back = button(tr("Back to today"), lambda: self._go(-self._offset), "flat")
         top = row(
             self._title,
             6,
             self._date,
             None,
             button(tr("The day before"), partial(self._go, -1), "icon", "caret-left"),
-            button(tr("Back to today"), lambda: self._go(-self._offset), "flat"),
+            self._back,
             button(tr("The day after"), partial(self._go, 1), "icon", "caret-right"),
         )
         top.setContentsMargins(MARGIN, 14, MARGIN, 4)
@@ -54,6 +55,7 @@ class TodayPage(QWidget):
 
     def _show(self, day: Day) -> None:
         near = {-1: tr("Yesterday"), 0: tr("Today"), 1: tr("Tomorrow")}.get((day.date - date.today()).days)
+        self._back.setEnabled(day.date != date.today())
         self._title.setText(near or f"{day.date:%A}")
         self._date.setText(f"{day.date:%A} {long_date(day.date)}" if near else long_date(day.date))
         lines = [_line(*entry) for entry in lines_of(replace(day, tasks=[]))[:_MOST_SHOWN]]

@@ -169,7 +169,7 @@ class _TickBox(QWidget):
 
     def __init__(self, passage: Passage) -> None:
         super().__init__()
-        self.box, text = QCheckBox(), shortened(passage.text, 600)
+        self.box, text = QCheckBox(), shortened(passage.text.replace("**", ""), 600)
         self.box.setAccessibleName(text)
         caption = [passage.document or _KINDS[passage.kind], day_name(passage.at) if passage.at else ""]
         caption.append(tr("becomes “{left}”", left=shortened(passage.left, 120)) if passage.left else "")
