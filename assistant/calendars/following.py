@@ -18,6 +18,7 @@ _TOO_LARGE = f"That calendar is over {LARGEST // 1_000_000} MB; export a shorter
 _NO_ADDRESS = "An export leaves a calendar's address out; add the calendar again."
 _SCHEME = re.compile(r"(?i)^(?:webcals?|https?)://")
 _SILENT_S, _IN_ALL_S = 10, 30
+_LINE_END = re.compile(r"(?<![ \t])[ \t]*\r?\n")  # The parser takes "END:VEVENT " for another name.
 _FOLD = re.compile(rb"\r?\n[ \t]")  # A long line may be folded in the middle of a character.
 
 
@@ -79,7 +80,7 @@ def _read(store: Store, source: str, address: str, known: str = "") -> str:
     if _SCHEME.match(source) and not address:
         raise InputError(_NO_ADDRESS)
     data = _fetched(address) if address else _from_disk(Path(source))
-    content = storable(decoded(_FOLD.sub(b"", data))).strip()
+    content = _LINE_END.sub("\n", storable(decoded(_FOLD.sub(b"", data)))).strip()
     if not content or content != known:
         occurrences.check(content, day_of(store.clock()))
     return content

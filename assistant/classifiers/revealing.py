@@ -22,6 +22,7 @@ class Suspect(NamedTuple):
     fact: str
     sentence: str
     by_user: bool
+    in_a_chat: bool = True  # The tagger has seen no documents, so it has no say on their sentences.
 
     @property
     def in_first_person(self) -> str:
@@ -34,9 +35,14 @@ def odds(suspects: Sequence[Suspect], encoders: Encoders) -> list[float]:
     fitted = REVEALS.probabilities(features(suspects, encoders))
     tagged = tagger.judge("reveals", [Turn(each.in_first_person, each.fact) for each in suspects], encoders)
     return [
-        max(jointly(first["yes"], second["yes"]), SURE * _is_plainly_theirs(suspect, first["yes"]))
+        _combined(suspect, first["yes"], second["yes"])
         for suspect, first, second in zip(suspects, fitted, tagged, strict=True)
     ]
+
+
+def _combined(suspect: Suspect, fitted: float, tagged: float) -> float:
+    chance = jointly(fitted, tagged) if suspect.in_a_chat else fitted
+    return max(chance, SURE) if _is_plainly_theirs(suspect, fitted) else chance
 
 
 def features(suspects: Sequence[Suspect], encoders: Encoders) -> Vectors:

@@ -63,7 +63,7 @@ class Answerer:
         return Answer(text + no_budget, events[-1:] if query.asks == "last" else events)
 
     def _events(self, period: Period | None) -> list[LoggedEvent]:
-        events = self._query.chosen_from(log.events_in(self._store, period, MEMORY))
+        events = self._query.chosen_from(log.events_in(self._store, period, MEMORY, self._query.fits))
         if not self._query.topics and self._query.asks != "happened":  # Only what has the amounts asked for.
             wanted = {event.id for total in self._totals(events) for event in total.events}
             events = [event for event in events if event.id in wanted]

@@ -9,7 +9,7 @@ from assistant.diary.wording import share_of
 from assistant.event_kinds import GROUPS, KINDS, NOT_SPENT, OTHER
 from assistant.language.amounts import CURRENCIES, dimension_of
 from assistant.language.days import Period
-from assistant.store.events import EventNote, LoggedEvent
+from assistant.store.events import EventNote, Fits, LoggedEvent
 from assistant.store.records import DAY, Message
 from assistant.store.store import Store
 from assistant.store.visibility import MEMORY, SCREEN, Audience
@@ -23,9 +23,9 @@ _ROUTINE = frozenset(
 _PLAINLY_IT = 2  # The points that a correction needs.
 
 
-def events_in(store: Store, period: Period | None, audience: Audience) -> list[LoggedEvent]:
-    """In the order of their days. Those that are struck out are among them."""
-    events = applied(store.events.on_days(period, audience))
+def events_in(store: Store, period: Period | None, audience: Audience, fits: Fits | None = None) -> list[LoggedEvent]:
+    """In the order of their days. Those that are struck out are among them. `fits` only spares reading most others."""
+    events = applied(store.events.on_days(period, audience, fits))
     if period:
         first, last = period.first.isoformat(), period.last.isoformat()
         events = [event for event in events if event.day and first <= event.day <= last]

@@ -52,10 +52,10 @@ class LogQuery:
 
     def chosen_from(self, events: Sequence[LoggedEvent]) -> list[LoggedEvent]:
         """Those that it is about, but for any that are struck out."""
-        fits = {each: self._fits(*each) for each in {(event.kind, event.what) for event in events}}
+        fits = {each: self.fits(*each) for each in {(event.kind, event.what) for event in events}}
         return [event for event in events if not event.struck and fits[event.kind, event.what]]
 
-    def _fits(self, kind: str, what: str) -> bool:
+    def fits(self, kind: str, what: str) -> bool:
         if self.topics:
             return any(topic.fits(kind, what) for topic in self.topics)
         return not self.wants_money or kind not in NOT_SPENT

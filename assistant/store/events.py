@@ -1,6 +1,6 @@
 """The log of events: what was done or spent, as it was told. assistant/diary/log.py applies the corrections."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -11,6 +11,8 @@ from assistant.store.database import IN, Database, id_list
 from assistant.store.records import Message
 from assistant.store.spaces import home_of
 from assistant.store.visibility import SCREEN, Audience, Scope
+
+Fits = Callable[[str, str], bool]  # Of an event's kind and words.
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,17 @@ class Events:
         with self._db.transaction("diary"):
             return self._db.insert("events", space_id=home_of(self._db, self._scope), **source, **values)
 
-    def on_days(self, period: Period | None, audience: Audience) -> list[LoggedEvent]:
-        """Those of the period, with every amendment and what it amends, as that may move an event into the period."""
-        if not period:
-            return self._select("1", audience=audience)
+    def on_days(self, period: Period | None, audience: Audience, fits: Fits | None = None) -> list[LoggedEvent]:
+        """Those of the period that fit, with every amendment and what it amends, as that may change an event's day."""
+        wanted, parameters = "1", list[str]()
+        if period:
+            wanted, parameters = "day BETWEEN ? AND ?", [period.first.isoformat(), period.last.isoformat()]
+        if fits:  # There are far fewer names than events.
+            names = self._db.rows(f"SELECT DISTINCT kind, what FROM events WHERE {wanted}", *parameters)
+            wanted += f" AND kind || ' ' || what {IN}"
+            parameters.append(id_list(f"{kind} {what}" for kind, what in names if fits(kind, what)))
         amended = "target_id IS NOT NULL OR id IN (SELECT target_id FROM events WHERE target_id IS NOT NULL)"
-        days = period.first.isoformat(), period.last.isoformat()
-        return self._select(f"(day BETWEEN ? AND ? OR {amended})", *days, audience=audience)
+        return self._select(f"({wanted} OR {amended})", *parameters, audience=audience)
 
     def told_between(self, start: float, end: float, audience: Audience) -> list[LoggedEvent]:
         return self._select("at BETWEEN ? AND ?", start, end, audience=audience)

@@ -63,7 +63,7 @@ def passages_holding(store: Store, statements: list[str], exact: list[str], judg
                     if any(match.key.unique for match in shared) or coverage(keys, shared) >= _MOST_OF_ITS_WORDS:
                         traces[place, span] = trace
                     elif shared and rank < _SENTENCES_A_PAGE:
-                        doubtful[Suspect(statement, line[:400], by_user=True)].append(trace)
+                        doubtful[Suspect(statement, line[:400], by_user=True, in_a_chat=False)].append(trace)
     for suspect, odds in zip(doubtful, replace(judges, model=None).odds(list(doubtful)), strict=True):
         traces |= {(each.place, each.shown): each for each in doubtful[suspect] if odds >= _OFFERED}
     return list(traces.values())

@@ -130,3 +130,8 @@ def test_the_question_and_the_overview_give_the_same_day(judged, tmp_path):
     ]
     reply = say(judged, "whats my day looking like today?").reply
     assert all(f"- {when}: {text}" in reply for _, when, text in lines)
+
+
+def test_spaces_at_the_ends_of_lines_change_nothing(app, tmp_path):
+    follow(app, tmp_path, calendar(*WEEKLY).replace("\r\n", "  \r\n"))
+    assert ("Fair", True) in on(app, 5, 8)

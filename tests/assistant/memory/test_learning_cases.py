@@ -140,7 +140,7 @@ def test_wordy_statements_that_only_sound_alike_all_stay(real, clock):
         "I've been getting into woodturning for about two months now, and I find it so relaxing.",
     ]
     tell(real, clock, *texts)
-    assert holds(real, "Bergen", "canoe", "Welsh", "woodturning"), current(real)
+    assert holds(real, "coat", "canoe", "Welsh", "woodturning"), current(real)
 
 
 @pytest.mark.parametrize("text", ["Wednesday is my day off.", "My cat died on Sunday.", "I never miss Friday choir."])
