@@ -1,11 +1,13 @@
 """Looks for the details of a reply's sentence in what the model was given."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assistant.classifiers import tagger
 from assistant.classifiers.fitted import softmax
 from assistant.language import english
+from assistant.language.days import MONTHS
 from assistant.language.likeness import Key, coverage, keys_of, matches
 from assistant.language.sentences import sentences
 from assistant.language.words import CALENDAR_WORDS, terms, words
@@ -15,6 +17,12 @@ _IN_A_PREMISE, _LONGEST_LINE = 3, 240  # sentences, and characters of each
 _ENOUGH_OF_IT = 0.45  # The share of a detail's words that a source must have, the rarer ones counting for more.
 _ENTAILED = 0.5
 _A_CLAIM = 0.5
+_MONTH = "|".join(MONTHS)
+_A_DATE = re.compile(
+    rf"(?i)\b(?:\d\d?\w* (?:of )?(?:{_MONTH})|(?:{_MONTH})(?: \d\d?(?:st|nd|rd|th)?\b)?)(?:,? \d{{4}})?"
+)
+_TOLD_ON = re.compile(r"Told on \d+ \w+ \d{4}")
+_FIGURE = re.compile(r"(?P<number>\d+(?:[.,:]\d+)*)(?P<unit>[a-z]*)")
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,20 @@ class Sources:
         """Those of the text's names, figures, days and months that no source has."""
         keys = tuple(key for key in keys_of(text) if key.kind != "word" or _is_of_the_calendar(key))
         present = {match.key for match in matches(keys, self.whole)}
-        return [key for key in keys if key not in present]
+        return [key for key in keys if key not in present] + self._stray_figures(text)
+
+    def _stray_figures(self, text: str) -> list[Key]:
+        """Those that the sources have only by chance: in the date of a note, or in a note on something else."""
+        notes = [_TOLD_ON.sub("", each) for each in self.texts]
+        wanted, everything = terms(re.sub(r"\d", " ", f"{self.request} {text}")), " ".join([self.request, *notes])
+        related = " ".join([self.request, *(note for note in notes if wanted & terms(note))])
+        stray = []
+        for figure in _FIGURE.finditer(_A_DATE.sub("", text)):
+            keys = tuple(key for key in keys_of(figure[0]) if key.kind == "number")
+            is_quoted = figure["unit"] and figure[0] in everything
+            lacks_its_point = "." in figure[0] and figure["number"].rstrip("0.") not in everything.replace(",", ".")
+            stray += keys if not is_quoted and (lacks_its_point or not matches(keys, related)) else []
+        return stray
 
     def have(self, detail: str) -> bool:
         """True if they have enough of the detail's words."""

@@ -4,6 +4,7 @@ import pytest
 
 from assistant.chat import prompt
 from assistant.chat.events import Caveat, Checked, Token
+from assistant.chat.sourcing import Sources
 from assistant.classifiers import tagger
 from assistant.errors import ModelError
 from assistant.types import Wish
@@ -213,3 +214,12 @@ def test_a_child_with_no_stated_relation_is_on_the_card_and_an_aside_is_no_aller
 def test_a_dislike_is_never_called_an_allergy(judged, model):
     say(judged, "I cant stand olives")
     assert "allergic" not in answered(judged, "pizza ideas?", "You are allergic to olives. Try a margherita.").reply
+
+
+def test_a_figure_is_not_sourced_by_the_date_of_a_note_or_by_a_note_on_something_else():
+    notes = ["Stats is hard. Told on 2 March 2026.", "I froze 3 loaves. Told on 4 May 2026.", "Levo is 25mcg"]
+    sources = Sources("what room is stats in, and my levo?", notes)
+    assert all(map(sources.lacks_of, ["Stats is in room 2.", "Stats is at 3pm.", "Your levo is 2.5."]))
+    assert not any(
+        map(sources.lacks_of, ["Your levo is 25mcg.", "You froze 3 loaves.", "You said so on 2 March 2026."])
+    )
