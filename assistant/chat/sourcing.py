@@ -48,7 +48,7 @@ class Sources:
         notes = [_TOLD_ON.sub("", each) for each in self.texts]
         wanted, everything = terms(re.sub(r"\d", " ", f"{self.request} {text}")), " ".join([self.request, *notes])
         related = " ".join([self.request, *(note for note in notes if wanted & terms(note))])
-        stray = []
+        stray: list[Key] = []
         for figure in _FIGURE.finditer(_A_DATE.sub("", text)):
             keys = tuple(key for key in keys_of(figure[0]) if key.kind == "number")
             is_quoted = figure["unit"] and figure[0] in everything
