@@ -1,11 +1,13 @@
 """Finds the facts and sentences that give a statement away, wherever they came from."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 from assistant.classifiers.revealing import SURE, Suspect, is_in_a_longer_name
 from assistant.language import english
-from assistant.language.likeness import Key, Match, exactly, keys_of, matches
+from assistant.language.likeness import Key, Match, coverage, exactly, keys_of, matches
 from assistant.language.sentences import passages, sentences, trimmed
 from assistant.language.text import BLANK, Span, overlaps, without
 from assistant.language.words import content_words, is_unspaced, words
@@ -90,7 +92,7 @@ class Tracer:
         found: dict[Fact, tuple[str, float]] = {}
         judged = self._judges.odds([Suspect(statement, fact.text, by_user=True) for fact, statement in pairs])
         for (fact, statement), odds in zip(pairs, judged, strict=True):
-            odds = _for_a_fact(fact, statement, odds)
+            odds = 1.0 if _has_the_same_words(fact.text, statement) else _for_a_fact(fact, statement, odds)
             if odds >= max(OFFERED, found.get(fact, ("", 0.0))[1]):
                 found[fact] = statement, odds
         for fact, statement in pairs:
@@ -205,6 +207,12 @@ class Tracer:
         for start, stop in sorted(set(self._details(candidate)), reverse=True):
             sentence = f"{sentence[:start]}it{sentence[stop:]}"
         return sentence.replace(BLANK, "")
+
+
+def _has_the_same_words(*texts: str) -> bool:
+    """Such as "my birthday is on 14 March" and "my birthday on March 14th"."""
+    plain = [re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text) for text in texts]
+    return all(coverage(keys_of(one), matches(keys_of(one), other)) > 0.99 for one, other in permutations(plain))
 
 
 def _for_a_fact(fact: Fact, statement: str, odds: float) -> float:
