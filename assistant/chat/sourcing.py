@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from assistant.classifiers import tagger
 from assistant.classifiers.fitted import softmax
@@ -30,7 +31,7 @@ class Sources:
     request: str
     texts: Sequence[str]  # The memories, passages, results and earlier turns that the model was given.
 
-    @property
+    @cached_property
     def whole(self) -> str:
         """With the days and months that the user cut short, as in "thurs"."""
         text = " ".join([self.request, *self.texts])

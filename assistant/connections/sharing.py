@@ -93,7 +93,8 @@ def open_items(store: Store, encoders: Encoders, name: str) -> list[Item]:
 def events_in(store: Store, encoders: Encoders, name: str, period: Period) -> list[LoggedEvent]:
     """The newest of them. Those on health need that permission too."""
     app, space = _reading_lists(store, name)
-    bars.screen_messages(space, encoders, (each.message_id or 0 for each in log.events_in(space, period, MEMORY)))
+    if bars.are_set(space):
+        bars.screen_messages(space, encoders, (each.message_id or 0 for each in log.events_in(space, period, MEMORY)))
     events = [each for each in log.events_in(space, period, MEMORY) if not each.struck]
     events = [each for each in events if each.kind not in ON_HEALTH or "health" in app.kinds][-_MOST_EVENTS:]
     allowed_texts = bars.off_barred(space, encoders, (each.what for each in events))

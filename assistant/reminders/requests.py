@@ -87,7 +87,7 @@ def _to_set(text: str, today: date, encoders: Encoders | None) -> Asked:
     others = [text[slice(*span)] for span in without([(0, len(text))], [*schedule, *tasks])]
     pieces = (english.without_the_request(text[slice(*span)]).strip(" ,.") for span in _joined(schedule, text))
     whens = _schedules(", ".join(filter(None, pieces)), today)
-    task = ", ".join(text[slice(*span)].strip() for span in _joined(tasks, text))
+    task = ", ".join(text[slice(*span)].strip() for span in tasks)
     if _lacks_its_day(whens[0], task, today):
         whens = [replace(when, doubt="day") for when in whens]
     if any(_bears_on_the_time(each, today) for each in others) or _needs_the_rest(whens[0]):

@@ -10,6 +10,7 @@ from assistant.language.sentences import sentences, trimmed
 from assistant.language.text import BLANK, Span, blanked, overlaps, without
 from assistant.language.words import content_words
 from assistant.memory.echoes import body_of, echoes, says_nothing_else
+from assistant.memory.forgetting.exchanges import facts_that_stay
 from assistant.memory.forgetting.traces import Trace, telling_keys
 from assistant.store import mentions
 from assistant.store.log import Log
@@ -31,8 +32,7 @@ def sources(
     for message_id, spans in mentions.source_spans(store.log, [fact_id]).items():
         if not (message := store.log.message(message_id, SCREEN)):
             continue
-        others = [each for each in store.facts.spans_in([message_id]) if each.fact.id not in (fact_id, *going)]
-        others = [each for each in others if not each.fact.derived]
+        others = facts_that_stay(store, message_id, (fact_id, *going))
         if message.role == "summary" and not (others or kept):  # Its sentence is all that is left of the exchange.
             spans = [span for span in sentences(message.text) if overlaps(span, spans)] or spans
         staying = " ".join([kept, *(each.fact.text for each in others)])

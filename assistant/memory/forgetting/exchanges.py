@@ -25,17 +25,17 @@ def around(store: Store, traces: Iterable[Trace], going: Collection[int]) -> lis
     return [
         trace
         for _, message in sorted(messages.items())
-        for trace in _whole(message, _staying(store, message.id, going))
+        for trace in _whole(message, facts_that_stay(store, message.id, going))
     ]
 
 
-def _staying(store: Store, message_id: int, going: Collection[int]) -> list[Taught]:
+def facts_that_stay(store: Store, message_id: int, going: Collection[int]) -> list[Taught]:
     return [each for each in store.facts.spans_in([message_id]) if each.fact.id not in going and not each.fact.derived]
 
 
 def _taught_more(store: Store, message_id: int, cut: list[Span], going: Collection[int]) -> bool:
     """In "I owe my sister Kerry £300", who Kerry is counts for too little to keep the rest."""
-    facts = [each for each in _staying(store, message_id, going) if each.fact.attribute != RELATION]
+    facts = [each for each in facts_that_stay(store, message_id, going) if each.fact.attribute != RELATION]
     notes = [row for row in store.diary_rows_of([message_id]) if not overlaps((row.start, row.stop), cut)]
     reminders = [deed for deed in store.reminders.deeds_of([message_id]) if deed.reminder.fact_id not in going]
     return bool(facts or notes or reminders)
