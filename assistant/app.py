@@ -152,6 +152,7 @@ class Assistant(Core):
     list_attachments = documents.list_attachments
     add_documents = documents.add_documents
     attach_documents = documents.attach_documents
+    attach_picture = documents.attach_picture
     keep_document = documents.keep_document
     drop_temporary_attachment = documents.drop_temporary_attachment
     sync_documents = documents.sync_documents

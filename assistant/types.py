@@ -11,7 +11,8 @@ from assistant.diary.charts import Series
 from assistant.diary.lists import Item
 from assistant.diary.today import Day, lines_of
 from assistant.diary.totals import written_amount
-from assistant.documents.readers.formats import READERS, Picture
+from assistant.documents.readers.formats import READERS, WORDS_ONLY, Picture, is_a_picture
+from assistant.documents.tables.table import cells_of
 from assistant.errors import (
     Cancelled,
     InputError,

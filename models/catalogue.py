@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from models.address import Address
 
 Quantisation = Literal["Q8_0", "Q4_K_M"]
@@ -223,6 +225,11 @@ CHAT_MODELS = {entry.id: entry for entry in (SMOLLM3, STARTER, _QWEN3_4B, _QWEN3
 EMBEDDERS = {ENGLISH_EMBEDDER: 0.8, MULTILINGUAL_EMBEDDER: 0.2}
 EMBEDDING_WIDTH = 768
 ENCODERS = (*EMBEDDERS, RERANKER, NLI)
+
+
+def multilingual_part(vectors: np.ndarray) -> np.ndarray:
+    """Returns vectors whose dot product with a whole one is the multilingual model's cosine alone."""
+    return vectors * np.repeat([0, 1 / EMBEDDERS[MULTILINGUAL_EMBEDDER]], vectors.shape[-1] // 2).astype(np.float32)
 
 
 def recommended(ram: int) -> Entry:

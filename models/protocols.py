@@ -56,7 +56,7 @@ class Prompt:
     tools: Sequence[ToolSchema] = ()
     think: bool = False
     today: date | None = None  # For templates that write the date. Fixing it keeps the cache good past midnight.
-    aside: bool = False  # A choice among tools that change from turn to turn. It must evict no other prompt.
+    aside: bool = False  # A side question, or a choice among tools that change. It must evict no other prompt.
     saving: Saving | None = None
     is_finished: bool = False  # Its last message is unlikely to grow, so a read ahead goes on to the reply's start.
     stock: Sequence[PromptMessage] = ()  # How it would open with none of the user's words. An erasure spares that much.

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from assistant.chat import second_reading
 from assistant.errors import Cancelled
 from assistant.language.words import terms
 from models import catalogue
@@ -21,6 +22,7 @@ class ScriptedChat:
         self.context, self.prompts, self.prefills, self.cache_drops = context, [], [], 0
         self.reply = lambda messages: "Noted."
         self.completion = lambda messages, grammar: ""
+        self.second_reading = lambda notes, question: notes[0]
         self.calls = lambda message: []
         self.parameters, self.native_tools = 1000, False
         self.choice_prompts = []
@@ -56,10 +58,14 @@ class ScriptedChat:
         yield from self.calls(prompt.messages[-1]["content"])
 
     def prefill(self, prompt, cancel):
-        (self.choice_prompts if prompt.tools else self.prefills).append(prompt)
+        if not prompt.aside:
+            (self.choice_prompts if prompt.tools else self.prefills).append(prompt)
         yield Reading(0, 0)
 
     def complete(self, messages, grammar, max_tokens, cancel, schema=None):
+        if messages[0] == second_reading.OPENING.messages[0]:
+            *notes, question = messages[-1]["content"].splitlines()
+            return self.second_reading([note.removeprefix("- ") for note in notes], question)
         return self.completion(messages, grammar)
 
     def drop_cache(self):
@@ -152,6 +158,7 @@ def script_learning(monkeypatch):
     from assistant.tools import router
 
     monkeypatch.setattr(tagger, "read", scripted_tagger.read)
+    monkeypatch.setattr(tagger, "judge", lambda head, turns, _: [{"none": 1.0} for _ in turns])
     monkeypatch.setattr(tagger, "compare", scripted_tagger.compare)
     monkeypatch.setattr(revealing, "odds", lambda suspects, _: weighing.Judges().odds(list(suspects)))
     monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful])

@@ -70,8 +70,8 @@ class SharedRuntime:
         pass
 
     def stop(self):
-        self._chat.close()
-        self._encoders.close()
+        for started in {"_chat", "_encoders"} & vars(self).keys():
+            getattr(self, started).close()
 
 
 class Clock:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from threading import Event as Flag
 
-from assistant.chat import attachments, consulting, digest, evidence, prompt, warning
+from assistant.chat import attachments, consulting, digest, evidence, prompt, table_questions, warning
 from assistant.chat.checking import Checker
 from assistant.chat.events import Checked, Event
 from assistant.chat.grounds import Grounds
@@ -16,11 +16,13 @@ from assistant.chat.planner import Draft, Planner, ReplyPlan
 from assistant.chat.tool_loop import ToolLoop
 from assistant.chat.uses import Use
 from assistant.classifiers.request_kinds import FROM_MEMORY
+from assistant.documents.tables import answers as tables
 from assistant.errors import Cancelled, ModelError
 from assistant.hazards.conflicts import Conflict
 from assistant.language import english, reply_language
 from assistant.language.text import escaped, storable
 from assistant.language.words import numbers
+from assistant.memory import bars
 from assistant.memory.learning.pipeline import Learner
 from assistant.runtime.running import Runtime, encoders_if_present
 from assistant.security.secret_formats import Secret
@@ -88,7 +90,9 @@ class Agent:
         )
         yield from self._tools.call(REMINDERS.call())
         if not self._steps:
-            yield from self._answer_from_the_diary(draft)
+            yield from self._read_attachments()
+            if not (yield from self._answer_from_a_table(text, of_any=False)):
+                yield from self._answer_from_the_diary(draft)
             self._note_conflicts()
             if english.promises_a_reminder(self.reply.text):  # Only the tool can set one, and it did not.
                 yield from self._say(prompt.NO_REMINDER)
@@ -100,6 +104,28 @@ class Agent:
         if other := router.other_questions(text, self._request.now.date(), encoders_if_present(self._runtime)):
             yield from self._say("\n\n")
             yield from self._write(replace(draft, text=other))
+
+    def _read_attachments(self) -> Iterator[Event]:
+        if self._log.documents.attached_to(self._chat.id):
+            encoders = self._runtime.encoders()
+            yield from attachments.make_ready(self._log, self._chat.id, self._store.rulings, encoders, self._cancel)
+
+    def _answer_from_a_table(self, text: str, *, of_any: bool) -> Generator[Event, None, bool]:
+        """Answers in Tuckaway's own words. Returns False if the message is no question on a table."""
+        shelves = consulting.shelves_for(self._store, self._log, self._chat.id)
+        if not shelves or self._request.tags.spans_of("add", "done", "drop"):
+            return False
+        encoders = self._runtime.encoders()
+        self.grounds.begin_gathering()
+        if not (query := table_questions.query_in(text, shelves, self._request.now.date(), encoders, of_any=of_any)):
+            return False
+        answer = tables.answer(query)
+        if len(bars.off_barred_topics(self._store, None, answer.rows)) < len(answer.rows):
+            return False
+        self.grounds.add(answer.rows)
+        self.reply.uses, self.reply.complete = [Use(hit, False) for hit in answer.rows], True
+        yield from self._say(answer.text)
+        return True
 
     def _answer_from_the_diary(self, draft: Draft) -> Iterator[Event]:
         """Lists, totals and the day are stated in Tuckaway's own words. The model answers whatever else there is."""
@@ -142,12 +168,16 @@ class Agent:
 
     def _answer_with_the_model(self, draft: Draft) -> Iterator[Event]:
         text, model, encoders = draft.text, self._runtime.chat(), self._runtime.encoders()
-        yield from attachments.make_ready(self._log, self._chat.id, self._store.rulings, encoders, self._cancel)
+        if (yield from self._answer_from_a_table(text, of_any=True)):
+            return
         shelves = consulting.shelves_for(self._store, self._log, self._chat.id)
         if chosen := digest.documents_to_read_whole(text, shelves, encoders):
             self.grounds.add_documents(document.id for _, document in chosen)
-            notes = yield from digest.Digest(self._store, model, encoders, self._cancel).notes(text, chosen)
+            reading = digest.Digest(self._store, model, encoders, self._cancel)
+            notes = yield from reading.notes(text, chosen)
             yield from self._write(replace(draft, digest=tuple(notes)))
+            for sentence in reading.coverage + [f"{each.name}: {each.reason}" for _, each in chosen if each.reason]:
+                yield from self._say(f"\n\n{escaped(sentence)}")
         elif model.info().uses_tools:
             yield from self._answer_with_native_tools(draft)
         else:
@@ -205,7 +235,7 @@ class Agent:
         yield Token(text)
 
     def _write(self, draft: Draft, plan: ReplyPlan | None = None) -> Iterator[Event]:
-        """Has the model reply. If it opens by suggesting something unsafe, it gets one more try."""
+        """Has the model reply. If its first suggestion is unsafe, it gets one more try."""
         plan, start = plan or self._plan(draft), len(self.reply.text)
         if unsafe := (yield from self._generate(plan, may_start_again=True)):
             yield from self._generate(self._plan(replace(draft, aside=draft.aside + prompt.ruled_out(unsafe))))
@@ -235,17 +265,28 @@ class Agent:
                 elif isinstance(piece, Ended):
                     reply.tokens, reply.complete = piece.tokens, piece.complete
                     reply.context_share = (plan.tokens + piece.tokens) / model.info().context
-                while verdict := checker.next_of(reply.text, is_whole=isinstance(piece, Ended)):
-                    starts_again = may_start_again and checker.unsafe_opening
-                    verdict = Checked(verdict.start, len(reply.text), "") if starts_again else verdict
-                    reply.text, reply.is_unchecked = verdict.applied_to(reply.text), checker.has_failed
-                    yield verdict
-                    if starts_again:
-                        return checker.unsafe_opening
+                # The answer to a question on memory is short, and its check needs the model to be free.
+                if plan.kind not in FROM_MEMORY and (yield from self._check(checker, may_start_again, is_whole=False)):
+                    return checker.unsafe_opening
+        if (yield from self._check(checker, may_start_again, is_whole=True)):
+            return checker.unsafe_opening
         if not reply.text.strip():
             reply.complete = False
             raise ModelError("The model stopped before it gave an answer; try again, or raise the context length.")
         return []
+
+    def _check(self, checker: Checker, may_start_again: bool, *, is_whole: bool) -> Generator[Event, None, bool]:
+        """Applies the verdicts on the sentences that have ended. Returns True if the reply must start again."""
+        reply = self.reply
+        while verdict := checker.next_of(reply.text, is_whole=is_whole):
+            starts_again = may_start_again and bool(checker.unsafe_opening)
+            if starts_again:  # The second try follows the sentences that have passed.
+                verdict = Checked(verdict.start, len(reply.text), " " if reply.text[: verdict.start].strip() else "")
+            reply.text, reply.is_unchecked = verdict.applied_to(reply.text), checker.has_failed
+            yield verdict
+            if starts_again:
+                return True
+        return False
 
     def _options(self, plan: ReplyPlan) -> Options:
         settings = self._store.settings

@@ -18,8 +18,10 @@ from assistant.language.words import content_words, language_of, names, terms, w
 from assistant.store.records import Fact
 from models.protocols import Encoders
 
+UNQUESTIONED = "-"  # In place of the note that answers, where no single note need.
 _LIKELY, _SURE = 0.5, 0.9
 _MAY_APPROVE = 0.25
+_AN_EXCLAMATION = 3  # content words, as in "That sounds lovely!"
 _NAME_TO_FILL_IN = re.compile(r"(?i)\[(?:your|my) (?:full |first )?name\]")
 
 
@@ -28,9 +30,10 @@ class Evidence:
     request: str
     kind: str  # Of the request.
     sources: Sequence[str]  # All that the model was given: the card, the chat, memories, passages and results.
-    # The sources without the memories that have no bearing on the request. It calls the tagger.
-    sources_that_bear: Callable[[], Sequence[str]]
-    answer: str = ""  # A memory that surely answers the request.
+    # The note that gives a sentence's answer to the request, or "" if none does. It calls a model.
+    source_of: Callable[[str], str]
+    # The note that seems to answer the request, whatever the reply says, or "". It calls a model.
+    nearest: Callable[[], str]
     risks: Sequence[Fact] = ()  # The allergies, diets, conditions and medicines that are in play.
     name: str = ""  # The user's.
     has_acted: bool = False  # A tool did something.
@@ -44,13 +47,15 @@ class Checker:
         self._evidence, self._encoders = evidence, encoders
         self._opening = self._checked = start
         self.has_failed = not encoders.is_complete
-        self.unsafe_opening: list[Conflict] = []  # What the first sentence suggested, though nobody asked for it.
+        self.unsafe_opening: list[Conflict] = []  # What the first suggestion went against, though nobody asked for it.
         self._sources = Sources(evidence.request, evidence.sources)
         self._is_recall = evidence.kind in FROM_MEMORY
         self._invented: set[str] = set()
         self._said: set[str] = set()
         self._named: set[str] = set()  # Things that were called unsuitable.
-        self._has_answered = self._has_admitted = False
+        self._parts = max(1, len(english.questions_in(evidence.request)))
+        self._answers = 0  # Sentences whose source was found.
+        self._has_admitted = self._has_guessed = self._has_suggested = False
 
     def next_of(self, reply: str, *, is_whole: bool) -> Checked | None:
         """The verdict on the first unchecked sentence, if it has ended. The caller applies it to the reply."""
@@ -74,6 +79,8 @@ class Checker:
     def _final(self, sentence: str, is_first: bool, is_alone: bool) -> str:
         """The sentence if it passes, and otherwise what stands in its place, which may be nothing."""
         evidence, is_draft = self._evidence, self._evidence.kind == "draft"
+        if self._has_guessed and self._parts == 1:  # The rest would build on the guess.
+            return ""
         if not content_words(sentence):
             return sentence
         if evidence.name:
@@ -87,44 +94,52 @@ class Checker:
         claiming = kind["life"] + kind["document"]
         is_a_claim = claiming >= _LIKELY if self._is_recall else claiming >= _SURE and self._is_personal(sentence)
         details = [sentence[slice(*span)] for span in spans] if is_a_claim or self._is_recall else []
-        if not is_draft and self._lacks_a_source(sentence, details, is_a_claim, is_first and kind["other"] < _SURE):
+        # Advice may bring in names and figures of its own. The answer to a question about their life may not.
+        is_an_answer = self._is_recall and (
+            is_a_claim or (is_first and (kind["other"] < _SURE or self._is_personal(sentence)))
+        )
+        if not is_draft and self._lacks_a_source(sentence, details, is_a_claim, is_an_answer, is_about_itself):
             cites = evidence.has_passages and (is_first or kind["document"] > kind["life"])
             if cites:
                 return self._phrase("not in the documents")
             # In the middle of advice, an admission would answer nothing.
             return self._in_place_of_a_guess() if self._is_recall or is_alone else ""
         if self._is_recall and kind["admission"] >= _LIKELY:
-            if is_first and evidence.answer and not details:
+            if is_first and evidence.nearest():
                 return self._in_place_of_a_guess()
             self._has_admitted = True
-        self._has_answered |= is_a_claim and bool(details)
         # Past its first sentence, the "I" of a draft is the user.
         if kind["action"] >= _LIKELY and not evidence.has_acted and (is_first or not is_draft):
             return self._phrase("not done") if evidence.kind == "action" or is_alone else ""
-        approved = self._dangers_approved(sentence, kind["approval"], is_first)
-        return self._in_place_of_an_approval(approved) if approved else sentence
+        return self._without_unsafe_approval(sentence, kind["approval"], is_first)
 
     def _is_personal(self, sentence: str) -> bool:
         """False for one that speaks of neither the user, a document nor anyone whom the sources name."""
         if self._evidence.has_passages or language_of(sentence) != "en":
             return True
         is_to_them = english.mentions_self(english.as_said_by_the_user(sentence))
-        return is_to_them or bool(terms(" ".join(names(sentence))) & terms(self._sources.whole))
+        return is_to_them or bool(terms(" ".join(names(sentence))) & terms(" ".join(self._evidence.sources)))
 
-    def _lacks_a_source(self, sentence: str, details: list[str], is_a_claim: bool, is_first: bool) -> bool:
-        sources = self._sources
+    def _lacks_a_source(
+        self, sentence: str, details: list[str], is_a_claim: bool, is_an_answer: bool, is_about_itself: bool
+    ) -> bool:
+        sources, claimed = self._sources, sentence if is_an_answer else ". ".join(details)
         if self._invented & set(words(sentence)):  # It builds on a name that was invented earlier.
             return True
-        # Advice may bring in names and figures of its own. The answer to a question about their life may not.
-        is_an_answer = self._is_recall and (is_a_claim or is_first)
-        if absent := sources.lacks_of(sentence if is_an_answer else ". ".join(details)):
+        if absent := sources.lacks_of(claimed):
             self._invented |= {key.text.casefold() for key in absent if key.kind == "name"}
             return True
         if (is_a_claim or self._is_personal(sentence)) and self._invents_an_allergy(sentence):
             return True
-        if is_an_answer and details and self._evidence.kind == "detail":  # Not a true detail of someone else.
-            sources = Sources(self._evidence.request, self._evidence.sources_that_bear())
-        return not all(map(sources.have, details)) and not sources.entail(sentence, self._encoders)
+        if not all(map(sources.have, details)) and not sources.entail(sentence, self._encoders):
+            return True
+        # Its words were told, but perhaps of another person or thing. Each part of the request is checked once.
+        is_due = is_an_answer and not is_about_itself and self._answers < self._parts
+        note = self._evidence.source_of(sentence) if is_due else UNQUESTIONED
+        if not note or sources.stray_figures(claimed, note):
+            return True
+        self._answers += is_due
+        return False
 
     def _invents_an_allergy(self, sentence: str) -> bool:
         """A model often makes one of a dislike, whose words do stand in a source."""
@@ -133,25 +148,27 @@ class Checker:
         return not all(map(Sources("", told).have, sourcing.allergens_in(sentence, self._encoders)))
 
     def _in_place_of_a_guess(self) -> str:
-        """The memory that answers, in the user's words, or else an admission. A reply needs only one of those."""
-        has_one_part = len(english.questions_in(self._evidence.request)) <= 1
-        if self._has_admitted or (self._has_answered and has_one_part):
+        """An admission, with the user's own words where they seem to answer. A reply needs only one."""
+        if self._has_admitted or self._answers >= self._parts:
             return ""
-        if self._evidence.answer and not self._has_answered:
-            self._has_answered = True
-            return self._phrase("told").format(escaped(self._evidence.answer.rstrip(".")))
-        self._has_admitted = True
-        return self._phrase("not told")
+        self._has_admitted = self._has_guessed = True
+        nearest = self._evidence.nearest() if self._is_recall and not self._answers else ""
+        return self._phrase("nearest").format(escaped(nearest.rstrip("."))) if nearest else self._phrase("not told")
 
-    def _dangers_approved(self, sentence: str, approval: float, is_first: bool) -> list[Conflict]:
+    def _without_unsafe_approval(self, sentence: str, approval: float, is_first: bool) -> str:
+        """The sentence, unless it approves of something that goes against a known fact."""
+        if approval < _MAY_APPROVE:
+            return sentence
         asked_about = conflicts_in([self._evidence.request], self._evidence.risks)
         # An opening "Sounds delicious!" approves what was asked about, though it names nothing.
-        if is_first and approval >= _MAY_APPROVE and asked_about:
-            return asked_about
-        found = conflicts_in([sentence], self._evidence.risks) if approval >= _MAY_APPROVE else []
-        if is_first and not asked_about:
-            self.unsafe_opening = found
-        return found
+        found = asked_about if is_first and asked_about else conflicts_in([sentence], self._evidence.risks)
+        if not found:
+            self._has_suggested |= len(content_words(sentence)) > _AN_EXCLAMATION
+            return sentence
+        if not asked_about and self._has_suggested:  # The suggestion stands without it.
+            return ""
+        self.unsafe_opening = [] if asked_about else found
+        return self._in_place_of_an_approval(found)
 
     def _in_place_of_an_approval(self, dangers: list[Conflict]) -> str:
         """It names each thing, once. Otherwise neither the reply nor its warning could say what is meant."""

@@ -4,15 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from assistant.chat import uses
 from assistant.classifiers import tagger
 from assistant.language import english
 from assistant.language.query import Query
-from assistant.language.words import language_of, terms
+from assistant.language.words import content_words, language_of, terms
 from assistant.memory import bars
 from assistant.memory.recall.from_documents import named_in, passages_in
 from assistant.store.log import Log
 from assistant.store.records import Hit
 from assistant.store.store import Store
+from assistant.store.visibility import OWN_CHAT
 from models.protocols import Encoders
 
 _CONSIDERED = 6
@@ -20,10 +22,12 @@ _CONSIDERED = 6
 _LEAST_LOGIT, _LEAST_LOGIT_IF_MEANT = -3.0, -9.0
 _FEW_PAGES = 10
 _BEHIND_THE_BEST = 6.0
-# It reads English alone. Otherwise it takes this cosine, or a little less if the documents are meant.
-_LEAST_SIMILARITY = (0.745, 0.70)
-_ACROSS_LANGUAGES = 0.035  # A translation lies this much further off.
+_LEAST_LOGIT_IF_FOLLOWED = -6.0
+# The cosine of a plain answer, and the logits that one unit of it is worth.
+_IN_ONE_LANGUAGE, _ACROSS_LANGUAGES = (0.748, 150), (0.53, 30)
+_TITLE = 150  # characters
 _MOST_CITED = 3
+_LAST_FEW = 5  # messages
 _LONGEST_BARE_ANSWER = 8  # Characters. "Yes." rests on a passage, though it repeats none of its words.
 
 
@@ -34,6 +38,11 @@ class Shelf:
     log: Log
     paths: dict[int, str]
     attached: list[int]
+    last_cited: list[int]  # Those that the chat's last few replies drew on.
+
+    @property
+    def in_hand(self) -> list[int]:
+        return list(dict.fromkeys(self.last_cited + self.attached))
 
 
 @dataclass(frozen=True)
@@ -47,14 +56,27 @@ def shelves_for(store: Store, log: Log, chat_id: int | None) -> list[Shelf]:
     """With its memory off, a chat has only what is attached to it."""
     attached = {document.id: document.path for document in log.documents.attached_to(chat_id)}
     kept = store.documents.paths_for_all_chats() if chat_id is None or log.chat(chat_id).memory_on else {}
-    if log.is_temporary:
-        shelves = [Shelf(log, attached, list(attached)), Shelf(store.log, kept, [])]
-    else:
-        shelves = [Shelf(log, kept | attached, list(attached))]
-    return [shelf for shelf in shelves if shelf.paths]
+    parts = [(log, attached), (store.log, kept)] if log.is_temporary else [(log, kept | attached)]
+    last_cited = _last_cited(store, log, chat_id) if chat_id and (kept or attached) else []
+    return [
+        Shelf(own, paths, [each for each in attached if each in paths], [each for each in last_cited if each in paths])
+        for own, paths in parts
+        if paths
+    ]
+
+
+def _last_cited(store: Store, log: Log, chat_id: int) -> list[int]:
+    """The document that the latest reply with a citation drew on most, among the last few."""
+    replies = [each for each in log.messages(chat_id, limit=_LAST_FEW, audience=OWN_CHAT) if each.role == "assistant"]
+    given = uses.of_replies(store, log, (reply.id for reply in replies))
+    for reply in sorted(replies, key=lambda each: -each.id):
+        if sources := cited(reply.text, [use.hit for use in given.get(reply.id, [])]):
+            return [sources[0].document_id or 0]
+    return []
 
 
 def consult(store: Store, shelves: list[Shelf], query: Query, encoders: Encoders, count: int) -> Consulted:
+    """Returns up to `count` passages that bear on the message."""
     if not shelves:
         return Consulted()
     points, are_attached = english.points_at_documents(query.text), any(shelf.attached for shelf in shelves)
@@ -63,27 +85,55 @@ def consult(store: Store, shelves: list[Shelf], query: Query, encoders: Encoders
     )
     if asks_nothing and not points and not are_attached:
         return Consulted()
-    vector, hits, meant = encoders.embed([query.text], "query")[0], [], set[int]()
-    without_figures = " ".join(word for word in query.words if not word.isdigit())  # A year alone names no file.
-    for shelf in shelves:
-        meant.update(
-            shelf.paths if points and not are_attached else shelf.attached, named_in(without_figures, shelf.paths)
-        )
-        hits += passages_in(shelf.log, shelf.paths, query, vector, encoders, _CONSIDERED)
-        if 0 < len(shelf.attached) < len(shelf.paths):  # A large library must not crowd them out.
-            own = {document_id: shelf.paths[document_id] for document_id in shelf.attached}
-            hits = passages_in(shelf.log, own, query, vector, encoders, _CONSIDERED) + hits[: _CONSIDERED // 2]
-    hits = _reranked(list({hit.text: hit for hit in hits}.values()), query, encoders)
-    # The more pages there are, the better the best of them fits by chance.
-    chance = math.log10(max(1, sum(len(shelf.log.pages.ids_in(shelf.paths)) for shelf in shelves) / _FEW_PAGES))
-    chosen = [hit for hit in hits if _bears_on(query, hit, chance, is_meant=hit.document_id in meant)]
+    own = replace(query, text=query.own_text, words=content_words(query.own_text) or query.words, leaning="")
+    named = _named_by(own, shelves)
+    meant = {*named, *(each for s in shelves for each in (s.paths if points and not are_attached else s.attached))}
+    if not named and any(shelf.last_cited for shelf in shelves):
+        chosen = _for_a_follow_up(shelves, query, own, encoders, meant)
+    else:
+        chosen = _bearing(_found(shelves, query, encoders, named), query, shelves, meant)
     best = max((hit.relevance for hit in chosen if hit.relevance is not None), default=0)
     chosen = [hit for hit in chosen if hit.relevance is None or hit.relevance >= best - _BEHIND_THE_BEST]
     return Consulted(bars.off_barred_topics(store, encoders, chosen[:count]), points, are_attached)
 
 
+def _for_a_follow_up(shelves: list[Shelf], query: Query, own: Query, encoders: Encoders, meant: set[int]) -> list[Hit]:
+    """Stays with the last cited document, unless the message turns to another. `own` lacks the message before."""
+    followed, leans = {each for shelf in shelves for each in shelf.last_cited}, english.leans_on_the_last(own.text)
+    hits = _found(shelves, own, encoders, [])
+    if turned := {hit.document_id or 0 for hit in hits if _is_titled(hit, own, shelves)}:
+        # "What about the hotel?" takes its matter from the last question.
+        hits = _found(shelves, query, encoders, list(turned)) if query.leaning else hits
+        if there := _bearing(
+            [hit for hit in hits if hit.document_id in turned], own, shelves, turned if leans else meant
+        ):
+            return there
+    staying = _bearing([hit for hit in hits if hit.document_id in followed], own, shelves, followed)
+    if leans:
+        return staying
+    staying = [hit for hit in staying if hit.document_id in meant or (hit.relevance or 0) >= _LEAST_LOGIT_IF_FOLLOWED]
+    anywhere, own_best = _bearing(hits, own, shelves, meant), max((hit.relevance or 0 for hit in staying), default=0)
+    is_outdone = any((hit.relevance or 0) > max(0, own_best + _BEHIND_THE_BEST) for hit in anywhere)
+    return staying if staying and not is_outdone else anywhere
+
+
+def _bearing(hits: list[Hit], query: Query, shelves: list[Shelf], meant: set[int]) -> list[Hit]:
+    """The hits that may answer. Less is asked of those in the documents that the user means."""
+    # The more pages there are, the better the best of them fits by chance.
+    chance = math.log10(max(1, sum(len(shelf.log.pages.ids_in(shelf.paths)) for shelf in shelves) / _FEW_PAGES))
+
+    def bears(hit: Hit) -> bool:
+        if hit.relevance is None or (hit.page and hit.page == english.page_named_in(query.text)):
+            return hit.document_id in meant
+        return hit.relevance >= (_LEAST_LOGIT_IF_MEANT if hit.document_id in meant else _LEAST_LOGIT + chance)
+
+    return list(filter(bears, hits))
+
+
 def cited(reply: str, given: list[Hit]) -> list[Hit]:
     """Of the passages that a reply was given, those that it seems to draw on: the best of each document, at least."""
+    if rows := [hit for hit in given if hit.is_rows]:
+        return rows[:1]
     said = terms(reply)
     shared = {hit: len(said & terms(hit.text)) for hit in given if hit.file}
     most = max(shared.values(), default=0)
@@ -100,20 +150,39 @@ def cited(reply: str, given: list[Hit]) -> list[Hit]:
     return list(pages.values())
 
 
-def _reranked(hits: list[Hit], query: Query, encoders: Encoders) -> list[Hit]:
+def _named_by(query: Query, shelves: list[Shelf]) -> list[int]:
+    without_figures = " ".join(word for word in query.words if not word.isdigit())  # A year alone names no file.
+    return [each for shelf in shelves for each in named_in(without_figures, shelf.paths)]
+
+
+def _found(shelves: list[Shelf], query: Query, encoders: Encoders, named: list[int]) -> list[Hit]:
+    """The best passages of all the documents, and of those in hand, which a large library must not crowd out."""
+    vector, hits = encoders.embed([query.text], "query")[0], []
+    for shelf in shelves:
+        in_hand = {each: shelf.paths[each] for each in shelf.in_hand + named if each in shelf.paths}
+        if 0 < len(in_hand) < len(shelf.paths):
+            hits += passages_in(shelf.log, in_hand, query, vector, _CONSIDERED * 2 // 3)
+        hits += passages_in(shelf.log, shelf.paths, query, vector, _CONSIDERED)
+    hits = list({hit.text: hit for hit in hits}.values())
     english = [hit for hit in hits if query.english and language_of(hit.text) == "en"]
-    logits = encoders.rerank(query.text, [hit.with_heading for hit in english]).tolist() if english else []
-    ranked = [replace(hit, relevance=logit) for hit, logit in zip(english, logits, strict=True)]
-    ranked += [hit for hit in hits if hit not in english]
+    reranked = encoders.rerank(query.text, [hit.with_heading for hit in english]).tolist() if english else []
+    logits = dict(zip(english, reranked, strict=True))
+    for hit in english:  # It is harsh on a short follow-up, which has few of its passage's words.
+        if any(hit.document_id in shelf.last_cited for shelf in shelves):
+            logits[hit] = max(logits[hit], _as_a_logit(hit) or logits[hit])
+    ranked = [replace(hit, relevance=logits.get(hit, _as_a_logit(hit))) for hit in hits]
     return sorted(ranked, key=lambda hit: -(hit.relevance or 0) / 2 - hit.score)
 
 
-def _bears_on(query: Query, hit: Hit, chance: float, *, is_meant: bool) -> bool:
-    if is_meant and hit.page and hit.page == english.page_named_in(query.text):
-        return True
-    if hit.relevance is not None:
-        return hit.relevance >= (_LEAST_LOGIT_IF_MEANT if is_meant else _LEAST_LOGIT + chance)
-    if not hit.similarity:  # It has no vector yet.
-        return is_meant
-    is_translated = not query.english and language_of(query.text) != language_of(hit.text)
-    return hit.similarity >= _LEAST_SIMILARITY[is_meant] - _ACROSS_LANGUAGES * is_translated
+def _as_a_logit(hit: Hit) -> float | None:
+    """Its cosine on the scale of the reranker, which reads English alone. None while it has no vector."""
+    plain_answer, slope = _ACROSS_LANGUAGES if hit.is_translated else _IN_ONE_LANGUAGE
+    return slope * (hit.similarity - plain_answer) if hit.similarity else None
+
+
+def _is_titled(hit: Hit, query: Query, shelves: list[Shelf]) -> bool:
+    """Whether the question has a word of that document's title, which the last cited one lacks altogether."""
+    shelf = next(each for each in shelves if hit.document_id in each.paths)
+    title = terms(shelf.log.pages.opening_of(hit.document_id or 0)[:_TITLE].partition("\n")[0])
+    said = [word for word in query.words if terms(word) & title]
+    return any(not any(each.log.pages.keyword_scores([word], 1, each.last_cited) for each in shelves) for word in said)

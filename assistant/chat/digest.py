@@ -10,8 +10,8 @@ from threading import Event as Flag
 import numpy as np
 
 from assistant.chat.consulting import Shelf
-from assistant.chat.events import Caveat, Event, Working
-from assistant.documents.indexer import spans_of
+from assistant.chat.events import Event, Working
+from assistant.documents.reading import page_ranges
 from assistant.language import english
 from assistant.language.text import storable
 from assistant.language.words import content_words, language_of, terms
@@ -78,6 +78,7 @@ class Digest:
     def __init__(self, store: Store, model: ChatModel, encoders: Encoders, cancel: Flag) -> None:
         self._store, self._model, self._encoders, self._cancel = store, model, encoders, cancel
         self._room = min(_LONGEST_PART, model.info().context * 2 // 5)  # for one part, and for all the notes
+        self.coverage: list[str] = []  # What the notes cover of each document that is too long to read whole.
 
     def notes(self, request: str, chosen: Chosen) -> Generator[Event, None, list[Hit]]:
         """The documents' own text if it fits the reply's prompt, and otherwise the model's notes on each part."""
@@ -88,8 +89,7 @@ class Digest:
         for (_, document), text in zip(chosen, texts, strict=True):
             kept = _thinned(text, self._room * (_MOST_PARTS // len(chosen)) * 9 // 10)
             if len(kept) < len(text):
-                share = f"{len(kept) / len(text):.0%}"
-                yield Caveat(f"{document.name} is long, so {share} of it is read, evenly from start to end.")
+                self.coverage.append(_coverage(document, [hit for hit, _ in kept], len(kept) / len(text)))
             parts += _in_parts(kept, self._room)
         notes = []
         for done, part in enumerate(parts):
@@ -101,7 +101,7 @@ class Digest:
 
     def _passages_of(self, log: Log, document: Document) -> list[tuple[Hit, int]]:
         """Each with its length in tokens, as it stands in a prompt."""
-        hits = [page_hit(page, span) for page in log.pages.of_document(document.id) for span in spans_of(page)]
+        hits = [page_hit(page, span) for page in log.pages.of_document(document.id) for span in page.passages]
         hits = bars.off_barred_topics(self._store, None, hits)
         return list(zip(hits, self._model.sizes([f"[{hit.citation}] {hit.text}" for hit in hits]), strict=True))
 
@@ -111,6 +111,13 @@ class Digest:
         prompt = Prompt([PromptMessage(role="system", content="You take careful notes."), asked])
         with closing(self._model.generate(prompt, Options(tokens, temperature=0), self._cancel)) as pieces:
             return " ".join(storable("".join(piece.text for piece in pieces if isinstance(piece, Token))).split())
+
+
+def _coverage(document: Document, read: list[Hit], share: float) -> str:
+    numbers = {hit.page for hit in read if hit.page}
+    if not numbers or len(numbers) == document.pages:
+        return f"{document.name} is long, so this covers {share:.0%} of it, taken evenly from start to end."
+    return f"{document.name} is long, so this covers {share:.0%} of it: parts of {page_ranges(numbers, most=60)}."
 
 
 def _chosen(ids: list[tuple[Log, list[int]]]) -> Chosen:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 from threading import Event
 
-from assistant.chat import consulting, prompt, warning, working_out
+from assistant.chat import consulting, prompt, second_reading, warning, working_out
 from assistant.chat.chats import Chats
 from assistant.chat.consulting import Consulted
 from assistant.chat.uses import Use
@@ -33,7 +33,6 @@ _MOST_CHARACTERS_A_TOKEN = 16
 _TRIM_WHILE_IDLE_AT = 0.85
 _LAST_MARKS = tuple("?!.？！。؟")
 _ABOUT_SEVERAL = ("gap", "order", "sum")  # Kinds of request whose best memory gives only half of the answer.
-_MAY_ANSWER = 0.3
 _MOST_FIGURES = 3
 _LONGEST_FIGURE = 300  # characters
 
@@ -158,6 +157,8 @@ class Planner:
         if model.info().uses_tools and len(draft.text) <= choice.LONGEST_READ_WHOLE and self.may_need_a_tool(draft):
             yield from model.prefill(self.choice_prompt(draft), cancel)
         yield from model.prefill(plan.prompt, cancel)
+        if not draft.text and model.info().capable and self._memory_on(draft):
+            yield from model.prefill(second_reading.OPENING, cancel)
 
     def forget_draft(self) -> None:
         self._recalled = None
@@ -309,7 +310,11 @@ class Planner:
         wording, finds_nothing = self._wording, all(hit.is_weak for hit in hits) and english.is_question(draft.text)
         text = wording.about_documents(consulted) if consulted.passages or consulted.were_asked or finds_nothing else ""
         if not text and not has_conflicts and kind in FROM_MEMORY:
-            text = wording.caution(_lead(draft.text, view, hits))
+            text = wording.caution(has_a_lead=bool(hits) or _may_be_in_the_chat(draft.text, view))
+        if not text and not has_conflicts and kind == "other" and self._memory_on(draft):
+            text = prompt.to_keep_to(
+                warning.limits_on(self._store, self._runtime.encoders(), draft.text, view.last_user_text)
+            )
         return text + (prompt.NOTHING_WAS_DONE if draft.tools_unused else wording.about_its_kind(kind))
 
     def _kind(self, draft: Draft, view: View) -> str:
@@ -346,12 +351,6 @@ def _tool_turns(message: str, tool_steps: Sequence[ToolStep]) -> list[PromptMess
         PromptMessage(role="assistant", content="", calls=[step.call for step in tool_steps]),
         *(PromptMessage(role="tool", content=result) for result in results),
     ]
-
-
-def _lead(question: str, view: View, hits: list[Hit]) -> prompt.Lead:
-    if any(not hit.is_weak and (hit.bearing is None or hit.bearing >= _MAY_ANSWER) for hit in hits):
-        return "answer"
-    return "matter" if hits or _may_be_in_the_chat(question, view) else "none"
 
 
 def _may_be_in_the_chat(question: str, view: View) -> bool:

@@ -7,7 +7,6 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from datetime import date
-from typing import Literal
 
 from assistant.chat.consulting import Consulted
 from assistant.hazards.conflicts import Conflict
@@ -24,9 +23,6 @@ WORKED_OUT = "\n\n(Worked out for you: {} Give this answer, and do no arithmetic
 IN_THEIR_LANGUAGE = "\n\n(Worked out for you: {} Say just this in my language, with the same figures and items.)"
 NOT_CHECKED = "This reply was not checked against what you have told me, as the memory models could not run."
 NOT_IN_THE_DOCUMENTS = "Your documents do not say, as far as I can find. Other words for it may find more."
-
-# What memory has for a question: a likely answer, something on the same matter, or nothing.
-Lead = Literal["answer", "matter", "none"]
 
 
 class Wording(ABC):
@@ -46,8 +42,11 @@ class Wording(ABC):
             content = self.with_passages(content, "\n\n".join(map(self.passage, passages)))
         return f"({_today(new_day)})\n{content}" if new_day else content
 
-    def caution(self, lead: Lead) -> str:
-        """What follows a question that only the user can have answered. Later turns leave it out."""
+    def caution(self, *, has_a_lead: bool) -> str:
+        """What follows a question that only the user can have answered. Later turns leave it out.
+
+        `has_a_lead` is true if memory or the chat has anything on the matter.
+        """
         return ""
 
     def about_its_kind(self, kind: str) -> str:
@@ -99,20 +98,17 @@ from earlier chats may come before their message.
         listed = f"\n{self.listed(notes)}" if notes else " no memories found."
         return f"From my earlier chats with you:{listed}\n\n{language or 'My message now'}: {text}"
 
-    def caution(self, lead: Lead) -> str:
+    def caution(self, *, has_a_lead: bool) -> str:
         # In the system prompt, this would make a 3B model say "You haven't told me" to any request for advice.
-        return {
-            "answer": "\n\n(Answer only this, briefly, from what I told you. If it is not there, say so;"
-            " do not guess.)",
-            "matter": "\n\n(I may not have told you this detail. Unless I did, say so in one sentence; do not guess.)",
-            "none": "\n\n(I have not told you this. Say so in one sentence, and do not guess.)",
-        }[lead]
+        if has_a_lead:
+            return "\n\n(Answer only this, briefly, from what I told you. If it is not there, say so; do not guess.)"
+        return "\n\n(I have not told you this. Say so in one sentence, and do not guess.)"
 
     def about_its_kind(self, kind: str) -> str:
         return {
             "action": "\n\n(You cannot do this for me. Say so in a few words, and tell me how I can do it myself.)",
-            "draft": "\n\n(Write only the text itself, ready to send, with the names that you know. Keep it as short as"
-            " I asked, and put in nothing that I did not ask for.)",
+            "draft": "\n\n(Write only the text itself, in my voice and ready to send, with the names that you know."
+            " Keep it as short as I asked, and put in nothing that I did not ask for.)",
             "news": "\n\n(Reply in one short sentence, with no greeting.)",
         }.get(kind, "")
 
@@ -195,6 +191,11 @@ def spelled_out(conflicts: Sequence[Conflict]) -> str:
     """What follows a request that goes against a known fact. A 3B model does not connect the two by itself."""
     ending = "So your answer is no. Say why, and offer something else."
     return f"\n\n(Take care: {_dangers(conflicts)} {ending})" if conflicts else ""
+
+
+def to_keep_to(limits: Sequence[str]) -> str:
+    """What follows a request for something to eat or take. The card is too far from it for a 3B model."""
+    return f"\n\n(Suggest only what is safe given all of this: {' '.join(limits)})" if limits else ""
 
 
 def ruled_out(conflicts: Sequence[Conflict]) -> str:

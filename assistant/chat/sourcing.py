@@ -42,13 +42,16 @@ class Sources:
         """Those of the text's names, figures, days and months that no source has."""
         keys = tuple(key for key in keys_of(text) if key.kind != "word" or _is_of_the_calendar(key))
         present = {match.key for match in matches(keys, self.whole)}
-        return [key for key in keys if key not in present] + self._stray_figures(text)
+        return [key for key in keys if key not in present]
 
-    def _stray_figures(self, text: str) -> list[Key]:
-        """Those that the sources have only by chance: in the date of a note, or in a note on something else."""
+    def stray_figures(self, text: str, answering: str) -> list[Key]:
+        """Those that the sources have only by chance: in the date of a note, or in a note on something else.
+
+        `answering` is the note that is known to answer the request, if there is one.
+        """
         notes = [_TOLD_ON.sub("", each) for each in self.texts]
         wanted, everything = terms(re.sub(r"\d", " ", f"{self.request} {text}")), " ".join([self.request, *notes])
-        related = " ".join([self.request, *(note for note in notes if wanted & terms(note))])
+        related = " ".join([self.request, answering, *(note for note in notes if wanted & terms(note))])
         stray: list[Key] = []
         for figure in _FIGURE.finditer(_A_DATE.sub("", text)):
             keys = tuple(key for key in keys_of(figure[0]) if key.kind == "number")
@@ -76,6 +79,12 @@ class Sources:
             wanted -= terms(chosen[-1])
             lines = [line for line in lines if (wanted | asked) & terms(line)]
         return ". ".join(line.rstrip(".") for line in chosen) or "Hello."
+
+
+def with_dates_in_full(text: str) -> str:
+    """Writes out the days and months that were cut short, as in "thurs"."""
+    names = {name[:length]: name for name in CALENDAR_WORDS for length in (3, 4, 5)}
+    return " ".join(names.get(word, word) for word in text.split())
 
 
 def allergens_in(sentence: str, encoders: Encoders) -> list[str]:

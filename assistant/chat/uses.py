@@ -53,6 +53,7 @@ def of_replies(store: Store, log: Log, reply_ids: Iterable[int]) -> dict[int, li
     citations = citations_of(log, reply_ids)
     page_ids = [citation.page_id for citation in citations]
     pages = store.pages.by_id(page_ids) | log.pages.by_id(page_ids) if citations else {}
-    for reply_id, page_id, start, stop, sent, score in (each for each in citations if each.page_id in pages):
-        found[reply_id].append(Use(page_hit(pages[page_id], (start, stop), score), sent))
+    for cited in (each for each in citations if each.page_id in pages):
+        hit = page_hit(pages[cited.page_id], (cited.start, cited.stop), cited.score)
+        found[cited.reply_id].append(Use(replace(hit, is_rows=bool(cited.is_rows)), cited.sent))
     return found

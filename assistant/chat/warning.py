@@ -8,7 +8,7 @@ from assistant.hazards import conflicts
 from assistant.hazards.conflicts import Conflict
 from assistant.language import english
 from assistant.language.text import blanked
-from assistant.language.words import terms
+from assistant.language.words import commonness, terms
 from assistant.store.records import Fact, Message
 from assistant.store.store import Store
 from assistant.store.visibility import MEMORY
@@ -16,25 +16,38 @@ from models.protocols import Encoders
 
 # Their allergy counts only when they are spoken of. The family's always does.
 _OUTSIDE_THE_FAMILY = ("ex", "friend", "neighbour", "colleague", "contact", "pet")
+_NAME_WHAT_TO_AVOID = ("allergy", "danger", "diet", "condition")
 _TOLD = 0.9
+_AN_EVERYDAY_WORD = 3.0  # on the Zipf scale
+_MOST_LIMITS = 5
 _MAY_BE_CONSUMED = 0.1  # It is low, as a missed allergy costs more than a needless warning.
 
 
 def found_in(store: Store, encoders: Encoders, request: str, earlier: str, reply: str = "") -> list[Conflict]:
     """The conflicts of a request, or of its reply, with what is known. `earlier` is the user's message before."""
-    facts = risks(store, f"{earlier} {request} {reply}")
+    facts = risks(store, encoders, request, f"{earlier} {reply}")
     if not (found := conflicts.conflicts_in([request, reply], facts)) or not encoders.is_complete:
         return found
     consuming = request_kinds.is_about_consuming(request, encoders, earlier)
     # The answer to "What am I allergic to?" names it.
-    if consuming < 0.5 and request_kinds.kind_of(request, encoders, earlier) in request_kinds.FROM_MEMORY:
+    if consuming < 0.5 and request_kinds.kind_of(request, encoders, earlier) == "detail":
         return []
     # Telling of an allergy again is no request for the allergen. A bare word tells of nothing.
     claims = [each for each in tagger.read_one(request, encoders).claims if each.values != (each.span,)]
-    told = [each.span for each in claims if each.attribute in conflicts.ATTRIBUTES and each.probability >= _TOLD]
-    if max(consuming, request_kinds.is_about_consuming(reply, encoders) if reply else 0) < _MAY_BE_CONSUMED:
-        facts = [fact for fact in facts if fact.attribute not in ("allergy", "diet")]
-    return conflicts.conflicts_in([blanked(request, told), reply], facts)
+    told = [each.span for each in claims if each.attribute in _NAME_WHAT_TO_AVOID and each.probability >= _TOLD]
+    found = conflicts.conflicts_in([blanked(request, told), reply], facts)
+    if max(consuming, request_kinds.is_about_consuming(reply, encoders) if reply else 0) >= _MAY_BE_CONSUMED:
+        return found
+    # "Cookies" and "Turkey" need not be food, but "laksa" has no other meaning.
+    return [each for each in found if not conflicts.is_about_food(each.fact) or not all(map(_is_everyday, each.things))]
+
+
+def limits_on(store: Store, encoders: Encoders, request: str, earlier: str) -> list[str]:
+    """For a request for something to eat or take, each fact that a suggestion must suit, with what it rules out."""
+    facts = risks(store, encoders, request, earlier) if encoders.is_complete else []
+    if not facts or request_kinds.is_about_consuming(request, encoders, earlier) < 0.5:
+        return []
+    return list(filter(None, map(conflicts.limit_set_by, facts)))[:_MOST_LIMITS]
 
 
 def under(store: Store, request: Message, reply: str, fact_ids: Iterable[int]) -> list[str]:
@@ -53,10 +66,17 @@ def under(store: Store, request: Message, reply: str, fact_ids: Iterable[int]) -
     return list({(each.reasons, each.fact.subject_id): each.warning for each in found}.values())
 
 
-def risks(store: Store, said: str) -> list[Fact]:
-    """The dangers of the user and of anyone whom `said` speaks of, with the allergies and diets of the whole family."""
+def risks(store: Store, encoders: Encoders, request: str, around: str) -> list[Fact]:
+    """The dangers of the user and of anyone who is spoken of, with the allergies and diets of the whole family.
+
+    `around` is what else was said in the exchange.
+    """
     facts = store.facts.with_attributes(conflicts.ATTRIBUTES, MEMORY) + store.facts.untagged_dangers()
+    facts += filter(conflicts.limit_set_by, store.facts.with_attributes(conflicts.IN_PASSING, MEMORY))
+    said = f"{around} {request}"
     subjects, words = store.subjects.by_id() if facts else {}, terms(said)
+    if subjects and encoders.is_complete:  # "Sis" and "papà" name a relation in other words.
+        words |= terms(" ".join(person.relation for person in tagger.read_one(request, encoders).people))
 
     def counts(fact: Fact) -> bool:
         subject = subjects.get(fact.subject_id or 0)
@@ -66,3 +86,7 @@ def risks(store: Store, said: str) -> list[Fact]:
         return is_family and (conflicts.is_about_food(fact) or english.speaks_of_another(said))
 
     return list(filter(counts, facts))
+
+
+def _is_everyday(phrase: str) -> bool:
+    return commonness(phrase) >= _AN_EVERYDAY_WORD

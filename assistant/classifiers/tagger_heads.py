@@ -44,9 +44,12 @@ LABELS: dict[str, tuple[str, ...]] = {
     "bearing": ("no", "related", "yes"),
     "reveals": ("no", "yes"),
     "topic": ("no", "yes"),
+    "table": ("none", "rows", "sum", "count", "average", "largest", "smallest"),
 }  # fmt: skip
 # These have one label for the whole text, which is read at the first token.
-OF_THE_WHOLE = ("intent", "pair", "question", "request", "consuming", "sentence", "bearing", "reveals", "topic")
+OF_THE_WHOLE = (
+    "intent", "pair", "question", "request", "consuming", "sentence", "bearing", "reveals", "topic", "table",
+)  # fmt: skip
 # Each token points at another, or at the first for "the user" or "nobody": a claim at whom it is about, a name at
 # the word for that person's relation, and such a word at whose relation it is.
 POINTERS = ("subject", "role", "owner")

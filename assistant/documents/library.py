@@ -8,8 +8,10 @@ from threading import Event
 
 from assistant.documents import disk
 from assistant.documents.disk import Listing, Seen
+from assistant.documents.readers import formats
 from assistant.errors import InputError
 from assistant.store.log import Log
+from assistant.store.pages import Content
 from assistant.store.records import Document, Folder
 
 
@@ -37,6 +39,12 @@ class Library:
                     return
             log.documents.add(str(path), chat_id=chat_id, **disk.seen(path)._asdict())
 
+    def attach_text(self, log: Log, chat_id: int, name: str, contents: Sequence[Content], omissions: str) -> None:
+        """Attaches the text of a pasted picture, which has no file."""
+        values = {"state": "read", "reason": omissions, "reader_version": formats.VERSION}
+        with log.transaction():
+            log.pages.replace(log.documents.add(name, chat_id=chat_id, **values), contents)
+
     def keep_for_all(self, document_id: int) -> None:
         with self._log.transaction():
             for document in self._documents.by_id([document_id]).values():
@@ -55,12 +63,16 @@ class Library:
         return path
 
     def sync(self, cancel: Event) -> None:
-        """Queues what is new or has changed. No file that looks as it did is opened."""
+        """Queues what is new, has changed, or was read by older readers. No file that looks as it did is opened."""
         for folder in self._documents.folders():
             self._sync_folder(folder, disk.listing(Path(folder.path), self.own_data, cancel))
         for document in self._documents.single():
             with suppress(OSError):  # One that was added by itself stays, wherever its file has gone.
                 self._note(document, disk.seen(Path(document.path)))
+        for document in self._documents.attachments_read_before(formats.VERSION):
+            with suppress(OSError):  # A chat keeps the version that was attached.
+                if disk.seen(Path(document.path)).stamp == document.stamp:
+                    self._documents.update(document.id, state="unread")
 
     def _add_file(self, path: Path) -> None:
         with self._log.transaction():
@@ -144,7 +156,8 @@ class Library:
         return moved
 
     def _note(self, document: Document, now: Seen) -> None:
-        if now.stamp != document.stamp:
+        is_outdated = document.reader_version < formats.VERSION and document.state != "unread"
+        if now.stamp != document.stamp or is_outdated:
             self._documents.update(document.id, state="unread", **now._asdict())
         elif now.device != document.device:
             self._documents.update(document.id, device=now.device)

@@ -8,6 +8,8 @@ from assistant.hazards.table import Hazard, Mention, hazards, mentions
 from assistant.store.records import Fact
 
 ATTRIBUTES = ("allergy", "danger", "medicine", "diet", "condition")
+# "Doing chemo until August" is filed as a plan, and "is 4 months old" as an age. A condition counts in those too.
+IN_PASSING = ("plan", "history", "age", "skill", "other")
 _MOST_NAMED = 3  # things in one warning
 _MENTIONS = "this mentions"
 _LONGEST_READ = 20_000  # characters
@@ -48,6 +50,20 @@ def conflicts_in(texts: Sequence[str], facts: Iterable[Fact]) -> list[Conflict]:
     return found
 
 
+def limit_set_by(fact: Fact) -> str:
+    """The fact with the chief things that it rules out, such as "I take warfarin (no alcohol, aspirin).", or ""."""
+    ruled_out = _ruled_out_by(fact)
+    in_order = [each for each in hazards().values() if ruled_out.get(each)]
+    labels = [
+        each.label for kind in ("drug", "substance") for each in [e for e in in_order if e.kind == kind][:_MOST_NAMED]
+    ]
+    return f"{fact.text.rstrip('.')}{f' (no {_listed(labels)})' * bool(labels)}." if ruled_out else ""
+
+
+def _listed(labels: list[str]) -> str:
+    return ", ".join(re.sub("^an? ", "", label) for label in labels)
+
+
 def is_about_food(fact: Fact) -> bool:
     """True for an allergy or a diet, which bear on any meal that the person may share."""
     is_a_reaction = fact.attribute == "danger" and _is_a_reaction(mentions(fact.text))
@@ -57,15 +73,18 @@ def is_about_food(fact: Fact) -> bool:
 def _ruled_out_by(fact: Fact) -> dict[Hazard, Hazard | None]:
     """Each thing to keep from, with the drug, diet or condition that is the cause. An allergy has none."""
     attribute = fact.attribute if fact.tagged else "allergy" if fact.category == "safety" else ""
-    if attribute not in ATTRIBUTES or fact.change == "ends":
+    if attribute not in ATTRIBUTES + IN_PASSING or fact.change == "ends":
         return {}
     table, told = hazards(), mentions(fact.text)
     named = [each.hazard for each in told if each.role == "names"]
     ruled_out: dict[Hazard, Hazard | None] = {
         table[name]: cause for cause in named if cause.kind in ("diet", "condition") for name in cause.avoids
     }
+    if attribute in IN_PASSING:
+        return ruled_out
     is_an_allergy = attribute == "allergy" or (attribute == "danger" and _is_a_reaction(told))
-    if is_an_allergy or (attribute == "diet" and not ruled_out):
+    # A vegetarian who "eats fish" has not ruled it out, but "my toddler doesn't eat egg" names no diet at all.
+    if is_an_allergy or (attribute == "diet" and all(each.kind != "diet" for each in named)):
         # "Gluten free" names gluten too.
         things = [each.hazard for each in told if each.role != "found_in" and each.hazard.kind in ("substance", "drug")]
         members = [table[name] for thing in things if thing.kind == "substance" for name in thing.avoids]

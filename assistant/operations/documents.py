@@ -7,9 +7,10 @@ from threading import Event as Flag
 from typing import NamedTuple
 
 from assistant.documents import disk, indexer, screening
-from assistant.documents.readers.formats import Picture, Unreadable
+from assistant.documents.readers.formats import Picture, Unreadable, is_a_picture
 from assistant.documents.reading import Reader
 from assistant.errors import InputError
+from assistant.language.days import moment_of
 from assistant.memory.forgetting.plan import Wish
 from assistant.operations.core import Core
 from assistant.store.listings import DocumentListing
@@ -57,6 +58,17 @@ def attach_documents(core: Core, paths: Sequence[Path], chat_id: int | None, *, 
     return chat_id
 
 
+def attach_picture(core: Core, picture: bytes, chat_id: int | None, cancel: Flag, *, temporary: bool = False) -> int:
+    """Attaches the words of a pasted picture, which itself is never stored. Returns the chat's id."""
+    with closing(Reader()) as reader:
+        extraction = indexer.read_pasted(picture, reader, cancel)
+    contents = [screening.screened(*section, core.store.rulings) for section in extraction.sections]
+    chat_id = core.chats.new(temporary=temporary) if chat_id is None else chat_id
+    name = f"Pasted {moment_of(core.store.clock()):%Y-%m-%d %H.%M.%S}.png"
+    core.library.attach_text(core.chats.log(chat_id), chat_id, name, contents, extraction.omissions)
+    return chat_id
+
+
 def keep_document(core: Core, document_id: int) -> None:
     """Makes an attachment one for all chats."""
     core.library.keep_for_all(document_id)
@@ -76,8 +88,8 @@ def index_documents(core: Core, progress: Progress, cancel: Flag) -> None:
     log = core.store.log
     with closing(Reader()) as reader:
         while document := log.documents.next_unread():
-            progress(f"Reading {document.name}", 0, 0)
-            indexer.read(log, document, reader, core.store.rulings, cancel)
+            progress(f"Reading {document.name}", round(100 * document.progress), 100 if document.progress else 0)
+            indexer.read_step(log, document, reader, core.store.rulings, cancel)
     while screening.screen_next(log, core.store.rulings):
         pass
     if not log.documents.waiting():
@@ -109,9 +121,9 @@ def open_passage(core: Core, hit: Hit) -> Page:
 
 
 def draw_page(core: Core, hit: Hit, width: int, cancel: Flag) -> Picture | None:
-    """Of a PDF, if its file is still as it was read."""
+    """The page of a PDF, or the photo, with the passage marked. None if the file is no longer as it was read."""
     path = Path(hit.file or "")
-    if not hit.page or path.suffix.lower() != ".pdf":
+    if not (is_a_picture(path) or path.suffix.lower() == ".pdf"):
         return None
     logs = [core.store.log, *core.chats.temporary_logs()]
     stamps = [each.stamp for log in logs for each in log.documents.by_id([hit.document_id or 0]).values()]

@@ -32,8 +32,11 @@ class Documents:
         return self._select("folder_id = ?", folder_id)
 
     def single(self) -> list[Document]:
-        """Those that were added one by one, for every chat."""
-        return self._select("folder_id IS NULL AND chat_id IS NULL")
+        """The files that were added one by one, for every chat. A pasted picture has no file."""
+        return [each for each in self._select("folder_id IS NULL AND chat_id IS NULL") if os.path.isabs(each.path)]
+
+    def attachments_read_before(self, reader_version: int) -> list[Document]:
+        return self._select("chat_id IS NOT NULL AND state != 'unread' AND reader_version < ?", reader_version)
 
     def attached_to(self, chat_id: int | None) -> list[Document]:
         return self._select("chat_id = ? ORDER BY id", chat_id)
@@ -46,9 +49,9 @@ class Documents:
         return dict(self._db.rows(f"SELECT id, path FROM documents WHERE {usable}"))
 
     def next_unread(self) -> Document | None:
-        """An attachment comes first: its chat is waiting for it."""
-        for chat_ids in ("chat_id IS NOT NULL", "1"):
-            for document in self._select(f"state = 'unread' AND {chat_ids} ORDER BY id LIMIT 1"):
+        """A new attachment comes first, as its chat is waiting for it. What has been read before comes last."""
+        for which in ("chat_id IS NOT NULL AND checksum = ''", "checksum = ''", "1"):
+            for document in self._select(f"state = 'unread' AND {which} ORDER BY id LIMIT 1"):
                 return document
         return None
 

@@ -42,6 +42,10 @@ class Pages:
     def of_document(self, document_id: int) -> list[Page]:
         return self._select("document_id = ? ORDER BY position", document_id)
 
+    def opening_of(self, document_id: int) -> str:
+        """The text of its first page."""
+        return self._db.value("SELECT text FROM pages WHERE document_id = ? AND position = 0", document_id) or ""
+
     def ids_in(self, document_ids: Iterable[int], number: int | None = None) -> NDArray[np.int64]:
         """With `number`, only the pages that have it."""
         rows = f"pages WHERE document_id {IN} AND (?2 IS NULL OR number = ?2)"

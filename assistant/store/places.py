@@ -73,6 +73,7 @@ TABLES: dict[str, dict[str, Rule]] = {
     "documents": {
         **dict.fromkeys(("path", "checksum"), Rule(DOCUMENT)),
         **dict.fromkeys(("state", "stamp", "device", "reason"), _BOOKKEEPING),
+        "progress": _PASSING,
         "hidden": _PASSING,
     },
     "pages": {**dict.fromkeys(("heading", "text"), Rule(DOCUMENT)), "embedded": _PASSING},

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from assistant.attributes import VITAL
 from assistant.language.days import timestamp_in
+from assistant.language.sentences import passages
 from assistant.language.text import Span, readable
 
 Clock = Callable[[], float]
@@ -19,6 +20,7 @@ Change = Literal[
 ]  # fmt: skip
 DAY = 86_400
 DEFAULT_SPACE = 1
+_PASSAGE_CHARACTERS = 700
 _OF_THE_HEADING = 120  # characters
 
 
@@ -191,8 +193,10 @@ class Document:
     stamp: str
     device: str
     checksum: str
-    reason: str
-    path: str
+    reason: str  # Why it failed, or what could not be read of it.
+    path: str  # Or only a name, for a pasted picture.
+    reader_version: int
+    progress: float  # The share of its pages that has been read, while it is unread.
     pages: int
     indexed_pages: int
 
@@ -216,6 +220,11 @@ class Page:
     path: str
     heading: str
     text: str
+
+    @property
+    def passages(self) -> list[Span]:
+        """The pieces in which it is searched and quoted."""
+        return passages(self.text, _PASSAGE_CHARACTERS)
 
 
 @dataclass(frozen=True)
@@ -265,6 +274,8 @@ class Hit:
     file: str | None = None
     page: int | None = None
     heading: str = ""
+    is_translated: bool = False  # It is not in the query's language, so `similarity` is the multilingual model's.
+    is_rows: bool = False  # Its text is rows of a table that a query picked.
 
     @property
     def key(self) -> tuple[str, int]:

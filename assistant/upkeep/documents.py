@@ -44,7 +44,7 @@ class DocumentWork:
     def read_next(self, cancel: Event) -> bool:
         for log in self._logs():
             if document := log.documents.next_unread():
-                indexer.read(log, document, self._reader, self._store.rulings, cancel)
+                indexer.read_step(log, document, self._reader, self._store.rulings, cancel)
                 return True
         self._reader.close()
         return screening.screen_next(self._log, self._store.rulings)

@@ -1,13 +1,16 @@
 """Whole conversations with SmolLM3, a few days after each life in lives/.
 
 python -m tools.benchmarks.conversation test|tuning [LIFE...]    prints the transcript, for a model to mark
+python -m tools.benchmarks.conversation recall [LIFE...]         the tuning questions that have key words
 python -m tools.benchmarks.conversation score MARKS_FILE         counts the marks, as lives/README.md describes
 """
 
 import sys
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
+from assistant.chat.events import Token
 from models import catalogue
 from tests.fakes import ScriptedRuntime
 from tests.support import Clock, SharedRuntime, say
@@ -19,22 +22,41 @@ LIVES = Path(__file__).with_name("lives")
 DAYS_LATER = 3
 
 
-def converse(real, half, name):
-    clock, runtime, chats = Clock(), ScriptedRuntime(real.encoders()), {}
+@contextmanager
+def lived(real, half, name):
+    """The app, a few days after a life."""
+    clock, runtime = Clock(), ScriptedRuntime(real.encoders())
     with fresh_app(runtime, clock=clock) as app:
         tell(app, clock, read_life(LIVES / half / f"{name}.txt")[0])  # The tagger learns alone, which is quick.
         app.index()
         clock.advance(days=DAYS_LATER)
         runtime.model, runtime.note_writer = real.chat(), lambda *_, **__: None
+        yield app
+
+
+def converse(real, half, name):
+    chats = {}
+    with lived(real, half, name) as app:
         for number, (chat, kind, text) in enumerate(read_tsv(LIVES / "questions" / half / f"{name}.tsv"), 1):
             turn = say(app, text, chats.get(chat))
             chats[chat] = turn.chat
-            print(f"\n## {name}.{number} {kind}, chat {chat}\nUser: {text}\nAssistant: {turn.reply}")
-            print(*(f"The app's warning: {each}\n" for each in turn.events[-1].warnings), sep="", end="", flush=True)
-            if half == "tuning":
-                written = "".join(event.text for event in turn.events if type(event).__name__ == "Token")
-                print(*(f"  (given: {hit.text})\n" for hit in turn.used), sep="", end="")
-                print(f"  (written: {written})\n" * (written.strip() != turn.reply), end="", flush=True)
+            show(f"{name}.{number} {kind}, chat {chat}", text, turn.events, explain=half == "tuning")
+
+
+def recall(real, name):
+    with lived(real, "tuning", name) as app:
+        for number, (text, keys) in enumerate(read_tsv(LIVES / "recall" / f"{name}.tsv"), 1):
+            show(f"{name}.{number} answer: {keys}", text, list(app.ask(text, temporary=True)), explain=True)
+
+
+def show(title, text, events, *, explain):
+    finished = events[-1]
+    print(f"\n## {title}\nUser: {text}\nAssistant: {finished.reply}")
+    print(*(f"The app's warning: {each}\n" for each in finished.warnings), sep="", end="", flush=True)
+    if explain:
+        written = "".join(event.text for event in events if isinstance(event, Token))
+        print(*(f"  (given: {hit.text})\n" for hit in finished.used), sep="", end="")
+        print(f"  (written: {written})\n" * (written.strip() != finished.reply), end="", flush=True)
 
 
 def score(path):
@@ -51,8 +73,9 @@ def main():
     if half == "score":
         return score(chosen[0])
     real = SharedRuntime(model=catalogue.SMOLLM3)
-    for name in chosen or sorted(path.stem for path in (LIVES / "questions" / half).iterdir()):
-        converse(real, half, name)
+    folder = LIVES / "recall" if half == "recall" else LIVES / "questions" / half
+    for name in chosen or sorted(path.stem for path in folder.iterdir()):
+        recall(real, name) if half == "recall" else converse(real, half, name)
     return real.stop()
 
 

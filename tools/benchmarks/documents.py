@@ -74,14 +74,10 @@ def speed(runtime, data, half):
         runtime.encoders().embed(["Ready?"], "query")
         bare = timed(lambda: [page.get_textpage().get_text_range() for page in pdfium.PdfDocument(path)])
         added = timed(lambda: app.add_documents([path], Event()))
-        read = added + timed(lambda: indexer.read(app.log, app.store.documents.next_unread(), reader, Event()))
+        read = added + timed(lambda: list(indexer.read_whole(app.log, 1, reader, app.store.rulings, Event())))
         report("Searchable by keyword, against bare extraction", f"{read:.2f} s, {bare:.2f} s: {read / bare:.2f}")
         whole = read + timed(lambda: index(app))
-        texts = [
-            page_hit(page, span).with_heading
-            for page in app.store.pages.of_document(1)
-            for span in indexer.spans_of(page)
-        ]
+        texts = [page_hit(page, span).with_heading for page in app.store.pages.of_document(1) for span in page.passages]
         bare = timed(lambda: runtime.encoders().embed(texts, "passage"))
         report("Fully indexed, against bare embedding", f"{whole:.1f} s, {bare:.1f} s: {whole / bare:.2f}")
 

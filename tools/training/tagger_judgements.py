@@ -19,6 +19,8 @@ def examples(rng: random.Random, new: Collection[str], share: float) -> list[Exa
     """For one pass: all of each file whose name is in `new`, and a share of every other."""
     readers: dict[str, Callable[[Path, random.Random], Iterator[Example]]] = {
         "request_kinds*.tsv": _requests,
+        "plain_requests*.tsv": _plain_requests,
+        "table_questions.tsv": _table_questions,
         "consuming.tsv": _consuming,
         "reply_sentences.tsv": _sentence_kinds,
         "reply_details*.tsv": _sentence_details,
@@ -59,6 +61,20 @@ def _requests(path: Path, rng: random.Random) -> Iterator[Example]:
     yield from (
         _judged(Text(text), "", request="other") for text in rng.sample(notes, 400) if not english.is_question(text)
     )
+
+
+def _plain_requests(path: Path, rng: random.Random) -> Iterator[Example]:
+    """Like `_requests`, but none of these is about a list, the log or a reminder."""
+    for kind, text, consuming, *earlier in read_tsv(path):
+        classes = {"request": kind, "consuming": consuming}
+        classes |= {"question": "none"} if kind in ("detail", "draft", "action", "other") else {}
+        classes |= {"intent": "none"} if kind in ("draft", "action", "other") else {}
+        example = _judged(mistyped(Text(text), rng), "".join(earlier), **classes)
+        yield replace(example, heads=(*example.heads, "slot", "no event"))
+
+
+def _table_questions(path: Path, rng: random.Random) -> Iterator[Example]:
+    return (_judged(mistyped(Text(text), rng), "", table=label) for label, text in read_tsv(path) * 2)
 
 
 def _consuming(path: Path, rng: random.Random) -> Iterator[Example]:

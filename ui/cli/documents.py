@@ -1,10 +1,11 @@
 """The commands for documents."""
 
 from argparse import Namespace
+from pathlib import Path
 from threading import Event
 
 from assistant.app import Assistant
-from assistant.types import Document
+from assistant.types import Document, InputError
 from ui.cli import erasing, output
 
 
@@ -19,6 +20,10 @@ def list_documents(app: Assistant, options: Namespace) -> None:
 def add(app: Assistant, options: Namespace) -> None:
     app.add_documents(options.path, Event())
     _finish(app, options)
+    given = [path.expanduser().resolve() for path in options.path]
+    added = [each for each in app.list_documents().documents if any(map(Path(each.path).is_relative_to, given))]
+    if added and all(each.status == "failed" for each in added):
+        raise InputError(f"Nothing could be added. {added[0].name}: {added[0].reason}")
 
 
 def sync(app: Assistant, options: Namespace) -> None:
@@ -37,5 +42,9 @@ def _finish(app: Assistant, options: Namespace) -> None:
 
 
 def _as_json(document: Document) -> dict[str, object]:
-    reason = document.reason if document.status == "failed" else None
-    return {"file": document.path, "status": document.status, "reason": reason, "chat": document.chat_id}
+    return {
+        "file": document.path,
+        "status": document.status,
+        "reason": document.reason or None,
+        "chat": document.chat_id,
+    }

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from assistant.types import UNDO_S, Connections, Status
@@ -156,12 +156,15 @@ class Workspace(QFrame):
             self._fold(narrow or self._folded_by_choice)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        has_a_picture = event.mimeData().hasImage() and self._stack.currentWidget() is self.chat
+        if has_a_picture or any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if paths[0].suffix.lower() in _EXPORTS:
+        if not paths:
+            self.chat.attach_picture(QImage(event.mimeData().imageData()))
+        elif paths[0].suffix.lower() in _EXPORTS:
             run = partial(transfer.run_import, self, self.session, *paths)
             names = "\n".join(path.name for path in paths[:12])
             dialogs.confirm(

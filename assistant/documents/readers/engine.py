@@ -1,12 +1,14 @@
 """What the reader's process does."""
 
+import io
 import pkgutil
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event
 
 from assistant.documents.readers import formats
-from assistant.documents.readers.formats import Section, Unreadable
+from assistant.documents.readers.formats import Advance, Part, Picture, Section, Unreadable
 from assistant.language.sentences import passages
 from assistant.language.text import storable
 
@@ -19,34 +21,39 @@ class Engine:
     def __init__(self, cancel: Event) -> None:
         pass
 
-    def read(self, path: Path) -> list[Section]:
-        reader = pkgutil.resolve_name(f"{__package__}.{formats.READERS[path.suffix.lower()]}")
+    def read(self, source: Path | bytes, first: int, seconds: float) -> Iterator[Part]:
+        """Reads a file or a pasted picture, from the page after `first`. It stops between pages after `seconds`."""
+        started = time.monotonic()
         try:
-            sections = _tidied(reader(path))
+            if isinstance(source, bytes):
+                parts = _named("pictures:read")(io.BytesIO(source), first)
+            else:
+                reader = _named(formats.READERS[source.suffix.lower()])
+                parts = reader(source, first) if first else reader(source)
+            for part in parts:
+                yield from _tidied(part) if isinstance(part, Section) else [part]
+                if isinstance(part, Advance) and part.done < part.total and time.monotonic() - started > seconds:
+                    return
         except Unreadable:
             raise
         except MemoryError:
             raise Unreadable(formats.TOO_HUNGRY) from None
         except Exception:  # noqa: BLE001 - each library has errors of its own, and their text can be private
             raise Unreadable(formats.DAMAGED) from None
-        if not sections:
-            raise Unreadable(formats.EMPTY)
-        return sections
 
-    def picture(self, path: Path, number: int, passage: str, width: int) -> object:
-        from assistant.documents.readers import pdf
-
-        return pdf.picture(path, number, passage, width)
+    def picture(self, path: Path, number: int | None, passage: str, width: int) -> Picture:
+        return _named("pictures:picture" if formats.is_a_picture(path) else "pdf:picture")(path, number, passage, width)
 
 
-def _tidied(sections: Iterable[Section]) -> list[Section]:
-    tidied, length = [], 0
-    for number, heading, text in sections:
-        length += len(text)
-        if length > formats.MOST_CHARACTERS:
-            raise Unreadable(formats.TOO_LONG)
-        heading, text = " ".join(storable(heading).split())[:_LONGEST_HEADING], storable(text).strip()
-        longest = _LONGEST_PAGE if number else _LONGEST_SECTION
-        spans = passages(text, longest) if len(text) > longest else [(0, len(text))]
-        tidied += [Section(number, heading, text[start:stop]) for start, stop in spans if start < stop]
-    return tidied
+def _named(function: str) -> Callable:
+    return pkgutil.resolve_name(f"{__package__}.{function}")
+
+
+def _tidied(section: Section) -> list[Section]:
+    """Returns it as text that can be stored, in pieces of about a page."""
+    if len(section.text) > formats.MOST_CHARACTERS:
+        raise Unreadable(formats.TOO_LONG)
+    heading, text = " ".join(storable(section.heading).split())[:_LONGEST_HEADING], storable(section.text).strip()
+    longest = _LONGEST_PAGE if section.number or " | " in heading else _LONGEST_SECTION
+    spans = passages(text, longest) if len(text) > longest else [(0, len(text))]
+    return [Section(section.number, heading, text[start:stop]) for start, stop in spans if start < stop]

@@ -1,71 +1,134 @@
-"""Word, OpenDocument and PowerPoint files."""
+"""Word and OpenDocument texts, and workbooks. anydoc parses them, with their numbering, notes and number formats."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from assistant.documents.readers import formats
-from assistant.documents.readers.formats import Section, Unreadable
-from assistant.documents.readers.markup import from_html
-from assistant.documents.readers.outline import Outline
+import anydoc
 
-_OLE_FILE = b"\xd0\xcf\x11\xe0"  # Office wraps a file in one of these when it is given a password.
+from assistant.documents.readers import formats, opendocument, word, workbooks
+from assistant.documents.readers.formats import Part, Unreadable
+from assistant.documents.readers.outline import Outline, list_marker
+from assistant.documents.readers.packages import OLE_FILE, Package
 
-
-def read_docx(path: Path) -> list[Section]:
-    import mammoth
-
-    _refuse_if_locked(path)
-    with path.open("rb") as stream:
-        return from_html(mammoth.convert_to_html(stream, convert_image=lambda _: [], style_map="p.Title => h1").value)
+_MARKERS = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
-def read_odt(path: Path) -> list[Section]:
-    import odfdo
+def read_docx(path: Path) -> Iterator[Part]:
+    package = Package(path)
+    yield from word.spell_out(package)
+    yield from _Walk(_parsed(package.as_bytes(), "docx")).parts()
 
-    document, outline = odfdo.Document(path), Outline()
-    if "encryption-data" in document.manifest.root.serialize():
+
+def read_odt(path: Path) -> Iterator[Part]:
+    package = Package(path)
+    if any(True for _ in package.xml("META-INF/manifest.xml").iter("{*}encryption-data")):
         raise Unreadable(formats.LOCKED)
-    _add_odt_blocks(document.body, outline)
-    return outline.sections()
+    opendocument.spell_out(package)
+    yield from _Walk(_parsed(package.as_bytes(), "odt")).parts()
 
 
-def read_pptx(path: Path) -> Iterator[Section]:
-    import pptx
+def read_workbook(path: Path) -> Iterator[Part]:
+    data = path.read_bytes()
+    if not data.startswith(OLE_FILE):  # That is how the old .xls begins.
+        data = workbooks.prepared(Package(path))
+    yield from _Walk(_parsed(data, None)).parts()
 
-    _refuse_if_locked(path)
-    for number, slide in enumerate(pptx.Presentation(str(path)).slides, 1):
+
+def _parsed(data: bytes, kind: Any) -> Any:
+    try:
+        return anydoc.to_document(data, kind)
+    except anydoc.EncryptedError:
+        raise Unreadable(formats.LOCKED) from None
+    except anydoc.ResourceLimitError as error:
+        raise Unreadable(formats.TOO_MANY_CELLS if error.limit == "max_grid_slots" else formats.TOO_PACKED) from None
+
+
+class _Walk:
+    """Goes through anydoc's blocks in order. A footnote follows the paragraph that it belongs to."""
+
+    def __init__(self, document: Any) -> None:
+        self._document = document
+        self._notes = {note.id: note.blocks for note in document.notes}
+        self._cited: list[tuple[int, Any]] = []
+        self._note_count = 0
+
+    def parts(self) -> Iterator[Part]:
         outline = Outline()
-        _add_shapes(slide.shapes, outline)
-        if slide.has_notes_slide and slide.notes_slide.notes_text_frame:
-            outline.paragraph(slide.notes_slide.notes_text_frame.text)
-        title = slide.shapes.title.text if slide.shapes.title else ""
-        yield Section(number, title, "\n".join(section.text for section in outline.sections()))
+        for block in self._document.blocks:
+            if block.kind == "heading":
+                outline.heading(self._words(block.content), block.level)
+            elif block.kind == "table" and block.table.kind == "data":
+                outline.table(self._rows(block.table))
+            else:
+                outline.paragraph("\n".join(self._lines([block])))
+            while self._cited:
+                number, blocks = self._cited.pop(0)
+                outline.paragraph(f"[Note {number}: {' '.join(self._lines(blocks))}]")
+        yield from outline.sections()
+        yield from self._insets.unread if "_insets" in vars(self) else []
+
+    @cached_property
+    def _insets(self) -> Any:
+        from assistant.documents.readers.pictures import Insets  # Most files never need its libraries.
+
+        return Insets()
+
+    def _lines(self, blocks: Iterable[Any]) -> Iterator[str]:
+        for block in blocks:
+            if block.kind == "list":
+                yield from self._items(block.list)
+            elif block.kind == "table":
+                yield from map(" | ".join, self._rows(block.table))
+            elif block.blocks:
+                yield from self._lines(block.blocks)
+            elif words := (block.text or self._words(block.content or [])).strip():
+                yield _formula(words) if block.kind == "math" else words
+
+    def _items(self, items: Any) -> Iterator[str]:
+        for number, item in enumerate(items.items, items.start):
+            marker = item.marker_label or list_marker(_MARKERS.get(items.marker, ""), number)
+            yield f"{marker} " + "\n".join(self._lines(item.blocks))
+
+    def _rows(self, table: Any) -> list[list[str]]:
+        """A cell that is merged down several rows stands in each of them."""
+        rows: list[list[str]] = []
+        for slots in table.grid:
+            rows.append(row := [])
+            for slot in slots:
+                if slot.kind == "origin":
+                    row.append(" ".join(self._lines(slot.cell.blocks)))
+                else:
+                    row.append(rows[slot.origin_row][slot.origin_col] if slot.origin_col == len(row) else "")
+        return rows
+
+    def _words(self, inlines: Iterable[Any]) -> str:
+        return "".join(map(self._word, inlines))
+
+    def _word(self, inline: Any) -> str:
+        match inline.kind:
+            case "text":
+                return "" if inline.style.strike else inline.text
+            case "link":
+                return self._words(inline.content)
+            case "line_break":
+                return "\n"
+            case "math":
+                return f" {_formula(inline.text)} "
+            case "checkbox":
+                return "☒" if inline.checked else "☐"
+            case "note_ref" if inline.note_id in self._notes:
+                self._note_count += 1
+                self._cited.append((self._note_count, self._notes.pop(inline.note_id)))
+                return f" [note {self._note_count}]"
+            case "image" if inline.source.kind == "asset":
+                words = self._insets.text_of(self._document.assets[inline.source.asset_id].data)
+                return words and f"\n{words}\n"
+        return ""
 
 
-def _refuse_if_locked(path: Path) -> None:
-    with path.open("rb") as stream:
-        if stream.read(len(_OLE_FILE)) == _OLE_FILE:
-            raise Unreadable(formats.LOCKED)
-
-
-def _add_odt_blocks(parent: Any, outline: Outline) -> None:
-    for element in parent.children:
-        if element.tag == "text:h":
-            outline.heading(element.inner_text, int(element.level or 1))
-        elif element.tag == "text:p":
-            outline.paragraph(element.inner_text)
-        elif element.tag == "table:table":
-            outline.table([cell.inner_text for cell in row.cells] for row in element.rows)
-        elif element.tag != "text:tracked-changes":  # That holds what was deleted.
-            _add_odt_blocks(element, outline)
-
-
-def _add_shapes(shapes: Any, outline: Outline) -> None:
-    for shape in shapes:
-        if shape.has_text_frame:
-            outline.paragraph(shape.text_frame.text.replace("\v", "\n"))
-        elif getattr(shape, "has_table", False):
-            outline.table([cell.text for cell in row.cells] for row in shape.table.rows)
-        else:
-            _add_shapes(getattr(shape, "shapes", []), outline)  # A group.
+def _formula(latex: str) -> str:
+    """With its simple fractions as a person would type them."""
+    return re.sub(r"\\frac\{(\w+)\}\{(\w+)\}", r"(\1/\2)", latex)

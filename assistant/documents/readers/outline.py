@@ -14,9 +14,15 @@ class Outline:
         self._headings: dict[int, str] = {}
         self._lines: list[str] = []
         self._has_body = False
+        self._marker = ""
+
+    def start_item(self, marker: str) -> None:
+        """The next paragraph begins with this."""
+        self._marker = f"{marker} "
 
     def heading(self, text: str, level: int = 1) -> None:
-        if text := " ".join(text.split()):
+        if text.strip():
+            text, self._marker = self._marker + " ".join(text.split()), ""
             if self._has_body:
                 self._end_section()
             self._headings = {above: words for above, words in self._headings.items() if above < level} | {level: text}
@@ -24,8 +30,8 @@ class Outline:
 
     def paragraph(self, text: str) -> None:
         if text.strip():
-            self._lines.append(text.strip())
-            self._has_body = True
+            self._lines.append(self._marker + text.strip())
+            self._has_body, self._marker = True, ""
 
     def table(self, rows: Iterable[Iterable[str]]) -> None:
         """Each part of a long one has the names of the columns in its heading."""
@@ -33,7 +39,7 @@ class Outline:
         if len(filled) <= _SHORT_TABLE:
             self.paragraph("\n".join(map(" | ".join, filled)))
             return
-        columns, length = " | ".join(max(filled[:_SHORT_TABLE], key=_count_filled)), 0  # A title can stand above it.
+        columns, length = " | ".join(header_of(filled)), 0
         for line in map(" | ".join, filled):
             if length + len(line) > _ROWS_A_SECTION:
                 self._end_section(columns)
@@ -53,12 +59,23 @@ class Outline:
         self._lines, self._has_body = [], False
 
 
+def list_marker(style: str, number: int) -> str:
+    """What stands before an item. `style` is how the list's first would be numbered: 1, a, A, i or I; or else ""."""
+    if style in ("a", "A") and number > 0:
+        return f"{chr(ord(style) + (number - 1) % 26)}."
+    if style in ("i", "I") and 0 < number < 40:
+        numeral = "x" * (number // 10) + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[number % 10]
+        return f"{numeral.upper() if style == 'I' else numeral}."
+    return f"{number}." if style else "-"
+
+
 def _cells(row: Iterable[str]) -> list[str]:
-    cells = [" ".join(cell.split()) for cell in row]
+    cells = [" ".join(cell.replace("|", "¦").split()) for cell in row]
     while cells and not cells[-1]:
         cells.pop()
     return cells
 
 
-def _count_filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
+def header_of(rows: list[list[str]]) -> list[str]:
+    """The first of the fullest rows near the top. A title can stand above it, and its corner can be empty."""
+    return max(rows[:_SHORT_TABLE], key=lambda cells: sum(map(bool, cells[1:])))

@@ -21,7 +21,7 @@ def text_of(path: Path) -> str:
 
 
 def decoded(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) or 1)["encoding"]
+    encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) or 1)["encoding"]
     if encoding is None:
         raise Unreadable(formats.DAMAGED)
     return "\n".join(data.decode(encoding, "replace").splitlines())

@@ -5,6 +5,13 @@ from assistant.language.english.comparison import (
     amounts,
     are_tied,
 )
+from assistant.language.english.conditions import (
+    comparisons_in,
+    dates_in,
+    extreme_asked_for,
+    is_negated,
+    orders_by_time,
+)
 from assistant.language.english.date_questions import date_answer, distance
 from assistant.language.english.dates import period_in
 from assistant.language.english.descriptions import description, has_the_owner, names_the_kind
@@ -25,8 +32,10 @@ from assistant.language.english.questions import (
     asks_about_before,
     asks_for_a_detail,
     asks_what_i_did,
+    asks_yes_or_no,
     is_follow_up,
     is_question,
+    leans_on_the_last,
     opens_asking_for_a_detail,
     questions_in,
     whose_words,

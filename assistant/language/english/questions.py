@@ -55,9 +55,18 @@ def questions_in(text: str) -> list[str]:
     return [part for part in parts if is_question(part)]
 
 
+def asks_yes_or_no(text: str) -> bool:
+    return not re.search(r"(?i)\b(?:wh(?:at|o|en|ere|ich|y|ose)s?|hows?|or)\b", text) and bool(_ASKS.match(text))
+
+
+def leans_on_the_last(text: str) -> bool:
+    """True for a message with a word such as "it", or that opens with "and"."""
+    return bool(_LEANS.search(text))
+
+
 def is_follow_up(text: str) -> bool:
     has_own_subject = names(text) or re.search(r"(?i)\bmy\b", text)
-    return len(words(text)) <= 9 and bool(_LEANS.search(text)) and not has_own_subject
+    return len(words(text)) <= 9 and leans_on_the_last(text) and not has_own_subject
 
 
 def asks_for_a_detail(text: str) -> bool:

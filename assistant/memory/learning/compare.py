@@ -6,8 +6,8 @@ from threading import Event
 from assistant.attributes import RELATION, RELATIONS, attribute_named
 from assistant.classifiers import tagger
 from assistant.language import english
+from assistant.language.prompts import with_examples
 from assistant.language.words import terms, words
-from assistant.memory.learning.prompts import with_examples
 from assistant.memory.resolve import SURE
 from assistant.store.records import Fact, Link
 from assistant.store.store import Store

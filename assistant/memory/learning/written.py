@@ -9,10 +9,10 @@ from assistant.attributes import ATTRIBUTES, RELATION
 from assistant.classifiers.tagger import Claim, Tags
 from assistant.classifiers.tagger_people import UNKNOWN, Person
 from assistant.language.likeness import exactly
+from assistant.language.prompts import with_examples
 from assistant.language.text import Span, is_damaged
 from assistant.memory.learning import diary_notes
 from assistant.memory.learning.diary_notes import DiaryNote
-from assistant.memory.learning.prompts import with_examples
 from assistant.store.events import EventNote
 from assistant.store.lists import ListNote
 from assistant.store.records import Message

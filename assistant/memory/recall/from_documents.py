@@ -6,36 +6,48 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePath
 
-from assistant.documents.indexer import spans_of
 from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.text import Span
-from assistant.language.words import commonness, content_words, stem, terms
+from assistant.language.words import commonness, content_words, language_of, stem, terms
 from assistant.memory.recall.probe import TYPICAL_SPREAD, Probe
 from assistant.store.log import Log
 from assistant.store.records import Hit, Page, page_hit
 from assistant.store.vectors import Closest
-from models.protocols import Encoders, Vectors
+from models.catalogue import multilingual_part
+from models.protocols import Vectors
 
 _CANDIDATES = 60
 _KEYWORD = 0.25
 _LEADING = 0.5
 _NAMED = 1.5  # The question has a word of the file's name.
 _PAGE_ASKED_FOR = 5.0
+_SPREAD_OF_TRANSLATIONS = (0.2, 0.12)  # The mean and deviation of the multilingual cosine of unrelated texts.
 _SAYS_NOTHING = terms("copy final draft new old scan document doc file untitled version")
 
 
 def document_hits(probe: Probe, count: int) -> list[Hit]:
     log = probe.store.log
-    return passages_in(log, log.documents.paths_for_all_chats(), probe.query, probe.vector, probe.encoders, count)
+    return passages_in(log, log.documents.paths_for_all_chats(), probe.query, probe.vector, count)
 
 
-def passages_in(
-    log: Log, paths: dict[int, str], query: Query, vector: Vectors, encoders: Encoders, count: int
-) -> list[Hit]:
+def passages_in(log: Log, paths: dict[int, str], query: Query, vector: Vectors, count: int) -> list[Hit]:
     """The best passage of each of the best pages. `paths` are the documents to search, by id."""
     if not paths:
         return []
+    hits = {hit.id: hit for hit in _by_words_and_meaning(log, paths, query, vector, count)}
+    # Keywords and the English model favour the query's own language, so others go by the multilingual model alone.
+    index, vector, (mean, deviation) = log.pages.index.current(), multilingual_part(vector), _SPREAD_OF_TRANSLATIONS
+    pages = log.pages.by_id([*hits, *index.nearest(vector, count, log.pages.ids_in(paths))])
+    foreign = [page.id for page in pages.values() if language_of(page.text) != language_of(query.text)]
+    for page_id, (cosine, span) in index.best_passages(foreign, vector).items():
+        hit = page_hit(pages[page_id], span, (cosine - mean) / deviation)
+        best = max(hit, hits.get(page_id, hit), key=lambda each: each.score)
+        hits[page_id] = replace(best, similarity=cosine, is_translated=True)
+    return sorted(hits.values(), key=lambda hit: -hit.score)[:count]
+
+
+def _by_words_and_meaning(log: Log, paths: dict[int, str], query: Query, vector: Vectors, count: int) -> list[Hit]:
     index, candidates = log.pages.index.current(), max(count, _CANDIDATES)
     keyword = log.pages.keyword_scores_within(query.words, *paths) if len(paths) == 1 else {}
     # In a document of a few pages, no word is rare.
@@ -66,7 +78,7 @@ def passages_in(
         return hits
     # The library has shown which document is meant. Its pages are now weighed against each other alone.
     leader = hits[0].document_id or 0
-    own = passages_in(log, {leader: paths[leader]}, query, vector, encoders, count)
+    own = _by_words_and_meaning(log, {leader: paths[leader]}, query, vector, count)
     own = [replace(hit, score=hit.score - own[0].score + hits[0].score + _LEADING) for hit in own]
     return sorted([*own, *(hit for hit in hits if hit.document_id != leader)], key=lambda hit: -hit.score)[:count]
 
@@ -96,4 +108,4 @@ def _passage(query: Query, page: Page, closest: Span) -> Span:
         lowered = page.text[slice(*span)].lower()
         return sum(weight for term, weight in weights.items() if term in lowered) + (0.6 if span == closest else 0)
 
-    return max(spans_of(page), key=merit)
+    return max(page.passages, key=merit)

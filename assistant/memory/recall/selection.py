@@ -45,11 +45,12 @@ FOR_A_CAPABLE_MODEL = Allowance(
     tokens=700,
     passages=4,
     least_bearing=0.3,
-    nearest=3,
+    nearest=6,
     reply_lengths=(2600, 1300),
 )
 _DETOUR = 7.0
 _SEARCH_SCORE, _BEARING_SCORE = 0.5, 8
+_BEARING_BESIDE_SIMILARITY = 0.06
 _ON_THE_MATTER = 0.15
 _RULED_OUT = 0.05  # Below this, the tagger overrules the reranker.
 
@@ -67,7 +68,7 @@ def select(
         # A message that is all one fact would only take a second place with the same words.
         return None if quoted and any(quoted.text == fact.text for fact in store.facts.taught_by([hit.id])) else quoted
 
-    searched = search.hits(allowance.considered, shape=shape)
+    searched = search.hits(allowance.considered + allowance.nearest * is_about_them, shape=shape)
     further = bearing.more_facts(search, searched) if is_about_them or kind == "draft" else []
     hits = bearing.judged(store, encoders, query, [*searched, *further])
     chosen = _by_the_reranker(search, hits[: len(searched)], allowance, shape, is_news=kind == "news")
@@ -76,9 +77,11 @@ def select(
     chosen += [hit for hit in likely if hit not in chosen and (is_about_them or hit.related >= _ON_THE_MATTER)]
     if is_about_them:
         chosen = _for_a_question(store, encoders, query, chosen, hits, allowance)
+    if kind == "draft" and not query.speaker:  # A model would take an old message, or a pasted one, as its pattern.
+        chosen = [hit for hit in chosen if hit.kind == "fact"]
     chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
     if is_about_them:
-        facts = [hit for hit in chosen if hit.kind == "fact" and not hit.is_weak][: allowance.nearest]
+        facts = [hit for hit in chosen if hit.kind == "fact"][: allowance.nearest // 2]
         taken = {hit.key for hit in chosen} | {("message", each) for each in in_window}
         chosen += {hit.key: hit for hit in in_context(store, query, facts) if hit.key not in taken}.values()
     chosen += experience.similar(store, search.vector, encoders, in_window)
@@ -124,25 +127,27 @@ def _may_bear(query: Query, hit: Hit) -> bool:
 def _for_a_question(
     store: Store, encoders: Encoders, query: Query, chosen: list[Hit], hits: list[Hit], allowance: Allowance
 ) -> list[Hit]:
-    """The likeliest answers first, and then the nearest few. The reply's check stops a guess from those."""
-    near = [hit for hit in hits if hit not in chosen and hit.bearing is not None]
-    near.sort(key=lambda hit: -(hit.bearing or 0) - hit.related - hit.similarity)
-    chosen = sorted(chosen, key=lambda hit: hit.bearing is not None and hit.bearing < allowance.least_bearing)
-    chosen += [replace(hit, is_weak=True) for hit in near if not hit.outdated][
-        : max(0, allowance.nearest - len(chosen))
+    """With the nearest few, as a question seldom has the words that were told. The reply's check stops a guess."""
+    theirs = [hit for hit in hits if hit.bearing is not None and (hit in chosen or not hit.outdated)]
+    theirs.sort(key=lambda hit: -hit.similarity - _BEARING_BESIDE_SIMILARITY * (hit.bearing or 0))
+    strong = {hit.key for hit in chosen}
+    nearest = [
+        replace(hit, is_weak=hit.key not in strong) for hit in without_repeats(store, theirs)[: allowance.nearest]
     ]
+    # Words that the user asked for, and hits that a name or a date led to, stand first.
+    chosen = [*(hit for hit in chosen if hit.bearing is None), *nearest, *chosen]
+    chosen = [hit for position, hit in enumerate(chosen) if all(hit.key != each.key for each in chosen[:position])]
     return [hit for hit in chosen if not _only_asked(store, encoders, hit, query)]
 
 
 def _only_asked(store: Store, encoders: Encoders, hit: Hit, query: Query) -> bool:
-    """True for an earlier question with no question mark. A model would answer that too."""
+    """True for an earlier question, which a model would answer too, and for a draft that is only among the nearest."""
     if hit.kind != "message" or hit.role != "user" or query.speaker or store.facts.taught_by([hit.id]):
         return False
-    return (
-        english.is_question(hit.text)
-        and request_kinds.kind_of(hit.text, encoders) in request_kinds.FROM_MEMORY
-        and not tagger.read_one(hit.text, encoders).claims
-    )
+    if not (hit.is_weak or english.is_question(hit.text)) or tagger.read_one(hit.text, encoders).claims:
+        return False
+    kind = request_kinds.kind_of(hit.text, encoders)
+    return (english.is_question(hit.text) and kind in request_kinds.FROM_MEMORY) or (hit.is_weak and kind == "draft")
 
 
 def _asked_by_date(query: Query, hit: Hit) -> bool:

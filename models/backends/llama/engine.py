@@ -84,6 +84,8 @@ class LlamaEngine:
     def prefill(self, prompt: Prompt) -> Iterator[Reading]:
         tokens = self._reply_tokens(prompt) if prompt.is_finished else self._settled_tokens(prompt, prompt.messages)
         context = self._choices if prompt.tools else self._chat
+        if prompt.aside:
+            context = self._side_contexts().for_question(prompt.messages[0]["content"], len(tokens))
         if len(tokens) < context.size:
             self._turn_to(context, prompt, tokens)
             yield from context.read(

@@ -2,14 +2,15 @@
 
 import ctypes
 import zipfile
+from pathlib import Path
 from threading import Event
 
-import odfdo
 import pptx
 import pypdfium2 as pdfium
 import xlsxwriter
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
+OFFICE = Path(__file__).with_name("office")
 LEASE = [
     "Tenancy agreement for 4 Quillfen Lane.\nThe landlord is Marta Okonjo.",
     "The rent is 935 pounds a month, due on the third.\nThe deposit is 1,400 pounds.",
@@ -40,15 +41,19 @@ def write(path, text):
     return path
 
 
-def pdf(path, pages=LEASE):
+def wide(text):
+    return ctypes.cast(ctypes.create_string_buffer(f"{text}\0".encode("utf-16-le")), ctypes.POINTER(ctypes.c_ushort))
+
+
+def pdf(path, pages=LEASE, turned=False):
     document = pdfium.PdfDocument.new()
     for text in pages:
         page = document.new_page(595, 842)
         for number, line in enumerate(text.splitlines()):
             item = pdfium.raw.FPDFPageObj_NewTextObj(document, b"Helvetica", 11)
-            wide = ctypes.create_string_buffer(f"{line}\0".encode("utf-16-le"))
-            pdfium.raw.FPDFText_SetText(item, ctypes.cast(wide, ctypes.POINTER(ctypes.c_ushort)))
-            pdfium.raw.FPDFPageObj_Transform(item, 1, 0, 0, 1, 60, 780 - 16 * number)
+            pdfium.raw.FPDFText_SetText(item, wide(line))
+            place = (0, 1, -1, 0, 60 + 16 * number, 60) if turned else (1, 0, 0, 1, 60, 780 - 16 * number)
+            pdfium.raw.FPDFPageObj_Transform(item, *place)
             pdfium.raw.FPDFPage_InsertObject(page, item)
         page.gen_content()
     document.save(path)
@@ -56,9 +61,27 @@ def pdf(path, pages=LEASE):
     return path
 
 
-def scanned_pdf(path):
-    Image.new("RGB", (60, 80), "white").save(path)
+def photo(text=LEASE[1], size=(1000, 700)):
+    """A sheet of paper with the text printed on it."""
+    sheet = Image.new("RGB", size, "#f4f1e8")
+    ImageDraw.Draw(sheet).multiline_text((60, 80), text, "#202020", ImageFont.load_default(34), spacing=22)
+    return sheet
+
+
+def scanned_pdf(path, pages):
+    first, *rest = map(photo, pages)
+    first.save(path, save_all=True, append_images=rest, resolution=120)
     return path
+
+
+def text_of(reader, path):
+    return "\n".join(section.text for section in sections_of(reader, path))
+
+
+def sections_of(reader, path):
+    while not (extraction := reader.read_on(path, str(path), Event())).is_finished:
+        pass
+    return extraction.sections
 
 
 def locked_pdf(path):
@@ -83,16 +106,24 @@ def docx(path, body=None):
     table = "".join(f"<w:tr>{''.join(f'<w:tc>{paragraph(cell)}</w:tc>' for cell in row)}</w:tr>" for row in ROWS)
     body = body or f"{paragraph('Decorating', 'Heading1')}{paragraph('Buy on Monday.')}<w:tbl>{table}</w:tbl>"
     names = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-    return zipped(path, {"word/document.xml": f"<w:document {names}><w:body>{body}</w:body></w:document>"})
+    style = '<w:style w:type="paragraph" w:styleId="Heading1"><w:name w:val="heading 1"/></w:style>'
+    document = f"<w:document {names}><w:body>{body}</w:body></w:document>"
+    return zipped(path, {"word/document.xml": document, "word/styles.xml": f"<w:styles {names}>{style}</w:styles>"})
 
 
 def odt(path):
-    document, table = odfdo.Document("text"), odfdo.Table("Paint")
-    table.set_values(ROWS)
-    document.body.clear()
-    document.body.extend([odfdo.Header(1, "Decorating"), odfdo.Paragraph("Buy on Monday."), table])
-    document.save(path)
-    return path
+    def paragraph(text):
+        return f"<text:p>{text}</text:p>"
+
+    rows = ("".join(f"<table:table-cell>{paragraph(cell)}</table:table-cell>" for cell in row) for row in ROWS)
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    body = f'<text:h text:outline-level="1">Decorating</text:h>{paragraph("Buy on Monday.")}'
+    body = f"<office:body><office:text>{body}<table:table>{table}</table:table></office:text></office:body>"
+    names = " ".join(
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "text", "table")
+    )
+    content = f"<office:document-content {names}>{body}</office:document-content>"
+    return zipped(path, {"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
 
 
 def slides(path):
@@ -112,6 +143,7 @@ def xlsx(path, rows=ROWS):
         sheet = workbook.add_worksheet("Decorating")
         for number, row in enumerate(rows):
             sheet.write_row(number, 0, row)
+        workbook.add_worksheet("Spare")
     return path
 
 

@@ -171,7 +171,7 @@ def test_documents_longer_than_the_context_are_read_whole_in_parts(judged, tmp_p
     assert sum(isinstance(event, events.Working) and ", page" in event.doing for event in turn.events) > 4
 
 
-def test_a_summary_can_be_stopped_and_says_when_it_skims(app, tmp_path, model):
+def test_a_summary_can_be_stopped(app, tmp_path, model):
     model.context, cancel = 600, Event()
     chat, seen = app.attach_documents([long_report(tmp_path / "report.pdf", "Alder")], None), []
     for event in app.ask("Summarise this", chat, cancel=cancel):
@@ -179,7 +179,35 @@ def test_a_summary_can_be_stopped_and_says_when_it_skims(app, tmp_path, model):
         if len(model.prompts) == 2:
             cancel.set()
     assert len(model.prompts) <= 3 and seen[-1].reply == ""
-    assert any(isinstance(event, events.Caveat) and "is long" in event.text for event in seen)
+
+
+def test_a_summary_says_which_pages_it_covers_when_it_cannot_read_them_all(app, tmp_path, model):
+    model.context = 300
+    reply = say(
+        app, "Summarise this", app.attach_documents([long_report(tmp_path / "report.pdf", "Alder")], None)
+    ).reply
+    assert "report.pdf is long, so this covers" in reply and "parts of pages 1" in reply
+
+
+def test_a_follow_up_stays_with_its_document_until_the_user_turns_to_another(judged, tmp_path):
+    terms = "# Fernhollow cottage\n\n## Arrival\nKeys are ready at 4 pm.\n\n"
+    terms += "## Withdrawing\nYou get a full refund up to 30 days before."
+    hotel = "# Hotel Amsel\n\n## Cancellation\nYou can cancel free of charge until 6 pm on the day of arrival."
+    add(judged, write(tmp_path / "scan1.md", terms), write(tmp_path / "scan2.md", hotel))
+    judged.runtime.model.reply = lambda _: "The keys are ready at 4 pm, with a full refund."
+    chat = say(judged, "When do we get the keys to the cottage?").chat
+    for question, name in {
+        "And until when can I cancel it free of charge?": "scan1.md",
+        "and the hotel?": "scan2.md",
+    }.items():
+        assert {hit.citation for hit in say(judged, question, chat).used if hit.file} == {name}
+
+
+def test_a_question_finds_its_passage_in_another_language(judged, lease, tmp_path):
+    german = write(tmp_path / "a.txt", "Der Mieter leistet eine Kaution in Höhe von 2.100 Euro.")
+    add(judged, lease, german, write(tmp_path / "b.txt", "El agua se cortará el martes de 9 a 14 por obras."))
+    for question, words in {"Wie hoch ist die Kaution?": "2.100", "when is the water being cut off": "martes"}.items():
+        assert any(words in hit.text for hit in judged.recall_for_reply(question)), question
 
 
 @pytest.mark.parametrize(

@@ -23,8 +23,8 @@ def folder(tmp_path):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    names, read = [], Reader.read
-    monkeypatch.setattr(Reader, "read", lambda self, path, cancel: names.append(path.name) or read(self, path, cancel))
+    names, read = [], Reader.read_on
+    monkeypatch.setattr(Reader, "read_on", lambda self, path, *rest: names.append(path.name) or read(self, path, *rest))
     return names
 
 
@@ -69,7 +69,7 @@ def test_emptying_a_folder_is_a_deletion(app, folder):
 @pytest.mark.linux
 def test_hidden_files_links_and_the_apps_own_data_are_skipped(app, folder, tmp_path, tmp_path_factory):
     outside = write(tmp_path_factory.mktemp("elsewhere") / "private.txt", "Not for Tuckaway.")
-    for name in (".secret.txt", ".git/log.txt", "~$open.docx", "photo.jpg"):
+    for name in (".secret.txt", ".git/log.txt", "~$open.docx", "song.ogg"):
         write(folder / name, "Skip me.")
     write(app.vault.home / "stray.txt", "Skip me.")
     (folder / "link.txt").symlink_to(outside)
@@ -104,7 +104,7 @@ def test_a_file_removed_from_a_followed_folder_stays_out_until_it_is_added_again
 def test_keywords_work_before_the_vectors_and_indexing_resumes_after_a_restart(app, folder, runtime, parsed):
     app.add_documents([folder], Event())
     with closing(Reader()) as reader:
-        indexer.read(app.log, app.store.documents.next_unread(), reader, app.store.rulings, Event())
+        indexer.read_step(app.log, app.store.documents.next_unread(), reader, app.store.rulings, Event())
     stop = Event()
     stop.set()
     with pytest.raises(Cancelled):

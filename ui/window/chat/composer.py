@@ -1,7 +1,9 @@
 """The message box."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QTextOption
+from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QImage, QKeyEvent, QTextOption
 from PySide6.QtWidgets import QFrame
 
 from ui.window.translation import tr
@@ -15,6 +17,8 @@ class MessageBox(EnterBox):
     escaped = Signal()
     paged = Signal(int)  # Up is -1, and down is 1.
     focus_changed = Signal(bool)
+    picture_pasted = Signal(QImage)
+    files_pasted = Signal(list)
 
     def __init__(self) -> None:
         super().__init__(tr("Message"))
@@ -36,10 +40,23 @@ class MessageBox(EnterBox):
         else:
             super().keyPressEvent(event)
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _files_in(event.mimeData()):
+            event.ignore()  # The window takes files, as some are for importing.
+        else:
+            super().dragEnterEvent(event)
+
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
-        return source.hasText() and not any(url.isLocalFile() for url in source.urls())  # The window takes files.
+        return source.hasText() or source.hasImage() or bool(_files_in(source))
 
     def insertFromMimeData(self, source: QMimeData) -> None:
+        if paths := _files_in(source):
+            self.files_pasted.emit(paths)
+            return
+        # Cells that are copied from a spreadsheet come with a picture of themselves; a web picture, with its address.
+        if source.hasImage() and (source.hasUrls() or not source.text().strip()):
+            self.picture_pasted.emit(QImage(source.imageData()))
+            return
         self._choose_wrapping(len(source.text()))
         super().insertFromMimeData(source)
 
@@ -59,6 +76,10 @@ class MessageBox(EnterBox):
     def _fit(self) -> None:
         lines = max(1, min(_MOST_LINES, int(self.document().size().height())))
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 12)
+
+
+def _files_in(source: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in source.urls() if url.isLocalFile()]
 
 
 class Composer(QFrame):

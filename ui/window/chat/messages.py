@@ -14,7 +14,7 @@ from ui.window.chat.hover import HoverArea
 from ui.window.chat.memory_notes import learned_notes, remember_button
 from ui.window.chat.text_views import MarkdownView, TextView
 from ui.window.diary.events import counted_rows, diary_notes
-from ui.window.documents.viewer import open_passage
+from ui.window.documents.viewer import open_passage, open_rows
 from ui.window.memory.forgetting import hide_secret
 from ui.window.reminders.notes import deed_note
 from ui.window.session import Session
@@ -119,7 +119,14 @@ def _reply(view: QWidget, session: Session, entry: Entry, retry: list[QPushButto
     )
     parts.append(MarkdownView(_cut(text, _SHOWN_OF_REPLY)))
     parts += map(warning_note, entry.warnings)
-    if sources := cited(text, entry.used):
+    if rows := [hit for hit in entry.used if hit.is_rows]:
+        show = partial(open_rows, view, rows)
+        parts.append(
+            row(
+                button(tr("Show the rows of {file}", file=shortened(rows[0].citation, 40)), show, "chip", "table"), None
+            )
+        )
+    elif sources := cited(text, entry.used):
         parts.append(row(*(_citation(view, session, hit) for hit in sources[:3]), None, gap=4))
         parts.append(row(*(_citation(view, session, hit) for hit in sources[3:6]), None, gap=4))
     if entry.taken_back:

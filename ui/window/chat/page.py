@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QImage, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from assistant.types import Message, Stretch, events, readable
@@ -16,9 +16,10 @@ from ui.window.chat.messages import Handlers
 from ui.window.chat.transcript import Transcript
 from ui.window.chat.turns import Conversation, Turn, Turns
 from ui.window.chat.welcome import welcome
-from ui.window.documents.adding import pick_files
+from ui.window.documents.adding import as_png, pick_files
 from ui.window.documents.attachments import Attachments
 from ui.window.memory.forgetting import forget_facts
+from ui.window.progress import run_with_progress
 from ui.window.session import Session
 from ui.window.theme import MARGIN, theme
 from ui.window.translation import tr
@@ -100,21 +101,36 @@ class ChatPage(QWidget):
             self._session.quick.run(self, partial(self._app.read_chat, chat_id, self._count, self._before), show)
 
     def attach(self, paths: list[Path]) -> None:
-        conversation = self._conversation
-        if conversation.chat_id is None and self.turns.any_in(conversation):
+        if conversation := self._conversation_to_attach_to():
+            work = partial(self._app.attach_documents, paths, conversation.chat_id, temporary=conversation.temporary)
+            self._session.quick.run(self, work, partial(self._show_attached, conversation))
+
+    def attach_picture(self, picture: QImage) -> None:
+        """Attaches the words of a picture that has no file."""
+        if conversation := self._conversation_to_attach_to():
+            chat_id, temporary = conversation.chat_id, conversation.temporary
+            run_with_progress(
+                self,
+                self._session,
+                tr("Reading the words in your picture"),
+                lambda _, cancel: self._app.attach_picture(as_png(picture), chat_id, cancel, temporary=temporary),
+                partial(self._show_attached, conversation),
+                quiet_cancel=True,
+            )
+
+    def _conversation_to_attach_to(self) -> Conversation | None:
+        if self._conversation.chat_id is None and self.turns.any_in(self._conversation):
             self._session.tell(tr("Attach it once this chat's first message has been sent."))
-            return
+            return None
+        return self._conversation
 
-        def attached(chat_id: int) -> None:
-            conversation.chat_id = chat_id
-            if conversation is self._conversation:
-                self._draft.follow_chat()
-                self.opened.emit(chat_id)
-                self._show_turns()
-                self.composer.setFocus()
-
-        work = partial(self._app.attach_documents, paths, conversation.chat_id, temporary=conversation.temporary)
-        self._session.quick.run(self, work, attached)
+    def _show_attached(self, conversation: Conversation, chat_id: int) -> None:
+        conversation.chat_id = chat_id
+        if conversation is self._conversation:
+            self._draft.follow_chat()
+            self.opened.emit(chat_id)
+            self._show_turns()
+            self.composer.setFocus()
 
     def keep_unsent(self) -> None:
         """Before a lock or a quit: all that was typed and not sent becomes the draft of its chat."""
@@ -124,6 +140,8 @@ class ChatPage(QWidget):
     def _connect(self) -> None:
         box = self.composer.input
         box.submitted.connect(self._send)
+        box.files_pasted.connect(self.attach)
+        box.picture_pasted.connect(self.attach_picture)
         box.escaped.connect(self._escape)
         box.paged.connect(self.transcript.turn_page)
         box.textChanged.connect(self._read_ahead)

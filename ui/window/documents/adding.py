@@ -4,16 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from assistant.types import READERS, Document
+from assistant.types import READERS, WORDS_ONLY, Document, is_a_picture
 from ui.window.session import Session
 from ui.window.translation import tr
 
 
 def pick_files(parent: QWidget, action: Callable[[list[Path]], object]) -> None:
-    kinds = tr("Documents ({patterns});;All files (*)", patterns=" ".join(f"*{suffix}" for suffix in READERS))
+    kinds = tr(
+        "Documents and photos ({patterns});;All files (*)", patterns=" ".join(f"*{suffix}" for suffix in READERS)
+    )
     _pick(QFileDialog(parent.window(), tr("Choose documents"), str(Path.home()), kinds), action, folder=False)
 
 
@@ -25,13 +28,19 @@ def add(session: Session, paths: list[Path]) -> None:
     session.slow.run(session, partial(session.app.add_documents, paths, session.cancel_flag()))
 
 
+def as_png(picture: QImage) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(picture)
+    return bytes(buffer.data().data())
+
+
 def progress_of(document: Document) -> str:
     if document.status == "failed":
         return document.reason
     if document.status == "ready":
-        return tr("Ready")
+        return " · ".join(filter(None, [tr("Ready"), document.reason or WORDS_ONLY * is_a_picture(document.path)]))
     if document.state == "unread":
-        return tr("Waiting to be read")
+        return tr("Reading… {share:.0%}", share=document.progress) if document.progress else tr("Waiting to be read")
     return tr("Searchable by keyword · {share:.0%} indexed", share=document.indexed_pages / document.pages)
 
 

@@ -1,5 +1,6 @@
 """The files that belong to the chat in view, shown above the message box."""
 
+import html
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QWidget
@@ -44,6 +45,7 @@ class Attachments(QWidget):
     def _row(self, document: Document) -> QFrame:
         session, state = self._session, Elided("error" if document.status == "failed" else "small")
         state.setText(progress_of(document))
+        state.setToolTip(html.escape(state.text()))
         is_temporary = (document.chat_id or 0) < 0
         parts: list[Part] = [icon_label("file-text"), label(shortened(document.name, 40), wrap=False), state]
         if not is_temporary and document.status != "failed":

@@ -1,12 +1,12 @@
-"""A cited passage in its place: highlighted on the PDF's own page, or in the text around it."""
+"""A cited passage in its place: highlighted on the PDF's own page or the photo, or in the text around it."""
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QRect, QTimer
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QStackedWidget, QTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QStackedWidget, QTableView, QTextEdit, QWidget
 
-from assistant.types import Hit, Page, Picture
+from assistant.types import Hit, Page, Picture, cells_of, counted, readable
 from ui.window.dialogs import Dialog
 from ui.window.session import Session
 from ui.window.theme import theme
@@ -14,12 +14,44 @@ from ui.window.translation import tr
 from ui.window.widgets import CENTRE, label
 
 _WIDTH, _PAGE_WIDTH = 780, 720
+_TEXT = Qt.ItemDataRole.DisplayRole
 _MARKER = QColor(255, 236, 140)
 
 
 def open_passage(parent: QWidget, session: Session, hit: Hit) -> None:
     window = parent.window()
     session.quick.run(window, partial(session.app.open_passage, hit), partial(_show, window, session, hit))
+
+
+def open_rows(parent: QWidget, hits: list[Hit]) -> None:
+    """Shows the rows behind an answer. The first names the columns."""
+    names, *rows = (cells_of(readable(line)) for hit in hits for line in hit.text.splitlines())
+    table = QTableView()
+    table.setTabKeyNavigation(False)
+    table.setModel(_Rows(names, rows, table))
+    table.setAccessibleName(tr("The rows"))
+    table.resizeColumnsToContents()
+    table.verticalHeader().hide()
+    table.setMinimumHeight(min(max(240, parent.window().height() - 260), 80 + 32 * len(rows)))
+    Dialog(parent, hits[0].citation, label(counted(len(rows), "row"), "small"), table, width=_WIDTH)
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, names: list[str], rows: list[list[str]], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._names, self._rows = names, rows
+
+    def rowCount(self, parent: object = None) -> int:
+        return len(self._rows)
+
+    def columnCount(self, parent: object = None) -> int:
+        return len(self._names)
+
+    def data(self, index: QModelIndex | QPersistentModelIndex, role: int = _TEXT) -> str | None:
+        return "".join(self._rows[index.row()][index.column() : index.column() + 1]) if role == _TEXT else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> str | None:
+        return self._names[section] if role == _TEXT and orientation == Qt.Orientation.Horizontal else None
 
 
 def _show(window: QWidget, session: Session, hit: Hit, page: Page) -> None:

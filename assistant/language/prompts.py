@@ -1,4 +1,4 @@
-"""The shape of learning's questions to the chat model."""
+"""The shape of side questions to the chat model."""
 
 import json
 from collections.abc import Mapping

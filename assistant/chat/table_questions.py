@@ -1,0 +1,76 @@
+"""Decides whether a message is a question on a table, and on which one."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from assistant.chat.consulting import Shelf
+from assistant.classifiers import request_kinds, tagger
+from assistant.classifiers.fitted import likeliest
+from assistant.documents.readers.formats import is_a_spreadsheet
+from assistant.documents.tables.questions import TableQuery, query_for
+from assistant.documents.tables.table import Table, tables_in
+from assistant.language import english
+from assistant.language.words import commonness, content_words
+from assistant.memory.recall.from_documents import named_in
+from models.protocols import Encoders, Turn
+
+_LONGEST_QUESTION = 300  # characters
+_LIKELY, _SURE = 0.5, 0.9
+_MAY_ASK = (*request_kinds.FROM_MEMORY, "other")
+_MOST_DOCUMENTS = 4
+_LONG_TABLE = 12  # rows. The model reads a shorter one well enough, with the text around it.
+_NAMES_THE_COLUMN = 0.3  # the cosine of "who earns the most" and "Salary"
+_SAYS_LITTLE = 4.5  # on the Zipf scale
+
+
+def query_in(
+    question: str, shelves: list[Shelf], today: date, encoders: Encoders, *, of_any: bool
+) -> TableQuery | None:
+    """The query on the table that fits best, if any does.
+
+    It looks at the documents that are attached, named or being spoken of. With `of_any`, it looks at the others,
+    which must fit more closely.
+    """
+    if not shelves or len(question) > _LONGEST_QUESTION or not encoders.is_complete:
+        return None
+    operations = tagger.judge("table", [Turn(question)], encoders)[0]
+    is_none, operation = operations.pop("none"), likeliest(operations or {"none": 1})
+    # The tagger cannot see the table, so it passes over a bare "3249 total pls".
+    is_asked = is_none < _LIKELY or (not of_any and request_kinds.kind_of(question, encoders) in _MAY_ASK)
+    tables = _tables(question, shelves, of_any=of_any) if is_asked else []
+    queries = [query_for(question, operation, table, today, encoders) for table in tables]
+    is_doubtful = of_any or is_none >= _SURE
+    queries = [each for each in queries if _fits(each) and (not is_doubtful or _fits_closely(each))]
+    return min(queries, key=lambda each: (not each.rows, len(each.unused), -each.fit), default=None)
+
+
+def _tables(question: str, shelves: list[Shelf], *, of_any: bool) -> Iterator[Table]:
+    for shelf in shelves:
+        pages = shelf.log.pages
+        if of_any:
+            scores = pages.keyword_scores(content_words(question), _MOST_DOCUMENTS, shelf.paths)
+            ids = [page.document_id for page in pages.by_id(scores).values() if " | " in page.text]
+        else:
+            pointed_at = [each for each, path in shelf.paths.items() if is_a_spreadsheet(path)]
+            ids = shelf.in_hand + named_in(question, shelf.paths) + pointed_at * english.points_at_documents(question)
+        for document_id in list(dict.fromkeys(ids))[:_MOST_DOCUMENTS]:
+            tables = tables_in(pages.of_document(document_id))
+            yield from (
+                each for each in tables if len(each.rows) > _LONG_TABLE or is_a_spreadsheet(shelf.paths[document_id])
+            )
+
+
+def _fits(query: TableQuery) -> bool:
+    if query.operation == "rows":
+        return bool(query.filters)
+    is_about_it = query.filters or query.named or query.fit >= _NAMES_THE_COLUMN
+    return (
+        bool(is_about_it or len(query.unused) <= 1)
+        if query.operation == "count"
+        else bool(is_about_it and query.column)
+    )
+
+
+def _fits_closely(query: TableQuery) -> bool:
+    has_every_word = all(commonness(word) >= _SAYS_LITTLE for word in query.unused) and len(query.unused) <= 2
+    return has_every_word and bool(query.rows) and len({*query.named, *(each.column for each in query.filters)}) >= 2
