@@ -22,7 +22,7 @@ class ScriptedChat:
         self.context, self.prompts, self.prefills, self.cache_drops = context, [], [], 0
         self.reply = lambda messages: "Noted."
         self.completion = lambda messages, grammar: ""
-        self.second_reading = lambda notes, question: notes[0]
+        self.second_reading = lambda notes, question: "unknown"
         self.calls = lambda message: []
         self.parameters, self.native_tools = 1000, False
         self.choice_prompts = []

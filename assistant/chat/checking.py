@@ -20,6 +20,7 @@ from models.protocols import Encoders
 
 UNQUESTIONED = "-"  # In place of the note that answers, where no single note need.
 _LIKELY, _SURE = 0.5, 0.9
+_SURELY_ADMITS = 0.97  # "He has not replied" reads much like one. A true one that fails is replaced by another.
 _MAY_APPROVE = 0.25
 _AN_EXCLAMATION = 3  # content words, as in "That sounds lovely!"
 _NAME_TO_FILL_IN = re.compile(r"(?i)\[(?:your|my) (?:full |first )?name\]")
@@ -86,7 +87,8 @@ class Checker:
         if evidence.name:
             sentence = _NAME_TO_FILL_IN.sub(lambda _: escaped(evidence.name), sentence)
         kind, spans = tagger.read_reply(sentence, evidence.request, self._encoders)
-        is_about_itself = kind["admission"] + kind["action"] + kind["noted"] >= _LIKELY
+        is_an_admission = kind["admission"] >= _SURELY_ADMITS
+        is_about_itself = is_an_admission or kind["action"] + kind["noted"] >= _LIKELY
         if self._is_recall and not is_about_itself and sourcing.speaks_as_the_user(sentence, self._encoders):
             swapped = english.as_said_by_the_user(sentence)
             sentence = swapped[0].upper() + swapped[1:]
@@ -104,7 +106,7 @@ class Checker:
                 return self._phrase("not in the documents")
             # In the middle of advice, an admission would answer nothing.
             return self._in_place_of_a_guess() if self._is_recall or is_alone else ""
-        if self._is_recall and kind["admission"] >= _LIKELY:
+        if self._is_recall and is_an_admission:
             if is_first and evidence.nearest():
                 return self._in_place_of_a_guess()
             self._has_admitted = True

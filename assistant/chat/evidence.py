@@ -1,6 +1,7 @@
 """Gathers what a reply is checked against."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from assistant.chat import prompt, second_reading, warning
@@ -20,6 +21,7 @@ from assistant.tools.tool import Request
 
 _SURELY_ANSWERS = 0.9
 _SHARES_ITS_WORDS = 0.8  # The word that it lacks may be the very detail that is asked for.
+_ALL_OF_THEM = 0.99
 _HAS_NO_BEARING = 0.03
 _LONGEST_NOTE = 240  # characters
 _MOST_SUPPORTING, _MOST_RECALLED = 3, 6  # notes in one second reading
@@ -52,55 +54,71 @@ class _Answers:
         self._request, self._plan, self._hits = request, plan, hits
         self._query = query.parse(request.message.text, request.now.date(), plan.earlier)
         self._model = request.runtime.chat()
+        parts = english.questions_in(self._query.own_text)
+        self._unanswered = parts if len(parts) > 1 else []
         # A calculation or a document answers in words that no note has.
         has_results = any(not step.result.used and not step.result.has_saved for step in steps)
         self._is_from_notes = not (plan.worked_out or plan.consulted.passages or has_results)
 
     def source_of(self, sentence: str) -> str:
-        """The note with the sentence's words, if that answers the question."""
-        asked = terms(self._query.own_text)
-        news = tuple(key for key in keys_of(sentence) if not terms(key.text) <= asked)
+        """Returns the note from which the sentence answers the question, or "" if there is none."""
         if not self._is_from_notes:
             return UNQUESTIONED
-        shares = {note: coverage(news, matches(news, note)) for note in self._notes(sentence)}
-        supporting = sorted(filter(shares.__getitem__, shares), key=lambda note: -shares[note])[:_MOST_SUPPORTING]
+        question, notes = self._part_answered_by(sentence), self._notes(sentence)
+        news = tuple(key for key in keys_of(sentence) if not terms(key.text) <= terms(self._query.own_text))
+        supporting = _best(notes, lambda note: coverage(news, matches(news, note)))
         if not self._model.info().capable:
             return self._first_that_bears(supporting) if supporting else UNQUESTIONED
-        answer = self._read(supporting or self._sharing_its_words(sentence))
-        return answer.note if answer.note and self._agrees(sentence, answer) else ""
+        # "Yes, you are vegan" adds no word to its question.
+        supporting = supporting or _best(notes, lambda note: len(terms(note) & terms(sentence)))
+        if english.asks_yes_or_no(question) or english.has_a_negation(sentence):
+            return " ".join(supporting) if self._follows(sentence, question, supporting) else ""
+        whole = (*keys_of(question), *news)  # A note with all of these needs no second reading.
+        if plain := [note for note in supporting if news and coverage(whole, matches(whole, note)) >= _ALL_OF_THEM]:
+            return plain[0]
+        for answer in (lambda: self._read(supporting, question), lambda: self._from_the_recalled):
+            if (found := answer()).note and self._agrees(sentence, question, found):
+                return found.note
+        return ""
 
-    def _sharing_its_words(self, sentence: str) -> list[str]:
-        """For a sentence that adds no word to its question, such as "Yes, you are vegan"."""
-        notes, said = self._notes(sentence), terms(sentence)
-        return sorted((note for note in notes if terms(note) & said), key=lambda note: -len(terms(note) & said))[
-            :_MOST_SUPPORTING
-        ]
-
-    def _agrees(self, sentence: str, answer: second_reading.Answer) -> bool:
-        """Whether the sentence gives the answer that was copied. A yes or a no has to follow from the note."""
-        asked = terms(self._query.own_text)
-        copied = " ".join(word for word in content_words(answer.words) if not terms(word) <= asked)
-        if copied and not english.asks_yes_or_no(self._query.own_text):
-            return Sources("", [sentence]).have(with_dates_in_full(copied))
-        return Sources(self._query.own_text, [answer.note]).entail(sentence, self._request.runtime.encoders())
-
-    @cached_property
-    def _recalled(self) -> list[Hit]:
-        recalled = [use.hit for use in self._plan.uses if not use.from_card and use.hit.role == "user"]
-        return [hit for hit in recalled if not hit.outdated and len(hit.text) <= _LONGEST_NOTE]
-
-    @cached_property
+    @property
     def nearest(self) -> str:
         """The recalled note that answers, if one seems to."""
         if not self._is_from_notes:
             return ""
         if self._model.info().capable:
-            return self._read([hit.text for hit in self._recalled[:_MOST_RECALLED]]).note
+            return self._from_the_recalled.note
         keys = keys_of(self._query.own_text)
         sure = [hit for hit in self._recalled if (hit.bearing or 0) >= _SURELY_ANSWERS]
         sure = [hit for hit in sure if coverage(keys, matches(keys, hit.text)) >= _SHARES_ITS_WORDS]
         is_one_question = len(english.questions_in(self._query.own_text)) <= 1
         return max(sure, key=lambda hit: (hit.at, hit.kind == "fact")).text if sure and is_one_question else ""
+
+    @property
+    def _recalled(self) -> list[Hit]:
+        recalled = [use.hit for use in self._plan.uses if not use.from_card and use.hit.role == "user"]
+        recalled = [hit for hit in recalled if not hit.outdated and len(hit.text) <= _LONGEST_NOTE]
+        return [hit for hit in recalled if not (hit.is_weak and english.is_question(hit.text))]
+
+    @cached_property
+    def _from_the_recalled(self) -> second_reading.Answer:
+        return self._read([hit.text for hit in self._recalled[:_MOST_RECALLED]], self._query.own_text)
+
+    def _part_answered_by(self, sentence: str) -> str:
+        """The first part of the question that is still unanswered, unless the sentence has the words of another."""
+        parts = self._unanswered or [self._query.own_text]
+        part = max(parts, key=lambda each: len(terms(each) & terms(sentence)))
+        self._unanswered = [each for each in parts if each != part]
+        return part
+
+    def _agrees(self, sentence: str, question: str, answer: second_reading.Answer) -> bool:
+        """Whether the sentence has the words that were copied, or follows from their note if they add nothing."""
+        if copied := " ".join(word for word in content_words(answer.words) if not terms(word) <= terms(question)):
+            return Sources("", [sentence]).have(with_dates_in_full(copied))
+        return self._follows(sentence, question, [answer.note])
+
+    def _follows(self, sentence: str, question: str, notes: list[str]) -> bool:
+        return bool(notes) and Sources(question, notes).entail(sentence, self._request.runtime.encoders())
 
     def _notes(self, sentence: str) -> list[str]:
         """All that the model was given, in short pieces. A note has its date only if the sentence gives that."""
@@ -115,8 +133,10 @@ class _Answers:
             f"On {long_date(day)}: {hit.text}" if {f"{day.day}", *terms(f"{day:%B}")} <= terms(sentence) else hit.text
         )
 
-    def _read(self, notes: list[str]) -> second_reading.Answer:
-        """With who the people in the question and the notes are, as a question may say "my lad" for "Alfie"."""
+    def _read(self, notes: list[str], question: str) -> second_reading.Answer:
+        """Shows the notes oldest first, and says who their people are, as a question may say "my lad" for "Alfie"."""
+        told_at = {hit.text: hit.at for hit in self._hits}
+        notes = sorted(notes, key=lambda note: told_at.get(note, math.inf))
         mentioned = terms(" ".join([self._query.text, *notes]))
         people = [
             f"{each.name} is my {each.role}."
@@ -125,11 +145,14 @@ class _Answers:
         ]
         shown = list(dict.fromkeys([*notes, *people[:_MOST_SUPPORTING]])) if notes else []
         leaning = f"(after “{self._query.leaning.strip()}”) " if self._query.leaning else ""
-        question = leaning + self._query.own_text
-        return second_reading.answer_in(shown, question, self._model, self._request.cancel)
+        return second_reading.answer_in(shown, leaning + question, self._model, self._request.cancel)
 
     def _first_that_bears(self, notes: list[str]) -> str:
         hits = [hit for hit in self._hits if hit.text in notes]
         judged = bearing.judged(self._request.store, self._request.runtime.encoders(), self._query, hits)
         idle = {hit.text for hit in judged if hit.bearing is not None and hit.bearing + hit.related < _HAS_NO_BEARING}
         return next((note for note in notes if note not in idle), "")
+
+
+def _best(notes: list[str], score: Callable[[str], float]) -> list[str]:
+    return sorted(filter(score, notes), key=score, reverse=True)[:_MOST_SUPPORTING]

@@ -127,6 +127,7 @@ from earlier chats may come before their message.
 
     def listed(self, notes: Sequence[Hit]) -> str:
         """Oldest first: a model goes by the order more surely than by the dates."""
+        notes = [hit for hit in notes if not any(_is_part_of(hit, other) for other in notes)]
         return "\n".join(f"- {self.note(hit)}" for hit in sorted(notes, key=lambda hit: hit.at))
 
     def note(self, hit: Hit) -> str:
@@ -209,6 +210,12 @@ def _dangers(conflicts: Sequence[Conflict]) -> str:
 
 def wording_for(model: ChatModelInfo) -> Wording:
     return CAPABLE if model.capable else SMALL
+
+
+def _is_part_of(fact: Hit, message: Hit) -> bool:
+    """True for a fact whose very words stand in that message, where they have their context."""
+    is_plain = fact.kind == "fact" and message.kind == "message" and not (fact.outdated or fact.newest)
+    return is_plain and day_of(fact.at) == day_of(message.at) and fact.text.rstrip(".").lower() in message.text.lower()
 
 
 def _today(day: date) -> str:

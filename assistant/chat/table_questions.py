@@ -10,6 +10,7 @@ from assistant.documents.readers.formats import is_a_spreadsheet
 from assistant.documents.tables.questions import TableQuery, query_for
 from assistant.documents.tables.table import Table, tables_in
 from assistant.language import english
+from assistant.language.text import is_damaged
 from assistant.language.words import commonness, content_words
 from assistant.memory.recall.from_documents import named_in
 from models.protocols import Encoders, Turn
@@ -31,7 +32,7 @@ def query_in(
     It looks at the documents that are attached, named or being spoken of. With `of_any`, it looks at the others,
     which must fit more closely.
     """
-    if not shelves or len(question) > _LONGEST_QUESTION or not encoders.is_complete:
+    if not shelves or len(question) > _LONGEST_QUESTION or is_damaged(question) or not encoders.is_complete:
         return None
     operations = tagger.judge("table", [Turn(question)], encoders)[0]
     is_none, operation = operations.pop("none"), likeliest(operations or {"none": 1})

@@ -115,6 +115,8 @@ class ToolLoop:
             called = {call.name for call in calls}
             more = yield from self._ask_for_calls(replace(draft, text=asked[-1]), [])
             calls += [call for call in more if call.name not in called]
+        # SmolLM3 sometimes answers "what am I allergic to?" with a call to forget it.
+        calls = [call for call in calls if not (TOOLS[call.name].changes_memory and plan.kind == "detail" and asked)]
         return [call for call in calls if self._is_the_users_wish(call)]
 
     def _ask_for_calls(

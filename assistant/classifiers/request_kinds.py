@@ -8,6 +8,7 @@ from models.protocols import Encoders, Turn
 # Only what the user has told can answer these: a detail, the time between two events, the time since or until one,
 # their order, an age, or a sum.
 FROM_MEMORY = ("detail", "gap", "since", "order", "age", "sum")
+_MAY_BE_FROM_MEMORY = 0.15  # It is low, as the answer to a question that is missed gets only the lighter check.
 _MOST_PARTS = 3
 _READ_OF_EACH_END = 190  # characters. In a long message, the request stands at the start or at the end.
 
@@ -42,4 +43,4 @@ def _ends_of(text: str) -> str:
 def _likeliest_kind(kinds: dict[str, float]) -> str:
     """The kinds that need memory count together."""
     from_memory = {name: kinds.pop(name) for name in FROM_MEMORY}
-    return likeliest(from_memory if sum(from_memory.values()) > max(kinds.values()) else kinds)
+    return likeliest(from_memory if sum(from_memory.values()) >= _MAY_BE_FROM_MEMORY else kinds)

@@ -2,7 +2,7 @@
 
 python -m tools.benchmarks.replies test|tuning [dangers] [checks]
 
-On the tuning sets, each miss is listed.
+SmolLM3 gives the second reading. On the tuning sets, each miss is listed.
 """
 
 import sys
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from models import catalogue
 from tests.fakes import ScriptedRuntime
 from tests.support import SharedRuntime
 from tools.benchmarks.common import fresh_app, read_tsv, report
@@ -53,9 +54,11 @@ def checks(runtime, half):
 
 def main():
     half, *chosen = sys.argv[1:]
-    real = SharedRuntime()
+    real = SharedRuntime(model=catalogue.SMOLLM3)
     runtime = ScriptedRuntime(real.encoders())
     runtime.model.become_capable()
+    runtime.model.complete = lambda *arguments: real.chat().complete(*arguments)
+    runtime.note_writer = lambda *_, **__: None
     parts = {part.__name__: part for part in (dangers, checks)}
     for name in chosen or parts:
         parts[name](runtime, half)

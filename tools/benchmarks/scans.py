@@ -3,6 +3,7 @@
 python -m tools.benchmarks.scans DATA_FOLDER [receipts | pages | memory]...
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ import threading
 import time
 from contextlib import closing
 from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -20,9 +22,10 @@ from tests.assistant.documents import files
 from tools.benchmarks.common import read_jsonl, report
 
 
-def tesseract(path):
-    """With its test of which way up a page is, which is off by default."""
-    return subprocess.run(["tesseract", path, "-", "--psm", "1"], capture_output=True, text=True, check=True).stdout
+def tesseract(path, mode):
+    """Mode 3 is its default, and mode 1 also finds which way up a page is. Its own threads only slow it down."""
+    command, one_thread = ["tesseract", path, "-", "--psm", mode], os.environ | {"OMP_THREAD_LIMIT": "1"}
+    return subprocess.run(command, capture_output=True, text=True, check=True, env=one_thread).stdout
 
 
 def word_errors(truth, text):
@@ -71,10 +74,9 @@ def main():
     folder, *chosen = sys.argv[1:]
     parts = {part.__name__: part for part in (receipts, pages, memory)}
     with closing(Reader()) as reader:
+        readers = {f"Tesseract in mode {mode}": partial(tesseract, mode=mode) for mode in "134"}
         for name in chosen or parts:
-            parts[name](
-                {"Tuckaway": lambda path: files.text_of(reader, path), "Tesseract": tesseract}, Path(folder, "scans")
-            )
+            parts[name]({"Tuckaway": partial(files.text_of, reader)} | readers, Path(folder, "scans"))
 
 
 if __name__ == "__main__":

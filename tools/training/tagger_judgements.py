@@ -23,6 +23,7 @@ def examples(rng: random.Random, new: Collection[str], share: float) -> list[Exa
         "table_questions.tsv": _table_questions,
         "consuming.tsv": _consuming,
         "reply_sentences.tsv": _sentence_kinds,
+        "denials.tsv": _denials,
         "reply_details*.tsv": _sentence_details,
         "bearing*.tsv": _bearings,
         "traces*.tsv": _traces,
@@ -85,6 +86,12 @@ def _sentence_kinds(path: Path, rng: random.Random) -> Iterator[Example]:
     """These rows do not tell an admission from any other sentence, so those that may be one are left out."""
     rows = [(kind, text) for kind, text in read_tsv(path) if not re.search(r"n't|n’t|\bnot?\b", text)]
     return (_judged(Text(text), "", sentence=kind) for kind, text in rows)
+
+
+def _denials(path: Path, rng: random.Random) -> Iterator[Example]:
+    """Claims that something did not happen, beside admissions that it is not known. Each follows some question."""
+    questions = [text for kind, text, *_ in read_tsv(path.with_name("plain_requests_personal.tsv")) if kind == "detail"]
+    return (_judged(Text(text), rng.choice(questions), sentence=kind) for kind, text in read_tsv(path) * 2)
 
 
 def _sentence_details(path: Path, rng: random.Random) -> Iterator[Example]:

@@ -33,6 +33,7 @@ _BATCH_TOKENS = 900
 _RATE, _HEAD_RATE, _WARM_UP = 3e-4, 2e-3, 0.03
 _WORD_DROPOUT = 0.03
 _RARE_INTENTS = ("@forget", "@remember", "@guest", "@back")  # They fade unless each pass has them all.
+_KEPT_OF_THE_SHIPPED = 0.5  # Averaging with the earlier weights keeps what one short pass would forget.
 _SETTLED_LAYERS = 4  # Left as they are when going on, which saves a fifth of the time.
 # Shares: of the old messages in a pass, and of the learning rate.
 _FROM_THE_START, _GOING_ON, _BRIEFLY = (1, 1), (0.3, 0.5), (0.02, 0.15)
@@ -137,6 +138,13 @@ def train(
                 )
 
 
+def mix_in(model: Tagger, other: dict[str, torch.Tensor], share: float) -> None:
+    """Moves the model's weights that share of the way to the others. A head that they lack stays as it is."""
+    state = model.state_dict()
+    for name, weights in other.items():
+        state[name][: len(weights)].lerp_(weights, share)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -146,15 +154,15 @@ def main() -> None:
     arguments, folder = parser.parse_args(), ModelFolder()
     torch.manual_seed(0)
     model = Tagger(folder.path(MULTILINGUAL_EMBEDDER))
-    if arguments.go_on is not None:
-        state = model.state_dict()
-        for name, weights in shipped_weights.state_of(tagger.TAGGER.path).items():
-            state[name][: len(weights)] = weights  # A new head keeps its random start.
+    shipped = {} if arguments.go_on is None else shipped_weights.state_of(tagger.TAGGER.path)
+    mix_in(model, shipped, 1)
+    if shipped:
         for settled in (model.encoder.embeddings, model.encoder.encoder.layer[:_SETTLED_LAYERS]):
             settled.requires_grad_(False)
     pieces = SentencePieceProcessor(str(folder.runnable(MULTILINGUAL_EMBEDDER) / files.SENTENCE_PIECES))
     shares = _FROM_THE_START if arguments.go_on is None else _BRIEFLY if arguments.briefly else _GOING_ON
     train(model, pieces, arguments.data, arguments.passes, arguments.go_on or [], shares)
+    mix_in(model, shipped, 0 if arguments.briefly else _KEPT_OF_THE_SHIPPED)
     save_graph(model.eval(), model.words.weight[None, 10:19], tagger.TAGGER.path, weights_apart=False)
     record(tagger.TAGGER, {"labelled messages": len(tagger_examples.labelled_lines())})
 

@@ -61,9 +61,8 @@ class _Word(NamedTuple):
 
 
 def query_for(question: str, operation: str, table: Table, today: date, encoders: Encoders) -> TableQuery:
-    # To an encoder, "best" and "worst" are nearly the same word.
-    if operation in ("rows", "largest", "smallest") and (end := english.extreme_asked_for(question)):
-        operation = end if operation != "rows" or not english.orders_by_time(question) else operation
+    """`operation` is the tagger's. One named outright goes first, as an encoder confuses "best" and "worst"."""
+    operation = english.operation_named(question) or operation
     return _Builder(question, TableQuery(table, operation), encoders).build(today)
 
 
@@ -99,6 +98,10 @@ class _Builder:
             self._compare(*comparison)
         self._take_parts_of_values()
         self._take_figures()
+        if query.operation == "count" and self._counts_a_quantity():
+            query.operation = "sum"
+        if query.operation != "count" and query.filters and len(query.rows) == 1 and not comparisons:
+            query.operation = "rows"
         if query.operation not in ("rows", "count"):
             query.column = self._column_to_total()
         if query.operation != "rows":
@@ -188,6 +191,12 @@ class _Builder:
         end = named[nearest][-1].span[1]
         joined = [each for each in named if self._question[end : named[each][0].span[0]].strip() in ("and", "&")]
         return [nearest, *joined][: 1 + ("both" in words(self._question))]
+
+    def _counts_a_quantity(self) -> bool:
+        """ "How many nights" adds up a column, and "how many stays of 7 nights" counts rows."""
+        compared = {each.column for each in self._query.filters}
+        firsts = [said[0] for each, said in self._mentions.items() if each.is_a_quantity and each not in compared]
+        return any(self._question[: word.span[0]].lower().endswith("how many ") for word in firsts)
 
     def _column_to_total(self) -> Column | None:
         query = self._query

@@ -8,8 +8,8 @@ from assistant.language.english.comparison import (
 from assistant.language.english.conditions import (
     comparisons_in,
     dates_in,
-    extreme_asked_for,
     is_negated,
+    operation_named,
     orders_by_time,
 )
 from assistant.language.english.date_questions import date_answer, distance
@@ -33,6 +33,7 @@ from assistant.language.english.questions import (
     asks_for_a_detail,
     asks_what_i_did,
     asks_yes_or_no,
+    has_a_negation,
     is_follow_up,
     is_question,
     leans_on_the_last,

@@ -1,4 +1,4 @@
-"""The conditions in a question on a table: comparisons with a figure, periods, superlatives and negation."""
+"""The conditions in a question on a table: comparisons with a figure, periods, operations and negation."""
 
 import re
 from collections.abc import Iterator
@@ -40,13 +40,16 @@ _NEGATION = pattern(
     r"\b(?:no|not|non|\w+n['’]t|(?:do|does|did|has|have|is|are|was|were)nt|without|missing|blanks?|empty|outside|except"
     r"|excluding|other than|apart from|yet to)\b(?: \w+){0,3}? ?$"
 )
-_SUPERLATIVES = {
+_OPERATIONS = {
+    "average": pattern(r"\b(?:averag\w*|avg|mean)\b"),
     "smallest": pattern(
         r"\b(?:(?<!at )least|(?:small|low|few|cheap|short|light|slow|earli|old)est|worst|bottom|min(?:imum)?)\b"
     ),
     "largest": pattern(
         r"\b(?:(?<!at )most|(?:larg|bigg|high|great|long|dear|prici|heavi|lat|new|young)est|best|top|max(?:imum)?)\b"
     ),
+    "count": pattern(r"\bhow many\b|(?:^|\bthe )(?:count|number of|no\. of|# of)"),
+    "sum": pattern(r"\b(?:sum|totals?|add(?:ed)? (?:\w+ )?up|altogether|combined)\b"),
 }
 _BY_TIME = pattern(r"\b(?:(?:earli|lat|old|new|young)est|recent(?:ly)?|first|last)\b(?! name)")
 _A_LEAP_YEAR = 2000
@@ -97,9 +100,9 @@ def dates_in(question: str, today: date, *, is_day_first: bool) -> tuple[Period,
     return Period(begin, end, question[start:stop], last.any_year), (start, stop)
 
 
-def extreme_asked_for(question: str) -> str:
-    """Returns "largest" or "smallest" if it has such a superlative, and otherwise ""."""
-    return next((end for end, words in _SUPERLATIVES.items() if words.search(question)), "")
+def operation_named(question: str) -> str:
+    """Returns the operation that a word such as "average" or "lowest" names outright, or ""."""
+    return next((name for name, words in _OPERATIONS.items() if words.search(question)), "")
 
 
 def orders_by_time(question: str) -> bool:

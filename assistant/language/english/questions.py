@@ -59,6 +59,12 @@ def asks_yes_or_no(text: str) -> bool:
     return not re.search(r"(?i)\b(?:wh(?:at|o|en|ere|ich|y|ose)s?|hows?|or)\b", text) and bool(_ASKS.match(text))
 
 
+def has_a_negation(text: str) -> bool:
+    return bool(
+        re.search(r"(?i)\b(?:no|not|never|nor|\w+n['’]t|(?:ca|wo|do|does|did|has|have|is|are|was)nt|cannot)\b", text)
+    )
+
+
 def leans_on_the_last(text: str) -> bool:
     """True for a message with a word such as "it", or that opens with "and"."""
     return bool(_LEANS.search(text))

@@ -3,11 +3,12 @@
 import pytest
 
 from assistant.chat import prompt
-from assistant.chat.events import Caveat, Checked, Token
+from assistant.chat.events import Caveat, Checked, ConfirmForget, Token
 from assistant.chat.sourcing import Sources
 from assistant.classifiers import tagger
 from assistant.errors import ModelError
 from assistant.types import Wish
+from models.protocols import ToolCall
 from tests.support import planned, say
 
 FAMILY = "im Odile, 51, i live in Hexham. my son Ravi is 8 and has a peanut allergy"
@@ -124,7 +125,35 @@ def test_a_claim_with_no_source_is_replaced_in_place(judged, model, request_, re
 )
 def test_what_was_told_and_general_knowledge_advice_and_fiction_are_left_alone(judged, model, request_, reply):
     say(judged, FAMILY)
+    model.second_reading = lambda notes, question: "8"
     assert answered(judged, request_, reply).reply == reply
+
+
+@pytest.mark.parametrize(
+    ("copied", "reply", "final"),
+    [
+        ("unknown", "Your accountant is Mr Obi.", "You haven't told me that."),
+        ("Obi", "Your accountant is Mr Obi.", "Your accountant is Mr Obi."),
+        ("Obi", "Your accountant is Ravi.", "I'm not sure. The closest thing that you have told me is: “"),
+    ],
+)
+def test_a_name_that_was_told_passes_only_if_a_second_reading_gives_it_too(judged, model, copied, reply, final):
+    say(judged, FAMILY)
+    say(judged, "Mr Obi does my tax return.")
+    model.second_reading = lambda notes, question: copied
+    assert answered(judged, "whats my accountant called", reply).reply.startswith(final)
+
+
+def test_an_outcome_that_was_never_told_is_not_denied(judged, model):
+    say(judged, "I wrote to my landlord about the deposit.")
+    turn = answered(judged, "did my landlord ever pay back the deposit", "Your landlord has not paid back the deposit.")
+    assert turn.reply == "You haven't told me that."
+
+
+def test_a_question_on_memory_never_asks_to_forget(judged, model):
+    say(judged, FAMILY)
+    model.calls = lambda message: [ToolCall("forget", {"what": "Hexham"})]
+    assert not any(isinstance(each, ConfirmForget) for each in say(judged, "what town do i live in?").events)
 
 
 def test_a_memory_that_is_read_back_as_the_models_own_becomes_the_users(judged, model):
@@ -219,7 +248,7 @@ def test_a_dislike_is_never_called_an_allergy(judged, model):
 def test_a_figure_is_not_sourced_by_the_date_of_a_note_or_by_a_note_on_something_else():
     notes = ["Stats is hard. Told on 2 March 2026.", "I froze 3 loaves. Told on 4 May 2026.", "Levo is 25mcg"]
     sources = Sources("what room is stats in, and my levo?", notes)
-    assert all(map(sources.lacks_of, ["Stats is in room 2.", "Stats is at 3pm.", "Your levo is 2.5."]))
-    assert not any(
-        map(sources.lacks_of, ["Your levo is 25mcg.", "You froze 3 loaves.", "You said so on 2 March 2026."])
-    )
+    untold = ["Stats is in room 2.", "Stats is at 3pm.", "Your levo is 2.5."]
+    assert all(sources.stray_figures(text, "") for text in untold)
+    told = ["Your levo is 25mcg.", "You froze 3 loaves.", "You said so on 2 March 2026."]
+    assert not any(sources.stray_figures(text, "") or sources.lacks_of(text) for text in told)
