@@ -7,6 +7,7 @@ from assistant.chat.agent import Services
 from assistant.chat.chats import Chats
 from assistant.chat.planner import Planner
 from assistant.documents.library import Library
+from assistant.documents.tasks import DocumentTasks
 from assistant.memory.editing import Editor
 from assistant.memory.forgetting.eraser import Eraser
 from assistant.memory.learning.pipeline import Learner
@@ -32,6 +33,7 @@ from assistant.operations import (
 from assistant.operations.core import Core
 from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
+from assistant.runtime.schedule import Schedule
 from assistant.security.system_keyring import find_bus as find_keyring_bus
 from assistant.security.system_keyring import is_present as has_keyring
 from assistant.store.records import DEFAULT_SPACE, Clock
@@ -39,7 +41,6 @@ from assistant.store.vault import Unlocked, Vault
 from assistant.tools.outside.peers import Peers
 from assistant.transfer.backup import restore as restore_backup
 from assistant.transfer.backup import unlock as check_backup
-from assistant.upkeep.documents import DocumentWork
 from assistant.upkeep.tasks import Upkeep
 from models.folder import ModelFolder
 
@@ -80,10 +81,8 @@ class Assistant(Core):
         self.retention = Retention(store)
         planner = Planner(store, self.chats, runtime)
         self.services = Services(store, runtime, planner, self.learner, Peers(store.servers.environment_of))
-        document_work = DocumentWork(store, self.library.own_data, self.chats.temporary_logs)
-        self.upkeep = Upkeep(
-            self.services, self.models, self.eraser, self.retention, document_work, self.vault.log_path
-        )
+        document_tasks = DocumentTasks(store, self.library.own_data, self.chats.temporary_logs, Schedule())
+        self.upkeep = Upkeep(self.services, self.models, self.eraser, document_tasks, self.vault.log_path)
 
     ask = talking.ask
     retry = talking.retry

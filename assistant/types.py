@@ -44,6 +44,7 @@ from assistant.operations.diary import NamedList
 from assistant.operations.documents import Shelved
 from assistant.operations.erasing import Selection
 from assistant.operations.facts import FactDetails
+from assistant.operations.session import Status
 from assistant.operations.settings import ModelShelf
 from assistant.operations.spaces import Doomed, SpaceShelf
 from assistant.reminders.agenda import Agenda
@@ -76,5 +77,4 @@ from assistant.store.subjects import Subject
 from assistant.store.timeline import Filter
 from assistant.transfer.backup import Restored
 from assistant.transfer.importers.writer import Report
-from assistant.upkeep.tasks import Status
 from models.backends.server import ModelServer

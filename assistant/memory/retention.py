@@ -1,11 +1,14 @@
 """Lets old chats expire, and holds facts to the user's cap and decay settings."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any
 
 from assistant.language.text import counted
 from assistant.memory import decay, summaries
+from assistant.runtime.schedule import Schedule
 from assistant.store.erased import DROPPED
 from assistant.store.records import DAY, Change, Chat, Fact
 from assistant.store.store import Store
@@ -21,6 +24,7 @@ ERASING_SETTINGS = (
 # A longer gap since the last check is either a long absence or a wrong clock. Only the user can tell which.
 _TRUSTED_GAP = 31 * DAY
 _SUMMARY_CHARACTERS = 400
+_CHECK_EVERY_S = 1800
 
 
 @dataclass(frozen=True)
@@ -105,3 +109,20 @@ class Retention:
         if not expiring.chats or not self._store.jobs.waiting("learn"):  # A chat gives up its facts before it goes.
             self.apply(expiring)
         return None
+
+
+class RetentionTask:
+    def __init__(self, store: Store, schedule: Schedule) -> None:
+        self._store, self._schedule, self._next_check = store, schedule, 0.0
+        self.held: Expiring | None = None
+        store.on_change(self._on_change)
+
+    def step(self, cancel: Event) -> None:
+        if self._schedule.is_due(self._next_check):
+            self.held = Retention(self._store).run_unasked()
+            self._next_check = time.monotonic() + _CHECK_EVERY_S
+            self._store.announce("status")
+
+    def _on_change(self, change: Change) -> None:
+        if change in ("settings", "erased"):
+            self._next_check = 0

@@ -2,14 +2,28 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.errors import TuckawayError
+from assistant.memory.retention import Expiring
 from assistant.operations import sharing_models
 from assistant.operations.core import Core
 from assistant.security.keys import Keys, new_code
 from assistant.store.records import Change
-from assistant.upkeep.tasks import Status
+from models.protocols import Reading
+
+
+@dataclass(frozen=True)
+class Status:
+    loading: bool
+    waiting: int
+    documents: int  # Those that are not fully indexed yet.
+    failure: str
+    held: Expiring | None  # Due to be erased, once the user agrees.
+    reading: Reading | None  # A long prompt that the model is reading ahead.
+    can_think: bool  # Known once the chat model has been loaded.
+    missing_bytes: int  # Of a memory model that is still to be downloaded, though chat works.
 
 
 def on_change(core: Core, listener: Callable[[Change], None]) -> None:
@@ -33,11 +47,24 @@ def stop_upkeep(core: Core, *, keep_models: bool = False) -> None:
 
 
 def retry_upkeep(core: Core) -> None:
-    core.upkeep.retry()
+    core.store.jobs.retry_failed()
+    core.upkeep.background.retry_now()
 
 
 def read_status(core: Core) -> Status:
-    return core.upkeep.status()
+    upkeep, is_ready = core.upkeep, core.models.ready()
+    failures = [task.failure for task in upkeep.background.tasks if task.failure and not task.quiet]
+    failures += [f"Learning failed. {reason}" for reason in core.store.jobs.failures()]
+    return Status(
+        is_ready and not upkeep.warm_up.is_done(),
+        core.store.jobs.waiting("learn"),
+        core.store.documents.waiting(),
+        failures[0] if failures else "",
+        upkeep.retention.held,
+        upkeep.read_ahead.reading,
+        upkeep.read_ahead.can_think,
+        core.models.missing_encoder_bytes() if is_ready else 0,
+    )
 
 
 def set_passphrase(core: Core, passphrase: str | None) -> bool:

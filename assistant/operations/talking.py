@@ -1,5 +1,6 @@
 """Sending a message."""
 
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from threading import Event as Flag
@@ -41,7 +42,7 @@ def retry(core: Core, chat_id: int, cancel: Flag | None = None) -> Iterator[Even
 
 def read_ahead(core: Core, chat_id: int | None, draft: str, *, think: bool = False) -> None:
     """Returns at once. Call it at each keystroke."""
-    core.upkeep.typing(chat_id, draft, think=think)
+    core.upkeep.read_ahead.typing(chat_id, draft, think=think)
 
 
 def recall_for_reply(core: Core, text: str, *, with_card: bool = False) -> list[Hit]:
@@ -63,7 +64,9 @@ def _take(
     core: Core, act: Callable[[Turn], Generator[Event, None, None]], cancel: Flag | None, text: str = ""
 ) -> Iterator[Event]:
     cancel = cancel or Flag()
-    with core.upkeep.paused_for(text):
+    core.upkeep.schedule.active_at = time.monotonic()
+    # If this very message is being read ahead, that goes on: the turn would only start it again.
+    with core.upkeep.background.paused(interrupt=not core.upkeep.read_ahead.is_reading(text)):
         # Sending ends the chance to undo: what the user chose to forget must not reach the model.
         if core.eraser.finish():
             with suppress(Cancelled), cancelled_by(cancel):

@@ -56,7 +56,7 @@ def send(app, text, chat):
 
 def settle(app, chat):
     """The user reads the reply, and the background learns from the turn."""
-    app.upkeep.typing(chat, "")
+    app.read_ahead(chat, "")
     time.sleep(READING_S)
     while app.store.jobs.waiting("learn") or not app.upkeep.idle:
         time.sleep(0.05)
@@ -64,7 +64,7 @@ def settle(app, chat):
 
 def type_out(app, text, chat):
     for length in range(1, len(text) + 1):
-        app.upkeep.typing(chat, text[:length])
+        app.read_ahead(chat, text[:length])
         time.sleep(SECONDS_A_KEY)
 
 

@@ -16,6 +16,7 @@ from assistant.memory.forgetting.plan import exact_traces
 from assistant.memory.forgetting.preview import cuts_of
 from assistant.memory.forgetting.traces import Tracer, fields_of
 from assistant.memory.forgetting.weighing import Judges
+from assistant.runtime.schedule import Schedule
 from assistant.store import mentions, places
 from assistant.store.erased import FORGOTTEN
 from assistant.store.erasures import Cut, Plan, Remainder
@@ -76,6 +77,13 @@ class Eraser:
                     receipts.append(self.erase(plan))
                     self.last_receipt = Receipt(*map(sum, zip(*map(astuple, receipts), strict=True)))
         return self.last_receipt if due else None
+
+    def finish_due(self, schedule: Schedule) -> Receipt | None:
+        """Erases what can no longer be undone, and has the background woken for the rest."""
+        receipt = self.finish(only_due=True)
+        for due in self._store.erasures.due_times().values():
+            schedule.wake_in(max(0.01, due - self._store.clock()))
+        return receipt
 
     def erase(self, plan: Plan) -> Receipt:
         """At once. The scrub is left to the background."""

@@ -1,12 +1,19 @@
 """Runs reflection as a series of short steps, or previews it."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from threading import Event
 
 from assistant.memory.indexing import embed_pending_facts
 from assistant.memory.reflection import lessons, merging, rollups
+from assistant.runtime.running import Runtime
+from assistant.runtime.schedule import Schedule
+from assistant.store.records import DAY, Change
 from assistant.store.store import Store
 from models.protocols import Encoders
+
+_WHEN_IDLE_S = 90
 
 
 @dataclass
@@ -20,6 +27,27 @@ class Reflection:
             f"Summaries: {self.summaries:,}. Repeated facts merged: {self.merges:,}. "
             f"Proposals for Review: {self.proposals:,}."
         )
+
+
+class ReflectionTask:
+    def __init__(self, store: Store, runtime: Runtime, schedule: Schedule) -> None:
+        self._store, self._runtime, self._schedule, self._started_at = store, runtime, schedule, 0.0
+        self._steps: Iterator[None] | None = None
+        store.on_change(self._on_change)
+
+    def step(self, cancel: Event) -> bool:
+        if not self._schedule.is_idle_for(_WHEN_IDLE_S):
+            return False
+        now = time.monotonic()
+        if not self._steps and (self._started_at <= self._schedule.active_at or now - self._started_at > DAY):
+            self._steps, self._started_at = reflect(self._store, self._runtime.encoders(), Reflection()), now
+        if self._steps and next(self._steps, "done") == "done":
+            self._steps = None
+        return self._steps is not None
+
+    def _on_change(self, change: Change) -> None:
+        if change == "erased":
+            self._steps = None
 
 
 def reflect(store: Store, encoders: Encoders | None, tally: Reflection, *, apply: bool = True) -> Iterator[None]:

@@ -43,9 +43,9 @@ def test_a_failure_is_shown_and_can_be_retried(app, runtime, monkeypatch):
         broken.setattr(runtime.encoder, "embed", lambda *_: 1 / 0)
         with pytest.raises(ModelError, match="Learning failed"):
             app.learn()
-    assert "Learning failed" in app.upkeep.status().failure
+    assert "Learning failed" in app.read_status().failure
     app.learn()
-    assert current(app) == ["I keep bees."] and not app.upkeep.status().failure
+    assert current(app) == ["I keep bees."] and not app.read_status().failure
 
 
 def test_a_message_deleted_while_it_is_being_read_teaches_nothing(app, runtime, monkeypatch):

@@ -7,9 +7,8 @@ import pytest
 
 from assistant.classifiers import tagger
 from assistant.errors import ModelError
-from assistant.memory.learning import read
+from assistant.memory.learning import read, tasks
 from assistant.store.visibility import SCREEN
-from assistant.upkeep import tasks
 from models import catalogue
 from tests import scripted_tagger
 from tests.support import SharedRuntime, current, import_rows, say
@@ -132,12 +131,13 @@ def test_what_was_undone_is_not_learned_again_by_the_second_reading(app, writes)
 def test_on_battery_only_a_backlog_waits(app, writes, monkeypatch, count, is_read):
     writes()
     monkeypatch.setattr(tasks, "on_battery", lambda: True)
-    monkeypatch.setattr(tasks, "_REFINE_WHEN_IDLE_S", 0)
+    monkeypatch.setattr(tasks, "_WHEN_IDLE_S", 0)
     import_rows(app, [{"chat": str(n), "role": "user", "text": f"I own {n} hives."} for n in range(count)])
     while app.learner.work_on_next("learn", tasks.Event()) is not None:
         pass
-    app.upkeep._warm = app.runtime.encoders()
-    assert app.upkeep._refine(tasks.Event()) == is_read
+    assert (
+        tasks.LearningTasks(app.store, app.runtime, app.learner, app.upkeep.schedule).refine(tasks.Event()) == is_read
+    )
 
 
 def test_a_real_model_writes_notes_that_code_can_read(real, real_models, real_runtime, monkeypatch):

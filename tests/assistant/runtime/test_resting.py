@@ -11,7 +11,6 @@ from assistant.app import Assistant
 from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
 from assistant.types import Wish
-from assistant.upkeep import tasks
 from models.backends.lending import Borrower
 from models.errors import ModelError
 from models.protocols import Options, Prompt
@@ -82,21 +81,21 @@ def test_what_the_store_does_not_hold_is_never_saved(open_app, kind):
 
 
 def test_the_model_unloads_after_a_pause_and_loads_again_for_typing(open_app, monkeypatch):
-    monkeypatch.setattr(tasks, "_MINUTE", 0.02)
+    monkeypatch.setattr("assistant.runtime.unloading._MINUTE", 0.02)
     with open_app() as app:
         app.start_upkeep()
-        wait_for(lambda: app.upkeep._unloaded_at)
+        wait_for(lambda: app.upkeep.unloader.unloaded_at)
         assert app.runtime.chat().worker.pid is None
-        monkeypatch.setattr(tasks, "_MINUTE", 60)
+        monkeypatch.setattr("assistant.runtime.unloading._MINUTE", 60)
         app.read_ahead(None, "H")
         wait_for(lambda: app.runtime.chat().worker.pid)
 
 
 def test_an_idle_background_sleeps_until_another_process_writes(app, monkeypatch):
-    monkeypatch.setattr(tasks, "_REFLECT_WHEN_IDLE_S", 1000)
+    monkeypatch.setattr("assistant.memory.reflection.reflector._WHEN_IDLE_S", 1000)
     heard, background = Event(), app.upkeep.background
     app.start_upkeep()
-    wait_for(lambda: background.resting and background._alarm > time.monotonic() + 200)
+    wait_for(lambda: background.resting and app.upkeep.schedule.alarm > time.monotonic() + 200)
     app.on_change(lambda change: heard.set() if change == "facts" else None)
     with closing(Assistant(app.vault, app.key, runtime=app.runtime)) as other:
         other.add_fact("I keep bees.")

@@ -1,4 +1,4 @@
-"""The background's steps for documents."""
+"""The background tasks that follow folders, and read and embed documents."""
 
 import time
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from assistant.documents import indexer, screening
 from assistant.documents.library import Library
 from assistant.documents.reading import Reader
 from assistant.documents.watching import Watcher
+from assistant.runtime.schedule import Schedule
 from assistant.store.log import Log
 from assistant.store.store import Store
 from models.protocols import Encoders
@@ -17,29 +18,31 @@ _SETTLE_S = 1.0  # A file that is being saved or copied changes many times.
 _LOOK_EVERY_S = 300  # No system tells of a drive that was plugged in, or of a change on a network share.
 
 
-class DocumentWork:
-    def __init__(self, store: Store, own_data: list[Path], temporary_logs: Callable[[], list[Log]]) -> None:
+class DocumentTasks:
+    def __init__(
+        self, store: Store, own_data: list[Path], temporary_logs: Callable[[], list[Log]], schedule: Schedule
+    ) -> None:
         self._store, self._own_data, self._temporary_logs = store, own_data, temporary_logs
-        self._log = store.whole.log
+        self._log, self.schedule = store.whole.log, schedule
         self._reader = Reader()
         self._watcher = Watcher(own_data, self.look_soon)
-        self.next_look = 0.0
-        self.on_sooner: Callable[[], None] = lambda: None
+        self._next_look = 0.0
 
     def look_soon(self) -> None:
-        self.next_look = min(self.next_look, time.monotonic() + _SETTLE_S)
-        self.on_sooner()
+        self._next_look = min(self._next_look, time.monotonic() + _SETTLE_S)
+        self.schedule.wake()
 
     def follow(self, cancel: Event) -> None:
-        self.next_look = time.monotonic() + _LOOK_EVERY_S
-        try:
-            self._watch()  # First, so that nothing can change unheard between the look and the watch.
-            for space in self._store.each_space():
-                Library(space.log, self._own_data).sync(cancel)
-            self._watch()
-        except BaseException:
-            self.next_look = 0
-            raise
+        while self.schedule.is_due(self._next_look):
+            self._next_look = time.monotonic() + _LOOK_EVERY_S
+            try:
+                self._watch()  # First, so that nothing can change unheard between the look and the watch.
+                for space in self._store.each_space():
+                    Library(space.log, self._own_data).sync(cancel)
+                self._watch()
+            except BaseException:
+                self._next_look = 0
+                raise
 
     def read_next(self, cancel: Event) -> bool:
         for log in self._logs():

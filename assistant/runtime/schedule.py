@@ -1,0 +1,40 @@
+"""What a background task knows of the scheduler: when the user was last active, and how to be run again."""
+
+import math
+import time
+from threading import Event
+
+_TYPING_PAUSE_S = 3.0
+
+
+class Schedule:
+    """All moments are those of `time.monotonic`. Only a task's step may call the methods that set the alarm."""
+
+    def __init__(self) -> None:
+        self.woken, self.interrupt = Event(), Event()
+        self.alarm = math.inf
+        self.active_at = self.worked_at = time.monotonic()  # The user, and the background.
+        self.typed_at = self.lent_at = 0.0  # The last keystroke, and another process's last call on the models.
+
+    def wake(self, *, interrupt: bool = False) -> None:
+        if interrupt:
+            self.interrupt.set()
+        self.woken.set()
+
+    def wake_in(self, seconds: float) -> None:
+        self.alarm = min(self.alarm, time.monotonic() + seconds)
+
+    def is_due(self, moment: float) -> bool:
+        """True if the moment has come. Otherwise the tasks are tried again then."""
+        if is_ahead := time.monotonic() < moment:
+            self.alarm = min(self.alarm, moment)
+        return not is_ahead
+
+    def is_idle_for(self, seconds: float) -> bool:
+        return self.is_due(self.active_at + seconds)
+
+    def is_lending(self) -> bool:
+        return not self.is_due(self.lent_at + _TYPING_PAUSE_S)
+
+    def is_typing(self) -> bool:
+        return not self.is_due(self.typed_at + _TYPING_PAUSE_S) or self.is_lending()
