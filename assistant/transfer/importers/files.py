@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from assistant.errors import InputError
 from assistant.transfer.importers import gemini, local_apps, plain, streaming, vendors
-from assistant.transfer.importers.records import ImportedChat, Item, Skipped
+from assistant.transfer.importers.records import ImportedChat, Item, Json, Skipped
 from assistant.transfer.importers.turns import UNEXPECTED_SHAPE
 
 UNKNOWN = (
@@ -32,8 +32,8 @@ def as_text(stream: IO[bytes]) -> io.TextIOWrapper:
     return io.TextIOWrapper(stream, encoding)
 
 
-def read(stream: IO[bytes], name: str, title: str = "") -> Iterator[Item]:
-    """`title` is for a chat that has it in another file."""
+def read(stream: IO[bytes], name: str, thread: Json) -> Iterator[Item]:
+    """Yields what the file holds. `thread` is Jan's thread.json, if one is beside it."""
     text = as_text(stream)
     head = stream.read(_HEAD).decode(text.encoding, "replace").lstrip().replace("\r", "\n")
     stream.seek(0)
@@ -43,10 +43,10 @@ def read(stream: IO[bytes], name: str, title: str = "") -> Iterator[Item]:
     if head.startswith("<") and "gemini" in (name + head).lower() and "mdl-" in head:
         yield from gemini.read_page(text, name)
     elif isinstance(streaming.parsed(first_line), dict) or (name.lower().endswith(".jsonl") and _is_lines(head)):
-        yield from _joined(_items(_lines(text, name), name, title))
+        yield from _joined(_items(_lines(text, name), name, thread))
     elif head.startswith(("[", "{")):
         entries = (entry for _, entry in streaming.entries(text, {"conversations"}))
-        yield from _joined(_items(((f"Entry {n}", entry) for n, entry in enumerate(entries, 1)), name, title))
+        yield from _joined(_items(((f"Entry {n}", entry) for n, entry in enumerate(entries, 1)), name, thread))
     else:
         _refuse_if_no_json(first_line, "The first line", name)
         raise InputError(f"{name} {UNKNOWN}")
@@ -78,11 +78,11 @@ def _refuse_if_no_json(line: str, place: str, name: str) -> None:
             raise InputError(f"{place} of {name} is {kind}, which JSON does not allow; delete it and import again.")
 
 
-def _items(entries: Iterator[tuple[str, Any]], name: str, title: str) -> Iterator[Item]:
-    log = gemini.Log()
+def _items(entries: Iterator[tuple[str, Any]], name: str, thread: Json) -> Iterator[Item]:
+    log, jan = gemini.Log(), local_apps.JanThreads(name, thread)
     for place, entry in entries:
         try:
-            found = _read_entry(entry, name, title, log)
+            found = _read_entry(entry, name, jan, log)
         except UNEXPECTED_SHAPE:
             found = [Skipped("chats that could not be read")]
         for item in found:
@@ -90,9 +90,10 @@ def _items(entries: Iterator[tuple[str, Any]], name: str, title: str) -> Iterato
                 item = replace(item, detail=f"{place} of {name} {item.detail}.")
             yield item
     yield from log.chats()
+    yield from jan.chats()
 
 
-def _read_entry(entry: Any, name: str, title: str, log: gemini.Log) -> list[Item]:
+def _read_entry(entry: Any, name: str, jan: local_apps.JanThreads, log: gemini.Log) -> list[Item]:
     if isinstance(entry, Skipped):
         return [entry]
     if not isinstance(entry, dict):
@@ -106,7 +107,7 @@ def _read_entry(entry: Any, name: str, title: str, log: gemini.Log) -> list[Item
     if local_apps.is_lm_studios(entry):
         return local_apps.lm_studio(entry, name)
     if local_apps.is_jans(entry):
-        return local_apps.jan(entry, title)
+        return jan.add(entry)
     if gemini.is_activity(entry):
         return log.add(entry)
     row = {key.strip().lower(): value for key, value in entry.items()}

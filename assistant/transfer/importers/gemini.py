@@ -13,15 +13,18 @@ from io import TextIOBase
 from assistant.errors import InputError
 from assistant.language.days import day_of
 from assistant.transfer.importers.records import ImportedChat, ImportedMessage, Item, Json, Skipped, timestamp
-from assistant.transfer.importers.turns import UNEXPECTED_SHAPE
+from assistant.transfer.importers.turns import ATTACHED, UNEXPECTED_SHAPE
 
 MAX_CHARACTERS = 200_000_000  # It must all be in memory, to be put in order.
 
 _CHAT = re.compile(r"gemini\.google\.com/app/(?:c/)?([\w-]{1,100})")
 _LABEL = re.compile(r"Prompted\s|[^:：\n]{2,40}[:：]\s*")  # What Google puts before a prompt, in the user's language.
 _CELL = re.compile(r'<div class="content-cell[^>]{0,200}>')
-_TIME_LINE = re.compile(r"<br/?>([A-Za-z\d ,]{9,20}\d{1,2}:\d\d:\d\d(?:\s[AP]M)?) [A-Z]{1,5}[\d:+-]{0,6}(?=<br|</div)")
-_ATTACHED = re.compile(r"<br/?>(?:Attached \d+ files?\.|\d+ generated images?\.).*", re.DOTALL)
+_TIME_LINE = re.compile(
+    r"<br/?>((?:[A-Z][a-z]{2,3}\.)?[A-Za-z\d ,]{9,20}\d{1,2}:\d\d:\d\d(?:\s(?i:[ap]\.?m\.?))?)"
+    r" [A-Z]{1,5}[\d:+-]{0,6}(?=<br|</div)"
+)
+_ATTACHED = re.compile(r"<br/?>(?:Attached (\d{1,3}) files?\.|(\d{1,3}) generated images?\.).*", re.DOTALL)
 _NOT_A_PROMPT = "Gemini activity that is not a prompt"
 
 
@@ -51,7 +54,8 @@ class Log:
         self._size += len(entry["title"]) + len(reply)
         if self._size > MAX_CHARACTERS:
             raise _too_long()
-        return []
+        files = entry.get("attachedFiles")
+        return [Skipped(ATTACHED, len(files))] if files and isinstance(files, list) else []
 
     def chats(self) -> Iterator[Item]:
         chats: dict[str, ImportedChat] = {}
@@ -83,7 +87,7 @@ def read_page(stream: TextIOBase, name: str) -> Iterator[Item]:
     cards = page.split('<div class="outer-cell')[1:]
     for card in cards:
         try:
-            log.add(_as_entry(card))
+            yield from log.add(_as_entry(card))
             dated += 1
         except UNEXPECTED_SHAPE:
             yield Skipped("Gemini activity that could not be read")
@@ -99,6 +103,7 @@ def _as_entry(card: str) -> Json:
 
     content = _CELL.split(card)[1]
     *_, when = _TIME_LINE.finditer(content.partition("<p")[0])  # The reply begins with a paragraph.
+    attached = _ATTACHED.search(content, 0, when.start())
     title = re.sub("<br/?>", "\n", _ATTACHED.sub("", content[: when.start()]))
     reply = re.sub(r"\A(?:<br/?>|</div>|\s)+", "", content[when.end() :])
     return {
@@ -106,6 +111,7 @@ def _as_entry(card: str) -> Json:
         "title": html.unescape(re.sub("<[^<>]*>", "", title)),
         "titleUrl": _CELL.split(card)[-1],
         "safeHtmlItem": [{"html": reply}],
+        "attachedFiles": attached and [""] * int(attached[1] or attached[2]),
     }
 
 

@@ -1,6 +1,7 @@
 """What every reader yields, whatever the file's format."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -18,6 +19,7 @@ class ImportedMessage:
     text: str
     at: float | None
     ref: str | None
+    left_out: Sequence[str] = ()  # A reason for each part of it that is not in `text`.
 
 
 @dataclass
@@ -72,6 +74,11 @@ def time_or_none(value: object) -> float | None:
 def role_of(name: str) -> str | None:
     """None for a speaker who is neither the user nor the assistant."""
     return {"user": "user", "human": "user", "assistant": "assistant"}.get(name.strip().lower())
+
+
+def time_in(message: object, key: str) -> float:
+    """Returns a time to sort by, which is 0 if there is none."""
+    return (time_or_none(message.get(key)) or 0) if isinstance(message, dict) else 0
 
 
 def text_or_none(value: object) -> str | None:

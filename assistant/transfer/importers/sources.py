@@ -11,7 +11,7 @@ from typing import IO
 from assistant.errors import InputError
 from assistant.transfer.importers import containers, files, streaming
 from assistant.transfer.importers.containers import Member
-from assistant.transfer.importers.records import Item, Skipped, text_or_none
+from assistant.transfer.importers.records import Item, Json, Skipped
 
 MAX_UNPACKED = 4_000_000_000
 MAX_ZIP_DEPTH = 3
@@ -46,7 +46,7 @@ class Source:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._name = ", ".join(path.resolve().name for path in paths[:3])
         self._members: list[Member] = []
-        self._titles: dict[PurePosixPath, Member] = {}
+        self._threads: dict[PurePosixPath, Member] = {}
         self._attachments = 0
         for path in paths:
             if path.is_dir():
@@ -115,7 +115,7 @@ class Source:
         if not is_archive:
             self._unpacked += member.size
             self._refuse_if_over(self._unpacked)
-            yield from ((trail, item) for item in files.read(stream, member.path.name, self._title_for(member)))
+            yield from ((trail, item) for item in files.read(stream, member.path.name, self._thread_of(member)))
             return
         if len(trail) > MAX_ZIP_DEPTH:
             raise InputError(f"The file has ZIPs more than {MAX_ZIP_DEPTH} deep; unpack it and choose the folder.")
@@ -129,16 +129,16 @@ class Source:
                 yield from self._guarded(inner, (*trail, inner.path))
 
     def _choose(self, members: list[Member]) -> tuple[list[Member], int]:
-        self._titles |= {each.path.parent: each for each in members if each.path.name == "thread.json"}
+        self._threads |= {each.path.parent: each for each in members if each.path.name == "thread.json"}
         return containers.choose(members)
 
-    def _title_for(self, member: Member) -> str:
-        """Jan keeps it in a file beside the messages. Without one, the chat is named after its first words."""
-        if member.path.name == "messages.jsonl" and (thread := self._titles.get(member.path.parent)):
+    def _thread_of(self, member: Member) -> Json:
+        """Returns the thread.json beside Jan's messages, which has the chat's title and its active branch."""
+        if member.path.name == "messages.jsonl" and (thread := self._threads.get(member.path.parent)):
             with suppress(InputError), naming_faults(thread.path.name), thread.open() as stream:
                 about = streaming.parsed(files.as_text(stream).read(_MOST_OF_A_THREAD))
-                return (isinstance(about, dict) and text_or_none(about.get("title"))) or ""
-        return ""
+                return about if isinstance(about, dict) else {}
+        return {}
 
     def _refuse_if_over(self, size: int) -> None:
         if size > MAX_UNPACKED:

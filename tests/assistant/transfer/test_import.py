@@ -95,7 +95,7 @@ def test_chatgpt_leaves_out_what_was_not_conversation(app, bring):
         ]
     )
     assert said(app) == [("user", "Spoken."), ("assistant", "Yes."), ("user", "I keep bees.")]
-    assert sorted(report.skipped.values()) == [1, 1, 5]
+    assert sorted(report.skipped.values()) == [1, 1, 1, 5]
     app.learn()
     assert not app.facts.everything("bees") and not any("bees" in hit.text for hit in app.recall("bees"))
 

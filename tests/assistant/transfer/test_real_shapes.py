@@ -1,13 +1,15 @@
 """Exports as they really come: in parts, unpacked, with attachments, and with an odd value here and there."""
 
 import json
+from datetime import datetime
 from threading import Event
 
 import pytest
 
 from assistant.errors import InputError
 from assistant.store.visibility import SCREEN
-from assistant.transfer.importers import sources
+from assistant.transfer.importers import local_apps, sources
+from assistant.transfer.importers.turns import ABANDONED, ATTACHED, NOT_SPOKEN
 from tests.assistant.transfer import exports
 from tests.assistant.transfer.exports import AT, chatgpt_chat, claude_chat, gemini_activity, unpacked, zipped
 from tests.assistant.transfer.test_import import BEES, LINE, said
@@ -116,8 +118,25 @@ def test_gemini_as_a_web_page(app, bring):
         "Mar 1, 2025, 9:05:00\u202fPM GMT+01:00<br><p>Seen.</p>",
         "Used an Assistant feature<br>1 Mar 2025, 10:00:00 GMT<br>",
     )
-    assert bring({"Takeout/My Activity/Gemini Apps/My Activity.html": page}).skipped.total() == 1
+    assert bring({"Takeout/My Activity/Gemini Apps/My Activity.html": page}).skipped == {
+        ATTACHED: 1,
+        "Gemini activity that is not a prompt": 1,
+    }
     assert said(app) == [("user", "Two lines,\nand <b>"), ("assistant", "Seen.")]
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "1 Sept 2025, 9:05:00\u202fpm AEST",
+        "Sept. 1, 2025, 9:05:00 p.m. EDT",
+        "Sep 1, 2025, 9:05:00\u202fp.m. EDT",
+        "1 Sept 2025, 21:05:00 BST",
+    ],
+)
+def test_gemini_in_each_english_locale(app, bring, when):
+    bring({"Gemini Apps/x.html": exports.gemini_page(f"Prompted Hello<br>{when}<br><p>Hi</p>")})
+    assert app.log.message(1, SCREEN).at == datetime(2025, 9, 1, 21, 5).timestamp()
 
 
 def test_a_gemini_page_whose_dates_are_ambiguous_says_what_to_do(bring):
@@ -127,7 +146,7 @@ def test_a_gemini_page_whose_dates_are_ambiguous_says_what_to_do(bring):
 
 def test_lm_studio(app, bring):
     files = {"conversations/Garden/1.conversation.json": exports.lm_studio_chat("Bees", "I keep bees.", "Lovely.")}
-    bring(files)
+    assert bring(files).skipped == {ABANDONED: 1, ATTACHED: 1, NOT_SPOKEN: 1}
     assert said(app) == [("user", "I keep bees."), ("assistant", "Lovely.")]
     assert (app.log.chats()[0].title, app.log.message(2, SCREEN).at, bring(files).messages) == ("Bees", AT + 60, 0)
 
@@ -138,6 +157,79 @@ def test_jan(app, bring):
     bring(files | {"threads/t2/messages.jsonl": b"", "threads/t2/thread.json": {"title": "New"}})
     assert said(app) == [("user", "I keep bees."), ("assistant", "Lovely.")]
     assert (app.log.chats()[0].title, app.log.message(1, SCREEN).at) == ("Bees", AT)
+
+
+def jan_thread(*messages, **metadata):
+    """Each message is its text, which is also its id, and its metadata. A question ends in a question mark."""
+    lines = [
+        {"id": text, "thread_id": "t", "role": "user" if "?" in text else "assistant", "created_at": AT + n}
+        | {"content": [{"type": "text", "text": {"value": text}}], "metadata": links}
+        for n, (text, links) in enumerate(messages)
+    ]
+    return {"t/messages.jsonl": "\n".join(map(json.dumps, lines)).encode(), "t/thread.json": {"metadata": metadata}}
+
+
+@pytest.mark.parametrize(
+    ("root", "child", "shown"),
+    [(None, None, ["Wasps?"]), ("Bees?", None, ["Bees?", "No"]), ("Bees?", "Yes", ["Bees?", "Yes", "Why?"])],
+)
+def test_jan_gives_the_branch_that_it_shows(app, bring, root, child, shown):
+    files = jan_thread(
+        ("Bees?", {"parentId": None, "activeChildId": child}),
+        ("Yes", {"parentId": "Bees?"}),
+        ("Why?", {"parentId": "Yes"}),
+        ("No", {"parentId": "Bees?"}),
+        ("Wasps?", {"parentId": None}),
+        activeRootId=root,
+    )
+    assert bring(files).skipped == {ABANDONED: 5 - len(shown)} and texts(app) == shown
+    assert bring(files).messages == 0
+
+
+@pytest.mark.parametrize("links", [{}, {"parentId": None}])
+def test_a_reply_that_jan_saved_with_no_parent_keeps_its_place(app, bring, links):
+    messages = [("Bees?", {"parentId": None}), ("Yes", links), ("Why?", {"parentId": "Bees?"}), ("Honey", links)]
+    assert not bring(jan_thread(*messages)).skipped and texts(app) == ["Bees?", "Yes", "Why?", "Honey"]
+
+
+def test_a_jan_thread_that_is_too_long_is_refused(bring, monkeypatch):
+    monkeypatch.setattr(local_apps, "MAX_CHARACTERS", 200)
+    with pytest.raises(InputError, match="split it"):
+        bring(jan_thread(("Bees?", {}), ("Yes", {})))
+
+
+def test_chatgpts_markers_keep_the_words_that_they_show(app, bring):
+    reply = (
+        'Try <entity|["restaurant","Caf\\u00e9 \\"Sol\\"","Lyon"]> in <entity|Lyon>.<cite|turn0search1|turn0news2> '
+        'See <url|the menu|https://example.com/menu> or <url|a review|turn0search3>.<image_group|{"query":["a"]}>'
+    ).translate(str.maketrans("<>|", "\ue200\ue201\ue202"))
+    assert bring({"conversations.json": [chatgpt_chat("c", ["Where?", reply])]}).skipped == {ATTACHED: 1}
+    assert texts(app)[1] == 'Try Café "Sol" in Lyon. See [the menu](https://example.com/menu) or a review.'
+
+
+def test_claudes_pastes_and_artifacts_come_in_and_the_rest_is_counted(app, bring):
+    def tool(name, **arguments):
+        return {"type": "tool_use", "name": name, "input": arguments}
+
+    chat = claude_chat("c", ["Tidy this.", ""])
+    asked, reply = chat["chat_messages"]
+    asked["files"] = [{"file_name": "hive.png"}]
+    asked["attachments"] = [
+        {"file_name": name, "extracted_content": text}
+        for name, text in {"": "Hive one", "paste-2.txt": "Hive two", "lease.pdf": "The tenant"}.items()
+    ]
+    reply["content"] = [
+        {"type": "thinking", "thinking": "Hm."},
+        tool("artifacts", command="create", type="text/markdown", content="# Hives"),
+        {"type": "tool_result", "name": "artifacts"},
+        tool("artifacts", command="update", old_str="Hives", new_str="Bees"),
+        tool("create_file", path="/out/a.py", file_text="print('```')"),
+        {"type": "text", "text": "Done."},
+    ]
+    report = bring({"conversations.json": [chat]})
+    assert texts(app) == ["Tidy this.\n\nHive one\n\nHive two", "# Hives\n\n````\nprint('```')\n````\n\nDone."]
+    assert report.skipped == {ATTACHED: 2, NOT_SPOKEN: 2, "edits to Claude's artifacts": 1}
+    assert bring({"conversations.json": [chat]}).messages == 0
 
 
 def test_too_much_is_refused_whole(app, bring, monkeypatch):
