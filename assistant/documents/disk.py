@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -14,6 +14,8 @@ from assistant.errors import Cancelled, InputError
 
 MOST_FILES = 100_000
 _NOT_FOR_READING = (".", "~$")  # Hidden files, and Office's lock files.
+_WINDOWS_PLACEHOLDER = 0x1000 | 0x40000 | 0x400000  # OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS
+_MACOS_PLACEHOLDER = 0x40000000  # SF_DATALESS
 
 
 class Seen(NamedTuple):
@@ -24,13 +26,14 @@ class Seen(NamedTuple):
 @dataclass
 class Listing:
     files: dict[str, Seen] = field(default_factory=dict)
-    closed: list[str] = field(default_factory=list)  # What could not be looked into. Nothing there counts as deleted.
+    closed: set[str] = field(default_factory=set)  # What could not be looked into. Nothing there counts as deleted.
     is_empty: bool = True
 
 
 def seen(path: Path | os.DirEntry[str]) -> Seen:
     status = path.stat()
-    return Seen(f"{status.st_size}:{status.st_mtime_ns}", str(status.st_dev))
+    device = status.st_dev or os.stat(path).st_dev  # On Windows, a directory entry's is always 0.
+    return Seen(f"{status.st_size}:{status.st_mtime_ns}", str(device))
 
 
 def identity_of(folder: Path) -> str:
@@ -43,8 +46,8 @@ def checksum_of(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def is_within(path: Path | str, folders: Sequence[Path | str]) -> bool:
-    return any(Path(path).is_relative_to(folder) for folder in folders)
+def is_within(path: Path | str, places: Collection[Path | str]) -> bool:
+    return any(each in places or str(each) in places for each in (Path(path), *Path(path).parents))
 
 
 def is_hidden_in(root: Path, path: Path) -> bool:
@@ -57,7 +60,7 @@ def has_a_storable_name(path: str) -> bool:
 
 
 def listing(root: Path, own_data: Sequence[Path], cancel: Event) -> Listing:
-    """No link is followed: one that stays inside leads to what is listed anyway."""
+    """Lists the documents under `root`. No link is followed: one that stays inside leads to what is listed anyway."""
     found, folders, skipped = Listing(), [str(root)], set(map(str, own_data))
     while folders:
         if cancel.is_set():
@@ -72,12 +75,21 @@ def listing(root: Path, own_data: Sequence[Path], cancel: Event) -> Listing:
                     if entry.is_dir():
                         folders.append(entry.path)
                     elif entry.is_file() and is_readable(entry.name):
-                        found.files[entry.path] = seen(entry)
+                        if _is_placeholder(entry.stat()):
+                            found.closed.add(entry.path)
+                        else:
+                            found.files[entry.path] = seen(entry)
         except OSError:
-            found.closed.append(folder)
+            found.closed.add(folder)
         if len(found.files) > MOST_FILES:
             raise InputError(f"{root} has over {MOST_FILES:,} documents; add the folders in it that you need.")
     return found
+
+
+def _is_placeholder(status: os.stat_result) -> bool:
+    """Returns whether the file is only in the cloud, so that opening it would download it."""
+    attributes, flags = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return bool(attributes & _WINDOWS_PLACEHOLDER or flags & _MACOS_PLACEHOLDER)
 
 
 def _is_passed_over(entry: os.DirEntry[str]) -> bool:
