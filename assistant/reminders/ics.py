@@ -18,8 +18,14 @@ from assistant.store.store import Store
 _TIMES_CHECKED_FOR_SKIPS = 750  # Calendars take exceptions only as single dates.
 
 
+class _Text(icalendar.vText):
+    def to_ical(self) -> bytes:
+        # The library would take the \N of C:\Notes for a line break.
+        return rb"\\".join(icalendar.vText(part).to_ical() for part in self.split("\\"))
+
+
 def export(store: Store, path: Path) -> None:
-    """The open ones that have a time. Unless the user named a zone it has none, so a calendar keeps it on the clock."""
+    """Writes the open reminders that have a time. With no zone named, a calendar keeps that time on the clock."""
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Tuckaway//Reminders//EN")
     calendar.add("version", "2.0")
@@ -27,6 +33,8 @@ def export(store: Store, path: Path) -> None:
         if reminder.due_at:
             calendar.add_component(_event(store, reminder, reminder.due_at))
     calendar.add_missing_timezones()
+    if not calendar.subcomponents:  # RFC 5545 asks for at least one.
+        calendar.add_component(icalendar.Timezone.from_tzid("UTC"))
     with replacing(path) as stream:
         stream.write(calendar.to_ical())
 
@@ -36,7 +44,7 @@ def _event(store: Store, reminder: Reminder, due_at: float) -> icalendar.Event:
     # The same at each export, so that importing again updates an event and does not double it.
     event.add("uid", blake2b(str(reminder.id).encode(), key=store.state("salt"), digest_size=16).hexdigest())
     event.add("dtstamp", zoned(store.clock(), UTC))
-    event.add("summary", reminder.text)
+    event.add("summary", _Text(reminder.text))
     if reminder.wall and (reminder.repeat or not reminder.fixed_at):
         zone = ZoneInfo(reminder.zone) if reminder.zone else None
         event.add("dtstart", datetime.fromisoformat(reminder.wall).replace(tzinfo=zone))
@@ -51,7 +59,7 @@ def _event(store: Store, reminder: Reminder, due_at: float) -> icalendar.Event:
             if times.is_skipped(wall.date()):
                 event.add("exdate", wall.replace(tzinfo=ZoneInfo(times.zone) if times.zone else None))
     alarm.add("action", "DISPLAY")
-    alarm.add("description", reminder.text)
+    alarm.add("description", _Text(reminder.text))
     alarm.add("trigger", timedelta())
     event.add_component(alarm)
     return event

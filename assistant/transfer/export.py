@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable
 from datetime import UTC
 from itertools import groupby
@@ -22,6 +23,8 @@ FORMAT = "tuckaway-export"
 VERSION = 1
 TIMES = {"at", "added_at", "updated_at", "learned_at", "valid_from", "valid_until", "said_at", "touched_at"}
 TIMES |= {"fixed_at", "rang_at", "edited_at"}
+# An escape or a code span, which stay as they are, or else the start of an HTML tag.
+_TAG = re.compile(r"(\\.|(?<!`)(`++).*?(?<!`)\2(?!`))|<(?!https?://)(?=[A-Za-z/!?])")
 
 
 def export_json(store: Store, path: Path, *, with_secrets: bool = False) -> int:
@@ -47,10 +50,10 @@ def export_json(store: Store, path: Path, *, with_secrets: bool = False) -> int:
 
 
 def chat_markdown(store: Store, chat_id: int, path: Path) -> None:
-    parts = [f"# {store.log.chat(chat_id).title}"]
+    parts = [f"# {_literal(store.log.chat(chat_id).title)}"]
     for message in store.log.messages(chat_id, audience=SCREEN):
         if speaker := {"user": "You", "assistant": "Tuckaway"}.get(message.role):
-            parts += [f"## {speaker} · {moment_of(message.at):%Y-%m-%d %H:%M}", readable(message.text)]
+            parts += [f"## {speaker} · {moment_of(message.at):%Y-%m-%d %H:%M}", _quoted(readable(message.text))]
     _write_markdown(path, parts)
 
 
@@ -59,7 +62,8 @@ def facts_markdown(store: Store, path: Path) -> None:
     for category, facts in groupby(
         sorted(store.facts.current(SCREEN), key=attrgetter("category")), attrgetter("category")
     ):
-        parts += [f"## {category.title()}", "\n".join(f"- {fact.text} ({day_of(fact.said_at)})" for fact in facts)]
+        items = (f"- {_literal(fact.text)} ({day_of(fact.said_at)})" for fact in facts)
+        parts += [f"## {category.title()}", "\n".join(items)]
     _write_markdown(path, parts)
 
 
@@ -77,6 +81,21 @@ def log_csv(events: Iterable[LoggedEvent], path: Path) -> None:
 
 def _never_a_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _literal(text: str) -> str:
+    """Returns `text` on one line, with its Markdown escaped."""
+    return re.sub(r"[\\`*_~\[<>#]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _quoted(markdown: str) -> str:
+    """Returns a block quote with HTML as text, so that no fence, heading or tag reaches beyond the message."""
+    from markdown_it import MarkdownIt  # Late: it is slow to import.
+
+    lines = [f"> {line}" if line else ">" for line in re.split(r"\r\n?|\n", markdown)]
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse("\n".join(lines))
+    code = {n for token in tokens if token.map and token.tag == "code" for n in range(*token.map)}
+    return "\n".join(line if n in code else _TAG.sub(lambda m: m[1] or r"\<", line) for n, line in enumerate(lines))
 
 
 def _write_markdown(path: Path, parts: list[str]) -> None:
