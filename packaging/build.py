@@ -18,36 +18,27 @@ BUILD, DIST = ROOT / "build", ROOT / "dist"
 APP = DIST / "tuckaway"
 ICON = ROOT / "ui/window/icon.svg"
 VERSION = version("tuckaway")
+# As torch needs. Without it, llama.cpp would need the macOS that built it. The spec reads it too.
+TARGET = {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
 METAL = "-DGGML_METAL=ON -DGGML_METAL_EMBED_LIBRARY=ON"
 # A library for each kind of processor, beside the others. ggml picks one when it starts.
 EVERY_PROCESSOR = "-DGGML_BACKEND_DL=ON -DGGML_CPU_ALL_VARIANTS=ON -DCMAKE_INSTALL_BINDIR=llama_cpp/lib"
 
 
 def run(*command: object, **environment: str) -> None:
-    subprocess.run(list(map(str, command)), check=True, env=os.environ | environment)
+    subprocess.run(list(map(str, command)), check=True, env=os.environ | TARGET | environment)
 
 
 def portable_llama() -> Path:
-    """pip's cached wheel is tuned to this computer's processor, so the package gets a build of its own."""
+    """Builds llama.cpp for any processor, and returns its folder. pip's cached wheel is tuned to this computer's."""
     requirement = f"llama-cpp-python=={version('llama-cpp-python')}"
     wheels, target = BUILD / "wheels", BUILD / "portable"
     pip = (sys.executable, "-m", "pip")
     if not list(wheels.glob(f"llama_cpp_python-{version('llama-cpp-python')}-*.whl")):
         flags = f"-DGGML_NATIVE=OFF -DLLAVA_BUILD=OFF {METAL if sys.platform == 'darwin' else EVERY_PROCESSOR}"
         run(*pip, "wheel", "--no-deps", "--no-cache-dir", "-w", wheels, requirement, CMAKE_ARGS=flags)
-    run(
-        *pip,
-        "install",
-        "-q",
-        "--upgrade",
-        "--no-deps",
-        "--no-index",
-        "--find-links",
-        wheels,
-        "--target",
-        target,
-        requirement,
-    )
+    offline = ("--no-deps", "--no-index", "--find-links", wheels)
+    run(*pip, "install", "-q", "--upgrade", *offline, "--target", target, requirement)
     return target
 
 
@@ -70,24 +61,12 @@ def freeze() -> None:
 
 
 def linux() -> None:
-    for file in (
-        HERE / "linux/tuckaway.desktop",
-        HERE / "linux/app.tuckaway.Tuckaway.metainfo.xml",
-        HERE / "linux/add-to-menu",
-    ):
-        shutil.copy(file, APP)
+    for name in ("tuckaway.desktop", "app.tuckaway.Tuckaway.metainfo.xml", "add-to-menu"):
+        shutil.copy(HERE / "linux" / name, APP)
     shutil.copy(ICON, APP / "tuckaway.svg")
     architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
-    run(
-        "tar",
-        "--owner=0",
-        "--group=0",
-        "-czf",
-        DIST / f"tuckaway-{VERSION}-linux-{architecture}.tar.gz",
-        "-C",
-        DIST,
-        APP.name,
-    )
+    tarball = DIST / f"tuckaway-{VERSION}-linux-{architecture}.tar.gz"
+    run("tar", "--owner=0", "--group=0", "-czf", tarball, "-C", DIST, APP.name)
 
     tree = BUILD / "deb"
     shutil.rmtree(tree, ignore_errors=True)
@@ -116,15 +95,8 @@ def linux() -> None:
         )
     )
     (tree / "DEBIAN/control").write_text(control)
-    run(
-        "dpkg-deb",
-        "--root-owner-group",
-        "-Zzstd",
-        "-z9",
-        "--build",
-        tree,
-        DIST / f"tuckaway_{VERSION}_{architecture}.deb",
-    )
+    package = DIST / f"tuckaway_{VERSION}_{architecture}.deb"
+    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", tree, package)
 
 
 def macos() -> None:

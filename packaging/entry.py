@@ -18,7 +18,15 @@ def hide_the_bundle(environment: MutableMapping[str, str]) -> None:
         environment["LD_LIBRARY_PATH"] = environment.pop("LD_LIBRARY_PATH_ORIG")
 
 
+def supply_streams() -> None:
+    """Opens the null device for each standard stream that is missing, as all are with no console on Windows."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+
+
 if __name__ == "__main__":
+    supply_streams()
     multiprocessing.freeze_support()
     hide_the_bundle(os.environ)
     from models.backends.worker import WORKER_FLAG

@@ -1,4 +1,5 @@
 # PyInstaller's recipe. build.py runs it, with the portable llama.cpp first on the import path.
+import os
 import sys
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -68,16 +69,16 @@ def is_needed(name):
     return not any(word in name.lower() for word in ("virtualkeyboard", "qt6qml", "qt6quick", "qt6pdf", "/translations/"))
 
 
-program = EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    exclude_binaries=True,
-    name="tuckaway",
-    hide_console="hide-early" if sys.platform == "win32" else None,
-    icon=str(root / "build/icon.ico") if sys.platform == "win32" else None,
-)
+archive = PYZ(analysis.pure)
+icon = str(root / "build/icon.ico") if sys.platform == "win32" else None
+# Windows Terminal cannot be relied on to hide a console, so there the window has a program with none.
+consoles = {"tuckaway": True} | ({"tuckawayw": False} if sys.platform == "win32" else {})
+programs = [
+    EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+    for name, console in consoles.items()
+]
 files = [entry for entry in analysis.binaries + analysis.datas if is_needed(entry[0])]
-folder = COLLECT(program, files, name="tuckaway")
+folder = COLLECT(*programs, files, name="tuckaway")
 # For the licence notices.
 (root / "build/frozen.txt").write_text("\n".join(entry[1] for entry in [*files, *analysis.pure] if entry[1]), "utf-8")
 if sys.platform == "darwin":
@@ -87,5 +88,5 @@ if sys.platform == "darwin":
         icon=str(root / "build/icon.icns"),
         bundle_identifier="app.tuckaway.Tuckaway",
         version=version("tuckaway"),
-        info_plist={"LSBackgroundOnly": False, "LSMinimumSystemVersion": "14.0"},  # As torch needs.
+        info_plist={"LSBackgroundOnly": False, "LSMinimumSystemVersion": os.environ["MACOSX_DEPLOYMENT_TARGET"]},
     )

@@ -19,7 +19,7 @@ SolidCompression=yes
 Source: "..\..\dist\tuckaway\*"; DestDir: "{app}"; Flags: recursesubdirs ignoreversion
 
 [Icons]
-Name: "{autoprograms}\Tuckaway"; Filename: "{app}\tuckaway.exe"
+Name: "{autoprograms}\Tuckaway"; Filename: "{app}\tuckawayw.exe"
 
 [Run]
-Filename: "{app}\tuckaway.exe"; Description: "Open Tuckaway"; Flags: nowait postinstall skipifsilent
+Filename: "{app}\tuckawayw.exe"; Description: "Open Tuckaway"; Flags: nowait postinstall skipifsilent
