@@ -36,7 +36,7 @@ class ReadAhead:
         self._schedule.wake(interrupt=not same_prompt or not last.text)
 
     def is_reading(self, text: str) -> bool:
-        return bool(text) and self._text_being_read.strip() == text.strip()
+        return bool(text.strip()) and self._text_being_read.strip() == text.strip()
 
     def invalidate(self) -> None:
         self.is_stale = True

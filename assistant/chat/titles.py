@@ -3,12 +3,13 @@
 from threading import Event
 
 from assistant.language import reply_language
+from assistant.language.sentences import TITLE_LENGTH, title_from
 from assistant.language.text import readable, shortened, storable
 from assistant.language.words import content_words
 from assistant.memory import bars
 from assistant.runtime.running import Runtime
 from assistant.secrets import mask_known
-from assistant.store.log import TITLE_LENGTH, Log, title_from
+from assistant.store.log import Log
 from assistant.store.records import Message
 from assistant.store.store import Store
 from models.protocols import ChatModel, PromptMessage

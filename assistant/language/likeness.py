@@ -9,6 +9,7 @@ from os.path import commonprefix
 from typing import Literal
 
 from assistant.language import english
+from assistant.language.sentences import sentences
 from assistant.language.text import Span, overlaps
 from assistant.language.words import (
     CALENDAR_WORDS,
@@ -19,6 +20,7 @@ from assistant.language.words import (
     language_of,
     names,
     stem,
+    words,
 )
 
 # An e-mail address, or a code such as a postcode or a number plate.
@@ -32,6 +34,8 @@ _GRAMMAR = re.compile(
 )
 _PHONE_DIGITS = 9  # The rest is a prefix, which is written in several ways.
 _GRAMMAR_WORD = 5.6  # Outside English, a word this common stands in for a list of stop words.
+TELLING = 0.25  # "Job" and "house" are about this rare.
+_MOST_OF_IT, _LONGEST_SOURCE = 0.5, 2000
 _RARE_NAME, _RARE_PERSON = 2.0, 2.6  # A small town comes up in other talk more often than a friend does.
 
 
@@ -89,6 +93,23 @@ def coverage(keys: tuple[Key, ...], found: list[Match]) -> float:
     """The share of the keys that were found, the rarer ones counting for more."""
     present = {match.key for match in found if not match.inside_a_word}
     return sum(key.rarity for key in present) / (sum(key.rarity for key in keys) or 1)
+
+
+def sentences_repeating(text: str, source: str, innocent: str = "", least_rarity: float = TELLING) -> list[Span]:
+    """The sentences of `text` that repeat `source`. Words that `innocent` has too count only if they are quoted."""
+    source = source[:_LONGEST_SOURCE]
+    quotes = [source[slice(*span)].rstrip(".!?。") for span in sentences(source)]
+    quoted = [span for quote in quotes if len(words(quote)) > 2 for span in exactly(quote, text)]
+    keys = keys_of(source)
+    excused = {match.key for match in matches(keys, innocent[:_LONGEST_SOURCE])}
+    found = []
+    for span in sentences(text):
+        shared = matches(tuple(key for key in keys if key not in excused), text[slice(*span)])
+        shared = [match for match in shared if not match.inside_a_word]
+        telling = any(match.key.rarity >= least_rarity for match in shared) or coverage(keys, shared) >= _MOST_OF_IT
+        if telling or overlaps(span, quoted):
+            found.append(span)
+    return found
 
 
 def exactly(words: str, text: str) -> list[Span]:

@@ -2,9 +2,10 @@
 
 import re
 
-from assistant.language.text import Span
+from assistant.language.text import Span, shortened
 
 PASSAGE_CHARACTERS = 420
+TITLE_LENGTH = 48
 
 _BOUNDARY = re.compile(r"[.!?…]++[\"'”’)\]]*+(?=\s|$)|[。！？]+|\n")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|e\.g|i\.e|z\.B)|(?<!\w)[A-HJ-Z])\.$")
@@ -40,3 +41,10 @@ def passages(text: str, size: int = PASSAGE_CHARACTERS) -> list[Span]:
             start = cut
         packed.append((start, stop))
     return packed
+
+
+def title_from(text: str) -> str:
+    """The user's own opening words: they cost no model call, and forgetting can reach them."""
+    opening = [text[start:stop] for start, stop in sentences(text[:600])]
+    title = next((sentence for sentence in opening if len(sentence) > 12), text)
+    return shortened(title, TITLE_LENGTH).rstrip(".")

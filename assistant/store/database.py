@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from assistant.errors import DISK_FULL, Cancelled, StoreError
 from assistant.language.words import spaced_for_index
-from assistant.store.migrations import check_version, migrate
+from assistant.store.migrations import FUNCTIONS, check_version, migrate
 from assistant.store.records import Change
 
 DAMAGED = "The memory file is damaged or does not match its key, and was left untouched; restore a backup."
@@ -296,8 +296,8 @@ def connect(path: Path | None, key: bytes) -> apsw.Connection:
     connection.enable_load_extension(True)
     connection.load_extension(sqlite_vec.loadable_path())
     connection.enable_load_extension(False)
-    connection.create_scalar_function("spaced", spaced_for_index, 1, deterministic=True)  # type: ignore[arg-type]
-    connection.create_scalar_function("casefold", str.casefold, 1, deterministic=True)  # type: ignore[arg-type]
+    for name, function in {"spaced": spaced_for_index, "casefold": str.casefold, **FUNCTIONS}.items():
+        connection.create_scalar_function(name, function, deterministic=True)  # type: ignore[arg-type]
     return connection
 
 

@@ -52,10 +52,11 @@ class Dump:
         if not db.value(
             "SELECT EXISTS (SELECT 1 FROM messages WHERE typist IS NOT NULL) OR EXISTS (SELECT 1 FROM fact_links)"
         ):
-            migrations.convert_old_notes(db.write)
+            db.write(migrations.OLD_NOTES)
         if not says_what_is_by_hand:
             sourced = "SELECT 1 FROM fact_sources WHERE fact_id = id AND at <= learned_at"
             db.write(f"UPDATE facts SET by_hand = 1 WHERE NOT EXISTS ({sourced})")
+        db.write(migrations.OLD_SOURCES)
         db.write(
             "INSERT OR IGNORE INTO jobs (kind, message_id, at) SELECT 'index', id, at FROM messages"
             " WHERE role IN ('user', 'assistant', 'summary')"

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from assistant.errors import InputError
-from assistant.language.sentences import sentences
+from assistant.language.sentences import title_from
 from assistant.language.text import readable, shortened
 from assistant.store.database import IN, Database, id_list
 from assistant.store.documents import Documents
@@ -18,7 +18,6 @@ from assistant.store.spaces import home_of
 from assistant.store.visibility import EVERYTHING, OWN_CHAT, SCREEN, Audience, Scope, as_seen_by
 
 MAX_MESSAGE = 2_000_000
-TITLE_LENGTH = 48
 _NEWEST = 1 << 62
 _FIRST_TEMPORARY_ID = 1 << 40  # Far above any stored row's id, so that one is never taken for the other.
 
@@ -90,12 +89,6 @@ class Log:
                     sources[-1].id,
                     chat_id,
                 )
-
-    def link_title(self, chat_id: int) -> None:
-        """Older versions named a chat after its opening words, and did not record that."""
-        for first in self.select("chat_id = ? AND role = 'user' ORDER BY id LIMIT 1", chat_id, audience=SCREEN):
-            linked = "UPDATE chats SET titled_to = ? WHERE id = ? AND NOT titled_to AND title = ?"
-            self.db.write(linked, first.id, chat_id, title_from(first.text))
 
     def restore_titles(self) -> None:
         """A title goes when one of its sources changes. This names such chats after their opening words again."""
@@ -281,10 +274,3 @@ class Log:
     def select(self, where: str, *parameters: Any, audience: Audience) -> list[Message]:
         visible = f"SELECT {columns(Message, 'messages')} FROM messages WHERE {self.scope.message_rows(audience)}"
         return [as_seen_by(audience, Message(*row)) for row in self.db.rows(f"{visible} AND {where}", *parameters)]
-
-
-def title_from(text: str) -> str:
-    """The user's own opening words: they cost no model call, and forgetting can reach them."""
-    opening = [text[start:stop] for start, stop in sentences(text[:600])]
-    title = next((sentence for sentence in opening if len(sentence) > 12), text)
-    return shortened(title, TITLE_LENGTH).rstrip(".")

@@ -8,7 +8,7 @@ from assistant.language.text import Span
 from assistant.store.database import IN, id_list
 from assistant.store.keywords import match_query
 from assistant.store.log import Log
-from assistant.store.records import DAY, Message
+from assistant.store.records import Message
 from assistant.store.visibility import SCREEN
 
 Table = Literal["messages", "facts"]
@@ -44,18 +44,6 @@ def later_replies(log: Log, message: Message, limit: int) -> list[Message]:
     """Those that may have had the message in their window."""
     later = "chat_id = ? AND id > ? AND role = 'assistant' ORDER BY id LIMIT ?"
     return log.select(later, message.chat_id, message.id, limit, audience=SCREEN)
-
-
-def summaries_without_sources_near(log: Log, fact_ids: Iterable[int]) -> set[int]:
-    """Older versions left a summary of an expired chat with no record of the facts in it."""
-    return set(
-        log.db.column(
-            "SELECT id FROM fact_sources JOIN messages ON messages.at BETWEEN fact_sources.at AND fact_sources.at + ?"
-            f" WHERE fact_id {IN} AND message_id IS NULL AND role = 'summary' AND chat_id IS NULL",
-            DAY,
-            id_list(fact_ids),
-        )
-    )
 
 
 def with_words_beginning(log: Log, table: Table, openings: Iterable[str]) -> set[int]:

@@ -1,20 +1,22 @@
 """Applies the numbered scripts in schema/. A released script never changes; add the next one."""
 
+import json
 from collections.abc import Callable
 from importlib import resources
 
 import apsw
 
 from assistant.errors import StoreError
+from assistant.language.likeness import sentences_repeating
+from assistant.language.sentences import title_from
 
 _FILES = sorted(resources.files("assistant.store").joinpath("schema").iterdir(), key=lambda file: file.name)
 SCRIPTS = [file.read_text("utf-8") for file in _FILES]
-_OLD_NOTES = 12  # The script that gives links to facts from before there were any.
-
-
-def convert_old_notes(execute: Callable[[str], object]) -> None:
-    """Does for the rows of an older export what that migration does for an older store."""
-    execute(SCRIPTS[_OLD_NOTES - 1])
+OLD_NOTES, OLD_SOURCES = SCRIPTS[12 - 1], SCRIPTS[17 - 1]  # These convert the rows of a restored export too.
+FUNCTIONS: dict[str, Callable[..., str]] = {  # For those scripts to call.
+    "title_from": title_from,
+    "sentences_repeating": lambda text, source: json.dumps(sentences_repeating(text, source)),
+}
 
 
 def check_version(connection: apsw.Connection) -> int:

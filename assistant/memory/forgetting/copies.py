@@ -65,11 +65,6 @@ def requests_to_forget(log: Log, fact_ids: list[int], found: list[Trace], statem
                 yield Trace(Place(TEXT, request.id), request.text, span, (span,), message=request)
 
 
-def in_old_summaries(log: Log, fact_ids: list[int], statements: list[str]) -> Iterator[Trace]:
-    for summary in log.by_id(mentions.summaries_without_sources_near(log, fact_ids), SCREEN).values():
-        yield from _traces(summary, [span for statement in statements for span in echoes(summary, statement)])
-
-
 def reminders_for(store: Store, fact_ids: list[int]) -> Iterator[Trace]:
     """One that was offered for a fact goes whole: its time tells as much as its words."""
     for reminder in store.reminders.everything():

@@ -95,10 +95,6 @@ class Eraser:
             cuts = plan.cuts + self._unseen(log, plan, plan.seen_to)
             touched = {cut.place.row for cut in cuts if cut.place.column == TEXT}
             steps = mentions.drawing_on(log, plan.facts, touched)
-            for chat_id in {
-                each.chat_id for each in log.by_id([*touched, *plan.messages], SCREEN).values() if each.chat_id
-            }:
-                log.link_title(chat_id)
             facts = [*plan.facts, *self._learned_meanwhile(plan, cuts)]
             lists.keep_ticks(store, {*touched, *plan.messages, *log.ids_in(plan.chats)})
             store.erased.note("message", plan.messages)  # No trigger notes a summary.

@@ -75,7 +75,6 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     if wish.statements:  # With no fact to show where it came up, the sure messages do.
         found += exchanges.around(whole, [each for each in found if each.sure and each not in requests], going)
     found += requests
-    found += copies.in_old_summaries(store.log, list(going), statements)
     found += copies.reminders_for(whole, list(going))
     found += copies.later_in_the_chat(store.log, set(wish.messages) - set(store.log.ids_in(wish.chats)))
     in_folders = [each.id for folder_id in wish.folders for each in store.documents.in_folder(folder_id)]

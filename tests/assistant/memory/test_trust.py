@@ -8,6 +8,7 @@ import pytest
 from assistant.app import Assistant
 from assistant.classifiers import revealing
 from assistant.memory.forgetting.eraser import DONE
+from assistant.store.migrations import OLD_SOURCES
 from assistant.store.visibility import MEMORY, SCREEN
 from assistant.types import Wish, events
 from tests.support import current, forget, import_rows, planned, readable_bytes, say, texts
@@ -145,6 +146,7 @@ def test_a_deleted_message_leaves_its_title_and_its_echo(app, recorded):
     turn = told(app, "Is marzipan made from almonds?", "Yes, marzipan is. Enjoy!")
     told(app, "And what goes with it?", "Coffee goes well with marzipan.", turn.chat)
     app.log.update_chat(turn.chat, titled_to=turn.message * recorded)
+    app.store.db.write(OLD_SOURCES)
     app.erase_now(app.preview_erasure(Wish(messages=[turn.message])).plan)
     assert "marzipan" not in stored(app) and "[forgotten] Enjoy!" in texts(app)
 
@@ -183,6 +185,7 @@ def test_the_summary_of_an_expired_chat_loses_it(judged, clock, recorded):
     assert "March" in texts(judged)[0]
     if not recorded:
         judged.store.db.write("UPDATE fact_sources SET message_id = NULL")
+        judged.store.db.write(OLD_SOURCES)
     judged.erase_now(judged.preview_erasure(Wish([fact.id])).plan)
     assert "march" not in stored(judged) and "sore back" in texts(judged)[0]
 

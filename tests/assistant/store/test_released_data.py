@@ -90,6 +90,29 @@ def test_old_facts_get_subjects_and_what_the_rules_wrongly_ended_comes_back(open
         assert [each.item for each in app.store.lists.everything(SCREEN)] == ["milk", "eggs"]
 
 
+@each_way
+def test_an_old_title_goes_with_the_message_that_it_quotes(opened, tmp_path, runtime):
+    with closing(opened(RELEASED, tmp_path / "home", runtime)) as app:
+        assert app.get_chat(4).title == "Where do I live?" and not app.log.awaiting_title(10)
+        app.erase_now(app.preview_erasure(Wish(messages=[5])).plan)
+        assert b"where do i live" not in readable_bytes(app).lower() and app.get_chat(1).title == "pets"
+
+
+@pytest.mark.parametrize("opened", [opened_store, restored_export])
+def test_an_old_summary_of_an_expired_chat_loses_a_forgotten_fact(opened, tmp_path, runtime):
+    release, summary = shutil.copytree(RELEASED, tmp_path / "release"), "Which glue is best?\nBiscuit is my tortoise."
+    vault, export = Vault(release / "store"), json.loads((release / "export.json").read_bytes())
+    with closing(connect(vault.store_path, vault.unlock("released").key)) as old:
+        old.execute("UPDATE messages SET chat_id = NULL, role = 'summary', text = ? WHERE id = 1", [summary])
+        old.execute("UPDATE fact_sources SET message_id = NULL WHERE fact_id = 3")
+    export["messages"][0] |= {"chat_id": None, "role": "summary", "text": summary}
+    export["fact_sources"][2]["message_id"] = None
+    (release / "export.json").write_text(json.dumps(export))
+    with closing(opened(release, tmp_path / "home", runtime)) as app:
+        app.erase_now(app.preview_erasure(Wish([3])).plan)
+        assert app.log.message(1, SCREEN).text.rstrip("█") == "Which glue is best?\n"
+
+
 def test_a_store_that_lacks_an_embedder_chats_and_searches_by_keyword_until_it_is_downloaded(tmp_path, real_models):
     folder = tmp_path / "models"
     folder.mkdir()
