@@ -13,7 +13,6 @@ from models.errors import ModelError
 from models.protocols import ChatModelInfo, Options, Piece, Prompt, PromptMessage, Reading, ToolCall
 
 _BYTES_A_TOKEN = 3.2  # The protocol has no way to count them, so this errs on the side of too many.
-_UNKNOWN_SIZE = 7_000_000_000
 
 
 @dataclass(frozen=True)
@@ -79,9 +78,7 @@ class ServerChat:
 
     def info(self) -> ChatModelInfo:
         if not self._info:
-            about = self.models().get(self.server.model, {})
-            size = about.get("n_params") or _size_in(self.server.model)
-            self._info = ChatModelInfo(min(self._context, about.get("n_ctx") or self._context), size, native_tools=True)
+            self._info = self._turns.worker.call("info", self._context)
         return self._info
 
     def count(self, prompt: Prompt) -> int:
@@ -151,8 +148,3 @@ class _Client:
 
     def _new_worker(self) -> Worker:
         return Worker("server's client", "models.backends.server_engine:ServerEngine", self._server)
-
-
-def _size_in(name: str) -> int:
-    size = re.search(r"(?i)(\d+(?:\.\d+)?)([bm])(?![a-z])", name)
-    return int(float(size[1]) * (1e9 if size[2] in "bB" else 1e6)) if size else _UNKNOWN_SIZE

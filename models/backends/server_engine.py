@@ -4,7 +4,8 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from threading import Event
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,10 +16,13 @@ from models.backends.server import ModelServer
 from models.backends.templates.dialect import KNOWN_THINKING
 from models.backends.templates.replies import HERMES, ReplyReader
 from models.errors import ModelError
-from models.protocols import Ended, Options, Piece, Prompt, PromptMessage, Thought, ToolCall
+from models.protocols import ChatModelInfo, Ended, Options, Piece, Prompt, PromptMessage, Thought, ToolCall
 
 _MOST_TOKENS_TO_CHOOSE = 400
+_PATIENCE_S = 280  # Less than the worker's, which would take the silence for a crash.
+_UNKNOWN_SIZE = 7_000_000_000
 _OLLAMA_CLOUD = "ollama.com"
+_OLLAMA_SAMPLING = {"temperature": 0.8, "top_p": 0.9}  # Its documented defaults, for a model that sets none.
 # The server would read these as control tokens. A zero-width space keeps them text.
 _CONTROL = re.compile(
     r"<(?=[|｜]|/?(?:think|tool_\w+|(?:start|end)_of_turn|s|bos|eos)>)|\[(?=/?(?:INST|TOOL_|SYSTEM_))|/(?=(?:no_)?think\b|system_override)"
@@ -31,12 +35,12 @@ class _Refused(ModelError):
 
 class ServerEngine:
     def __init__(self, cancel: Event, server: ModelServer) -> None:
-        self._server = server
+        self._server, self._name = server, f"The model server at {server.address}"
         # No proxy and no redirect: the text goes to the address that the user gave, and nowhere else.
         self._http = httpx.Client(
             base_url=server.address,
             headers={"Authorization": f"Bearer {server.key}"} if server.key else {},
-            timeout=httpx.Timeout(None, connect=10),
+            timeout=httpx.Timeout(_PATIENCE_S, connect=10),
             trust_env=False,
         )
 
@@ -45,11 +49,34 @@ class ServerEngine:
         with self._request("GET", "models", timeout=15) as response:
             return {str(each["id"]): dict(each.get("meta") or {}) for each in json.loads(response.read())["data"] or []}
 
+    def info(self, context: int) -> ChatModelInfo:
+        """What the server reports of its model. `context` is the most that is wanted."""
+        name, shown = self._server.model, self._shown
+        if not shown:
+            meta = self.models().get(name, {})
+            size = meta.get("n_params") or _size_in(name)
+            return ChatModelInfo(min(context, meta.get("n_ctx") or context), size, native_tools=True)
+        if not self._server.forwarded_to:
+            self._ask_ollama("generate", model=name)  # With no prompt this only loads it, which settles its context.
+        about, abilities = shown.get("model_info") or {}, shown.get("capabilities", ["tools"])
+        limits = [each.get("context_length") for each in self._ollama_models("ps") if each.get("name") == name]
+        limits += [context, about.get(f"{about.get('general.architecture')}.context_length")]
+        return ChatModelInfo(
+            min(filter(None, limits)),
+            about.get("general.parameter_count") or _size_in(f"{shown['details'].get('parameter_size')} {name}"),
+            native_tools="tools" in abilities,
+            can_think="thinking" in abilities,
+        )
+
     def forwarding(self, names: Sequence[str]) -> dict[str, str]:
         """Only Ollama says what it forwards. A server on another computer has consent already, and is not asked."""
         if self._server.other_host:
             return dict.fromkeys(names, "")
-        hosts = self._remote_hosts()
+        hosts = {
+            each["name"].lower(): urlsplit(host).hostname or host
+            for each in self._ollama_models("tags")  # Only this list shows that a name is a cloud model's alias.
+            if (host := each.get("remote_host"))
+        }
         return {
             name: hosts.get(name.lower()) or (_OLLAMA_CLOUD if name.lower().endswith((":cloud", "-cloud")) else "")
             for name in names
@@ -63,7 +90,7 @@ class ServerEngine:
         body = self._body(prompt, options.max_tokens, options.temperature) | {"stream": True}
         reader, count, ending = ReplyReader(HERMES), 0, None  # Some servers leave the thinking in the text.
         with self._send(body) as response:
-            for choice in _choices(response.iter_lines()):
+            for choice in self._choices(response):
                 delta, ending = choice.get("delta") or {}, choice.get("finish_reason") or ending
                 if thought := delta.get("reasoning_content") or delta.get("reasoning"):
                     yield Thought(str(thought))
@@ -94,32 +121,34 @@ class ServerEngine:
         """The last item is the answer. The others are empty, and show that a slow server has not hung."""
         body = self._body(Prompt(list(messages), think=False), max_tokens, 0) | {
             "stream": True,
-            "reasoning_effort": "none",
             "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
         }
         text, ending = "", None
         with self._send(body) as response:
-            for choice in _choices(response.iter_lines()):
+            for choice in self._choices(response):
                 text += (choice.get("delta") or {}).get("content") or ""
                 ending = choice.get("finish_reason") or ending
                 yield ""
         if not ending:
-            raise ModelError(f"The model server at {self._server.address} broke off its answer; see its log.")
+            raise ModelError(f"{self._name} broke off its answer; see its log.")
         yield _without_thinking(text)
 
-    def _remote_hosts(self) -> dict[str, str]:
-        """From Ollama's own list, as the OpenAI-compatible one does not show that a name is a cloud model's alias."""
-        tags = f"{self._server.address.removesuffix('/v1')}/api/tags"
-        with self._request("GET", tags, may_be_missing=True, timeout=15) as response:
-            try:
-                listed = json.loads(response.read())["models"] or []
-            except (ValueError, LookupError, TypeError):  # It is not Ollama.
-                return {}
-            return {
-                each["name"].lower(): urlsplit(each["remote_host"]).hostname or each["remote_host"]
-                for each in listed
-                if isinstance(each, dict) and each.get("remote_host")
-            }
+    @cached_property
+    def _shown(self) -> dict[str, Any]:
+        """Ollama's description of the model. It is empty for another server."""
+        self._require_consent()  # Ollama passes this question on too.
+        shown = self._ask_ollama("show", model=self._server.model)
+        return shown if "details" in shown else {}
+
+    def _ollama_models(self, path: str) -> list[dict[str, Any]]:
+        return [each for each in self._ask_ollama(path).get("models") or [] if isinstance(each, dict)]
+
+    def _ask_ollama(self, path: str, **body: str) -> dict[str, Any]:
+        """The answer from Ollama's own API, or nothing if the server lacks it."""
+        url = f"{self._server.address.removesuffix('/v1')}/api/{path}"
+        options = {"json": body} if body else {"timeout": 15}
+        with self._request("POST" if body else "GET", url, may_be_missing=True, **options) as response:
+            return _json_object(response.read())
 
     def _require_consent(self) -> None:
         server = self._server
@@ -131,46 +160,79 @@ class ServerEngine:
                 f"on the Connections page or run `{command}`."
             )
 
-    def _send(self, body: dict[str, Any]) -> AbstractContextManager[httpx.Response]:
+    @contextmanager
+    def _send(self, body: dict[str, Any]) -> Iterator[httpx.Response]:
         self._require_consent()  # Every time, as a name can be given to a cloud model at any moment.
-        return self._request("POST", "chat/completions", json=body)
+        with ExitStack() as stack:
+            try:
+                response = stack.enter_context(self._request("POST", "chat/completions", json=body))
+            except _Refused as refusal:  # Older servers know no effort of "none".
+                if not re.search("reasoning|think", str(refusal)) or not body.pop("reasoning_effort", None):
+                    raise
+                response = stack.enter_context(self._request("POST", "chat/completions", json=body))
+            yield response
 
     def _body(self, prompt: Prompt, max_tokens: int, temperature: float | None) -> dict[str, Any]:
         body = {"model": self._server.model, "messages": _messages(prompt.messages), "max_tokens": max_tokens}
         body["chat_template_kwargs"] = {"enable_thinking": prompt.think}
+        if not prompt.think:
+            body["reasoning_effort"] = "none"  # Ollama and LM Studio ignore the template's switch.
+        if self._shown:  # Ollama takes an absent figure as 1.0, whatever the model sets.
+            advice = re.findall(r"(?m)^(temperature|top_p) +([\d.]+)$", self._shown.get("parameters", ""))
+            body |= _OLLAMA_SAMPLING | {name: float(value) for name, value in advice}
         return body if temperature is None else body | {"temperature": temperature}
 
     @contextmanager
     def _request(
         self, method: str, path: str, *, may_be_missing: bool = False, **options: Any
     ) -> Iterator[httpx.Response]:
-        server = f"The model server at {self._server.address}"
         try:
             with self._http.stream(method, path, **options) as response:
-                if may_be_missing and response.status_code < 500:
+                status = response.status_code
+                if status == 200 or (may_be_missing and status < 500):
                     yield response
-                    return
-                if response.status_code in (401, 403):
-                    raise ModelError(f"{server} refused the key; connect it again with the right one.")
-                if response.status_code == 404:
-                    raise ModelError(f"{server} has no such model or path; check its address, and its list of models.")
-                if response.status_code != 200:
-                    raise _Refused(
-                        f"{server} answered with error {response.status_code}; see its log, and its context length."
-                    )
-                yield response
+                elif status in (401, 403):
+                    raise ModelError(f"{self._name} refused the key; connect it again with the right one.")
+                elif status == 404:
+                    raise ModelError(f"{self._name} has no such model or path; check its address and its models.")
+                else:
+                    reason = _reason(_json_object(response.read()))
+                    raise _Refused(f"{self._name} answered with error {status}{reason}; see its log.")
+        except httpx.ReadTimeout as error:
+            raise ModelError(f"{self._name} has stopped answering; restart it, or choose a smaller model.") from error
         except httpx.HTTPError as error:
-            raise ModelError(f"{server} cannot be reached, or broke off; start it, or choose another model.") from error
+            raise ModelError(
+                f"{self._name} cannot be reached, or broke off; start it, or choose another model."
+            ) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ModelError(
-                f"{server} did not answer as an OpenAI-compatible server does; check its address and log."
+                f"{self._name} did not answer as an OpenAI-compatible server does; check its address and log."
             ) from error
 
+    def _choices(self, response: httpx.Response) -> Iterator[dict[str, Any]]:
+        for line in response.iter_lines():
+            if line.startswith("data:") and (data := line[5:].strip()) != "[DONE]":
+                if (chunk := json.loads(data)).get("error"):
+                    raise ModelError(f"{self._name} broke off its answer{_reason(chunk)}; see its log.")
+                yield from chunk["choices"][:1]
 
-def _choices(lines: Iterator[str]) -> Iterator[dict[str, Any]]:
-    for line in lines:
-        if line.startswith("data:") and (data := line[5:].strip()) != "[DONE]":
-            yield from json.loads(data)["choices"][:1]
+
+def _json_object(content: bytes) -> dict[str, Any]:
+    with suppress(ValueError, TypeError):
+        return {**json.loads(content)}
+    return {}
+
+
+def _reason(answer: dict[str, Any]) -> str:
+    """The server's own words for an error, in brackets, if it gave any."""
+    error = answer.get("error")
+    words = str((error.get("message") if isinstance(error, dict) else error) or "").split()
+    return f" ({' '.join(words)[:200]})" if words else ""
+
+
+def _size_in(name: str) -> int:
+    size = re.search(r"(?i)(\d+(?:\.\d+)?)([bm])(?![a-z])", name)
+    return int(float(size[1]) * (1e9 if size[2] in "bB" else 1e6)) if size else _UNKNOWN_SIZE
 
 
 def _without_thinking(text: str) -> str:

@@ -1,4 +1,5 @@
 import json
+import time
 from contextlib import closing
 from itertools import repeat
 from threading import Event
@@ -9,11 +10,24 @@ from assistant.app import Assistant
 from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
 from assistant.types import Cancelled, ModelError, ModelServer, NeedsConsent, events
+from models.backends import server_engine
 from models.backends.server import ServerChat, normal_address
+from models.protocols import ChatModelInfo, Options, Prompt
 from tests.chat_server import IN_THE_CLOUD, serving
 from tests.support import import_rows, new_vault, readable_bytes, say
 
 SCHEMA = {"type": "object", "properties": {"note": {"type": "string"}}}
+HELLO = Prompt([{"role": "user", "content": "Hello"}])
+SHOWN = {  # As in Ollama's /api/show.
+    "parameters": 'stop                           "top_p 3"\ntemperature                    0.6',
+    "details": {"parameter_size": "751.63M"},
+    "model_info": {
+        "general.architecture": "qwen3",
+        "general.parameter_count": 751632384,
+        "qwen3.context_length": 40960,
+    },
+    "capabilities": ["completion", "thinking"],
+}
 
 
 def connect(app, server, model, **agreed):
@@ -29,6 +43,13 @@ def note(app, cancel=None):
 def server():
     with serving() as running:
         yield running
+
+
+@pytest.fixture
+def engine(server):
+    return lambda model, **more: server_engine.ServerEngine(
+        Event(), ModelServer(normal_address(server.address), model, **more)
+    )
 
 
 @pytest.fixture
@@ -67,6 +88,8 @@ def test_stop_hangs_up_and_the_next_turn_works(served, server):
         ({"status": 500}, "error 500"),
         ({"authorization": None}, "refused the key"),
         ({"ending": b"data: <html>\n"}, "did not answer as"),
+        ({"refusal": lambda _: "runner\nstopped"}, r"error 500 \(runner stopped\)"),
+        ({"ending": b'data: {"error": {"message": "Context is full"}}\n'}, r"broke off its answer \(Context is full\)"),
     ],
 )
 def test_a_failure_is_one_sentence(served, server, change, fault):
@@ -208,3 +231,35 @@ def test_a_server_elsewhere_takes_notes_on_a_new_message_and_is_not_sent_an_impo
     assert [fact.text for fact in served.learn()[1]] == ["I keep Carniolan bees."] and not server.requests
     say(served, "I keep Buckfast bees too.")
     assert "response_format" in server.requests[-1] and "Buckfast" in server.requests[-1]["messages"][-1]["content"]
+
+
+def test_ollama_is_asked_for_the_size_context_and_abilities_of_its_model(server, engine):
+    assert engine("mine:3b").info(8192) == ChatModelInfo(8192, 3_000_000_000, native_tools=True)
+    server.shown = SHOWN
+    assert engine("glm:cloud", forwarded_to="ollama.com").info(65536).context == 40960 and not server.loaded
+    assert engine("mine:3b").info(8192) == ChatModelInfo(4096, 751632384, native_tools=False, can_think=True)
+    assert engine("mine:3b").info(2048).context == 2048
+
+
+@pytest.mark.parametrize(
+    ("shown", "chosen", "sent"), [({}, None, (None, None)), (SHOWN, None, (0.6, 0.9)), (SHOWN, 0, (0, 0.9))]
+)
+def test_ollama_is_sent_the_sampling_that_its_model_advises(server, engine, shown, chosen, sent):
+    server.shown = shown
+    list(engine("mine").generate(HELLO, Options(9, chosen)))
+    assert (server.requests[0].get("temperature"), server.requests[0].get("top_p")) == sent
+
+
+def test_thinking_is_turned_off_unless_it_is_asked_for_or_the_server_refuses_the_switch(server, engine):
+    engine("mine").choose(HELLO, "reply")
+    list(engine("mine").generate(Prompt(HELLO.messages, think=True), Options(9)))
+    server.refusal = lambda body: "reasoning_effort" in body and "invalid reasoning value: 'none'"
+    assert list(engine("mine").generate(HELLO, Options(9)))[-1].complete
+    assert [each.get("reasoning_effort") for each in server.requests] == ["none", None, "none", None]
+
+
+def test_a_silent_server_is_named(server, engine, monkeypatch):
+    monkeypatch.setattr(server_engine, "_PATIENCE_S", 0.2)
+    server.deltas = map(time.sleep, [1])
+    with pytest.raises(ModelError, match="has stopped answering"):
+        list(engine("mine").generate(HELLO, Options(9)))
