@@ -4,7 +4,7 @@ import gguf
 import numpy as np
 
 WIDTH, HEADS, HEAD, FEED_FORWARD, LAYERS = 64, 2, 32, 96, 2
-STATE, CONVOLUTION = 16, 4
+STATE, CONVOLUTION, WINDOW = 16, 4, 32
 
 CONTROL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>", "<|vision_pad|>"]
 ADDED = ["<think>", "</think>", "<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>", "<code>"]
@@ -35,7 +35,7 @@ TOKENS = [*_byte_tokens(), "ĠĠ", *CONTROL, *ADDED]
 
 
 def build(path, architecture="qwen3", *, template=TEMPLATE, follows=None, metadata=None, tensors_a_part=0):
-    """Writes a "qwen3" or a hybrid "qwen35" model with a token for each byte, and returns its (first) file.
+    """Writes a "qwen3", a hybrid "qwen35" or a sliding-window "gemma3", with a token a byte. Returns its first file.
 
     Left alone, it writes lower-case letters without end, each depending on the whole prompt. With `follows`, as in
     {"\\n": {"a": 0.7, "b": 0.3}}, the last token alone gives the odds of the next; after any other, the reply ends.
@@ -47,6 +47,10 @@ def build(path, architecture="qwen3", *, template=TEMPLATE, follows=None, metada
         kind = gguf.GGUFValueType.UINT32 if type(value) is int else gguf.GGUFValueType.get_type(value)
         writer.add_key_value(key, value, kind)
     tensors = _random_tensors(hybrid=architecture == "qwen35")
+    if architecture == "gemma3":
+        writer.add_sliding_window(WINDOW)
+        norms = [f"blk.{number}.post_{part}_norm.weight" for number in range(LAYERS) for part in ("attention", "ffw")]
+        tensors |= dict.fromkeys(norms, np.ones(WIDTH))
     if follows:
         _script(tensors, follows)
     for name, weights in tensors.items():

@@ -40,6 +40,7 @@ class Cache:
             raise ModelError(_TOO_LARGE)
         self.handle = handle
         self.can_rewind = not (llama.llama_model_is_hybrid(model) or llama.llama_model_is_recurrent(model))
+        self.window = llama.llama_model_n_swa(model)  # How many tokens a sliding-window layer sees, or 0.
         self.tokens: list[list[int]] = [[] for _ in range(slots)]
         self.logits_row: dict[int, int] = {}  # For each slot that was in the last pass.
         self._memory = llama.llama_get_memory(handle)
@@ -75,6 +76,11 @@ class Cache:
         """The scores of the next token. This is llama.cpp's own array, so the sampler sees changes to it."""
         row = llama.llama_get_logits_ith(self.handle, self.logits_row[slot])
         return np.ctypeslib.as_array(row, (self._vocabulary_size,))
+
+    def has_window_before(self, slot: int, position: int) -> bool:
+        """Whether all that a token there attends to is still held. llama.cpp drops what has left the window."""
+        oldest = llama.llama_memory_seq_pos_min(self._memory, slot)
+        return not self.window or oldest <= max(0, position - self.window + 1)
 
     def cut(self, slot: int, count: int) -> None:
         """Keeps a slot's first `count` tokens, or none if the model cannot go back to there."""

@@ -62,8 +62,11 @@ class Context:
         self.keep_at_most(len(os.path.commonprefix([self.tokens, prompt[:-1]])))
 
     def keep_at_most(self, count: int) -> None:
-        if not self.cache.can_rewind and count < len(self.tokens):
-            count = self._restore_checkpoint(count)
+        if count < len(self.tokens):
+            if not self.cache.can_rewind:
+                count = self._restore_checkpoint(count)
+            elif not self.cache.has_window_before(self.slot, count):
+                count = 0
         self.cache.cut(self.slot, count)
         self._erase_checkpoints([position for position in self._checkpoints if position > len(self.tokens)])
 

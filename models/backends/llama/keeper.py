@@ -66,9 +66,10 @@ class Keeper:
         return allowed[: _shared(self._context.tokens, allowed)]
 
     def _usable(self, saved: list[int], prompt: list[int]) -> int:
-        """A model that cannot take tokens back can use only the whole of a state."""
-        shared = _shared(saved, prompt)
-        return shared if self._context.cache.can_rewind or shared == len(saved) else 0
+        """How many tokens a saved state spares. One that is recurrent, or past its window, cannot be rewound."""
+        cache, shared = self._context.cache, _shared(saved, prompt)
+        can_rewind = cache.can_rewind and not 0 < cache.window < len(saved)
+        return shared if can_rewind or shared == len(saved) else 0
 
 
 def _shared(first: list[int], second: list[int]) -> int:

@@ -3,13 +3,16 @@
 import secrets
 from contextlib import closing
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pytest
 
 from models.backends.clients import LlamaChat
+from models.backends.llama.engine import LlamaEngine
 from models.backends.llama.shelf import Shelf
-from models.protocols import Saving
+from models.protocols import Prompt, Saving
+from models.tuning import Tuning
 from tests import tiny_models
 from tests.models.backends.test_engine import HISTORY, MARKUP, QUESTION, SYSTEM, both_kinds, message, reply
 
@@ -79,3 +82,30 @@ def test_the_files_stay_within_their_limit_and_a_longer_state_replaces_its_start
     assert sum(path.stat().st_size for path in saving.folder.iterdir()) <= 3500
     kept = list(shelf.contents().values())
     assert len(kept) == 3 and [3] not in kept and [6] not in kept and [5] in kept
+
+
+@pytest.mark.parametrize(("back", "is_kept"), [(0, True), (1, True), (2, False), (100, False)])
+def test_a_restored_sliding_window_is_rewound_only_as_far_as_it_reaches(tmp_path, back, is_kept):
+    context = LlamaEngine(Event(), tiny_models.build(tmp_path / "tiny.gguf", "gemma3"), 1024, Tuning())._chat
+    saved = np.random.default_rng(0).integers(97, 123, 200).tolist()
+    prompt = [*saved[: len(saved) - back], 65]
+    list(context.read(prompt, need_logits=True))
+    expected = context.logits().copy()
+    list(context.read(saved, need_logits=True))
+    state = context.cache.state_of(0)
+    context.wipe()
+    context.cache.restore(0, state, saved)
+    read = list(context.read(prompt, need_logits=True))[-1].total
+    assert np.allclose(context.logits(), expected, atol=0.3) and read == (1 if is_kept else len(prompt))
+
+
+@pytest.mark.parametrize("architecture", ["gemma3"])
+def test_a_saved_sliding_window_is_used_whole_or_left_alone(model, saving):
+    first = reply(model, CHAT, saving=saving)
+    model.unload()
+    again = reply(model, CHAT, saving=saving)
+    assert again.text == first.text and again.read <= MARKUP
+    edited = [*HISTORY[:2], message("assistant", "They do not."), QUESTION]
+    model.unload()
+    reply(model, OTHER_CHAT)
+    assert reply(model, edited, saving=saving).read < model.count(Prompt(edited)) - len(SYSTEM["content"])
