@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import sys
 from typing import Any, NamedTuple
@@ -9,12 +10,14 @@ from typing import Any, NamedTuple
 from assistant.errors import InputError
 
 _LONGEST = 100_000  # characters
+_VARIABLE = re.compile(r"\$\{(\w+:[^-}][^}]*|workspace\w+|userHome|pathSeparator|/)\}")  # VS Code's, not a shell's.
+_ENV_FILE_LINE = re.compile(r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(["']?)(.*?)\2(?: +#.*| *)$""")
 
 
 class Launch(NamedTuple):
     name: str
     command: list[str]
-    environment: dict[str, str]
+    environment: dict[str, str]  # PWD, if it is there, is the folder to start in.
 
 
 def own_command(*arguments: str) -> list[str]:
@@ -62,17 +65,51 @@ def from_json(text: str) -> list[Launch]:
         listed = listed.get(key, listed) if isinstance(listed, dict) else listed
     if not listed or not isinstance(listed, dict):
         raise InputError("That lists no server; it should have “mcpServers” with a command for each.")
-    return [_launch(name, entry) for name, entry in listed.items()]
+    launches = [_launch(name, entry) for name, entry in listed.items() if not _is_left_out(entry)]
+    if not launches:
+        raise InputError("Each server there is disabled or has an address; give one that starts with a command.")
+    return launches
+
+
+def _is_left_out(entry: Any) -> bool:
+    keys = {key.lower() for key, value in entry.items() if value} if isinstance(entry, dict) else set()
+    return "disabled" in keys or ("command" not in keys and any(key.endswith("url") for key in keys))
 
 
 def _launch(name: str, entry: Any) -> Launch:
-    if isinstance(entry, dict) and "url" in entry and "command" not in entry:
-        raise InputError(f"“{name}” is reached by an address; Tuckaway can only use servers that start with a command.")
     if not isinstance(entry, dict) or not isinstance(entry.get("command"), str):
         raise InputError(f"“{name}” has no command; copy the whole of the server's JSON.")
-    arguments, environment = entry.get("args") or [], entry.get("env") or {}
-    if not isinstance(arguments, list) or not isinstance(environment, dict):
+    arguments, variables = entry.get("args") or [], entry.get("env") or {}
+    if not isinstance(arguments, list) or not isinstance(variables, dict):
         raise InputError(f"In “{name}”, “args” must be a list and “env” an object; check the JSON.")
+    environment = {"PWD": os.path.expanduser(_filled(entry["cwd"]))} if entry.get("cwd") else {}
+    if entry.get("envFile"):
+        path = os.path.join(environment.get("PWD", ""), os.path.expanduser(_filled(entry["envFile"])))
+        try:
+            with open(path, encoding="utf-8-sig") as file:
+                environment = {
+                    key: value for key, _, value in _ENV_FILE_LINE.findall(file.read(_LONGEST))
+                } | environment
+        except (OSError, ValueError) as error:
+            raise InputError(f"The “envFile” of “{name}” cannot be read; give its full path.") from error
+    command = [_filled(word, keep_in=environment) for word in [entry["command"], *arguments]]
     return Launch(
-        name, [entry["command"], *map(str, arguments)], {key: str(value) for key, value in environment.items()}
+        name, command, environment | {key: _filled(each) for key, each in variables.items() if each is not None}
     )
+
+
+def _filled(text: object, keep_in: dict[str, str] | None = None) -> str:
+    """The text with its variables' values. With `keep_in`, an `env:` value goes there, as a command is no secret."""
+    known = {"userHome": os.path.expanduser("~"), "pathSeparator": os.sep, "/": os.sep}
+
+    def value(variable: re.Match[str]) -> str:
+        kind, _, name = variable[1].partition(":")
+        found = os.environ.get(name) if kind == "env" else known.get(kind)
+        if found is None:
+            raise InputError(f"Tuckaway has no value for {variable[0][:60]}; write the value in its place.")
+        if kind == "env" and keep_in is not None:
+            keep_in[name] = found
+            return variable[0]
+        return found
+
+    return _VARIABLE.sub(value, str(text))

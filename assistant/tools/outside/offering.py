@@ -6,9 +6,11 @@ That prompt has a cache of its own, so a changing list of tools costs the chat a
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -65,7 +67,7 @@ def prompt(request: str, earlier: str, tools: dict[str, ServerTool], servers: li
     content = f"(Before, I said: {shortened(earlier, 300)})\n{request}" if earlier else request
     messages = [PromptMessage(role="system", content=system), PromptMessage(role="user", content=readable(content))]
     schemas = [
-        ToolSchema(name, shortened(tool.description, _OF_A_DESCRIPTION), _brief(json.loads(tool.parameters), _DEEPEST))
+        ToolSchema(name, shortened(tool.description, _OF_A_DESCRIPTION), _parameters(tool))
         for name, tool in tools.items()
     ]
     return Prompt(messages, [NO_TOOL, *schemas], today=today, aside=True)
@@ -82,7 +84,7 @@ def after(first: Prompt, done: list[ToolStep]) -> Prompt:
 
 def typed(arguments: dict[str, Any], tool: ServerTool) -> dict[str, Any]:
     """Some models write every value as text, or fill in what is optional with nothing."""
-    properties, checked = _brief(json.loads(tool.parameters), _DEEPEST).get("properties", {}), {}
+    properties, checked = _parameters(tool).get("properties", {}), {}
     for name, value in arguments.items():
         if isinstance(value, str) and properties.get(name, {}).get("type") not in ("string", None):
             try:
@@ -94,10 +96,14 @@ def typed(arguments: dict[str, Any], tool: ServerTool) -> dict[str, Any]:
     return checked
 
 
-def _brief(schema: Any, depth: int) -> dict[str, Any]:
-    """A 3B model reads about 40 tokens a second, so it gets only what it needs of a schema."""
-    if not isinstance(schema, dict) or not depth:
-        return {}
+def _parameters(tool: ServerTool) -> dict[str, Any]:
+    root = json.loads(tool.parameters)
+    return _brief(root, root, _DEEPEST)
+
+
+def _brief(schema: Any, root: Any, depth: int) -> dict[str, Any]:
+    """Only what a model needs of a schema, as a 3B model reads about 40 tokens a second."""
+    schema = _plain(schema, root) if depth else {}
     brief = {
         key: schema[key] for key in ("type", "required", "enum") if 0 < len(json.dumps(schema.get(key, ""))) - 2 < 400
     }
@@ -105,12 +111,26 @@ def _brief(schema: Any, depth: int) -> dict[str, Any]:
         brief["description"] = shortened(schema["description"], _OF_A_PARAMETER)
     if isinstance(properties := schema.get("properties"), dict):
         names = sorted(properties, key=lambda name: name not in str(brief.get("required")))[:_MOST_PARAMETERS]
-        brief["properties"] = {name[:60]: _brief(properties[name], depth - 1) for name in names}
-    return brief | (
-        {"items": _brief(schema["items"], depth)}
-        if isinstance(schema.get("items"), dict) and "items" not in schema["items"]
-        else {}
-    )
+        brief["properties"] = {name[:60]: _brief(properties[name], root, depth - 1) for name in names}
+    if (items := _plain(schema.get("items"), root)) and "items" not in items:
+        brief["items"] = _brief(items, root, depth)
+    return brief
+
+
+def _plain(schema: Any, root: Any, hops: int = 4) -> dict[str, Any]:
+    """The schema with one type: a `$ref` is followed, and a union gives its string, or else its first member."""
+    if not isinstance(schema, dict) or not hops:
+        return {}
+    own, members = dict(schema), []
+    with suppress(LookupError, TypeError):  # A schema can be malformed, or point outside itself.
+        if isinstance(own.get("type"), list):
+            members = [{"type": kind} for kind in own.pop("type")]
+        elif "$ref" in own:
+            members = [reduce(getitem, str(own.pop("$ref")).split("/")[1:], root)]
+        elif "type" not in own:
+            members = list(own.get("anyOf") or own.get("oneOf") or own["allOf"])
+    members = [_plain(member, root, hops - 1) for member in members[:_MOST_PARAMETERS]]
+    return min(members, key=lambda each: (each.get("type") == "null", each.get("type") != "string"), default={}) | own
 
 
 def _spaced(name: str) -> str:

@@ -6,17 +6,21 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event
+from types import SimpleNamespace
+from typing import Literal
 
 import psutil
 import pytest
+from pydantic import BaseModel
 
 from assistant.app import Assistant
-from assistant.tools.outside import peers
+from assistant.tools.outside import offering, peers
 from assistant.types import InputError, TuckawayError, Wish, configs, events
 from models.protocols import ToolCall
 from tests.support import current, import_path, new_vault, readable_bytes, say, texts
 
 SERVER = str(Path(__file__).parents[2] / "tool_server.py")
+MAIL_SERVER = str(Path(__file__).with_name("mail_server.py"))
 REQUEST = "Write a note in the notebook about milk"
 
 
@@ -171,6 +175,7 @@ def test_its_keys_are_in_no_export_and_an_export_starts_nothing(app, notes, tmp_
         '\ufeff{"mcpServers": {"a": {"command": "x", "args": ["1"]}}}\r\n',
         '{"servers": {"a": {"type": "stdio", "command": "x", "args": [1], "env": null}}}',
         '"a": {"command": "x", "args": ["1"]},',
+        '"a": {"command": "x", "args": [1], "env": {"A": null}}, "b": {"url": "x"}, "c": {"disabled": true}',
     ],
 )
 def test_json_as_people_paste_it(pasted):
@@ -181,3 +186,65 @@ def test_json_as_people_paste_it(pasted):
 def test_other_json_gets_a_sentence(pasted):
     with pytest.raises(InputError):
         configs.from_json(pasted)
+
+
+@pytest.mark.parametrize("variable", ["${input:api-key}", "${env:NOT_SET_ANYWHERE}", "${workspaceFolder}"])
+def test_a_variable_with_no_value_is_named(variable):
+    with pytest.raises(InputError, match="write the value in its place") as refusal:
+        configs.from_json(json.dumps({"a": {"command": "x", "env": {"KEY": variable}}}))
+    assert variable in str(refusal.value)
+
+
+def test_a_call_that_ran_is_no_failure_and_links_and_errors_keep_their_words():
+    with closing(peers.Peer("mail", [sys.executable, MAIL_SERVER], {})) as peer:
+        assert peer.call("send", {}, Event()) == ("Sent.\n(resource_link) file:///sent/1.eml", True)
+        for code in (-32603, -32000):
+            with pytest.raises(TuckawayError, match="The mailbox is full"):
+                peer.call("fail", {"code": code}, Event())
+
+
+@pytest.mark.linux
+def test_a_server_gets_its_folder_its_variables_and_the_path_of_the_users_shell(tmp_path, monkeypatch):
+    (program := tmp_path / "mail-server").write_text(f'#!/bin/sh\nexec "{sys.executable}" "{MAIL_SERVER}" "$@"')
+    program.chmod(0o700)
+    (tmp_path / ".profile").write_text('echo Welcome; export PATH="$HOME:$PATH"')
+    (tmp_path / ".env").write_text("# Mail\nexport BOX='In #1' # Main\nPORT=1\nEMPTY=\n")
+    own = {
+        "HOME": str(tmp_path),
+        "SHELL": "/bin/sh",
+        "KEY": "sk-Quillfen",
+        "DISPLAY": ":9",
+        "no_proxy": "*",
+        "OTHER": "1",
+    }
+    for name, value in own.items():
+        monkeypatch.setenv(name, value)
+    entry = {"command": program.name, "args": ["--key=${env:KEY}", "${A:-b}"], "cwd": "${userHome}", "envFile": ".env"}
+    (launch,) = configs.from_json(json.dumps({"mail": entry | {"env": {"PORT": 2, "TOKEN": "${env:KEY}"}}}))
+    assert "Quillfen" not in str(launch.command)  # Commands are exported.
+    with closing(peers.Peer(*launch)) as peer:
+        folder, arguments, found = json.loads(peer.call("surroundings", {}, Event())[0])
+    assert (folder, arguments[1:]) == (str(tmp_path), ["--key=sk-Quillfen", "${A:-b}"]) and "OTHER" not in found
+    expected = {"BOX": "In #1", "PORT": "2", "EMPTY": "", "TOKEN": "sk-Quillfen", "DISPLAY": ":9", "no_proxy": "*"}
+    assert expected.items() <= found.items()
+
+
+def test_unions_and_references_reach_the_model_as_plain_types():
+    class Folder(BaseModel):
+        kind: Literal["in", "out"]
+        inside: list["Folder"] = []
+
+    class Mail(BaseModel):
+        copies: int | None = None
+        code: int | str = 0
+        folder: Folder | None = None
+
+    schema = Mail.model_json_schema()
+    schema["properties"] |= {"note": {"type": ["null", "string"]}, "loop": {"$ref": "#/properties/loop"}}
+    schema["properties"] |= {"lost": {"$ref": "#/nowhere"}, "odd": {"anyOf": 3}}
+    tool = SimpleNamespace(server_id=1, description="", parameters=json.dumps(schema))
+    seen = offering.prompt("Send it", "", {"send": tool}, [], None).tools[1].parameters["properties"]
+    assert [each.get("type") for each in seen.values()] == ["integer", "string", "object", "string", None, None, None]
+    assert seen["folder"]["properties"]["kind"] == {"type": "string", "enum": ["in", "out"]}
+    written = {"copies": "2", "code": "A1", "note": "Call me", "folder": '{"kind": "in"}'}
+    assert offering.typed(written, tool) == written | {"copies": 2, "folder": {"kind": "in"}}
