@@ -119,7 +119,7 @@ class ScriptedRuntime:
     def close(self):
         pass
 
-    load_chat_meanwhile = unload = wait_until_closed = close
+    load_chat_meanwhile = apply_tuning = unload = wait_until_closed = close
 
     def let_go_of(self, path):
         pass

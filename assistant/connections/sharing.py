@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from assistant.categories import CATEGORIES
 from assistant.classifiers import tagger, topics
-from assistant.diary import lists, log
+from assistant.diary import log
 from assistant.diary.lists import Item
 from assistant.errors import InputError
 from assistant.event_kinds import ON_HEALTH
@@ -82,10 +82,7 @@ def search(store: Store, encoders: Encoders, name: str, text: str) -> list[Hit]:
 
 def open_items(store: Store, encoders: Encoders, name: str) -> list[Item]:
     app, space = _reading_lists(store, name)
-    bars.screen_messages(space, encoders, (each.message_id or 0 for each in space.lists.everything(MEMORY)))
-    items = [item for item in lists.items(space, MEMORY) if not item.done]
-    allowed_texts = bars.off_barred(space, encoders, (item.text for item in items))
-    items = [item for item in items if item.text in allowed_texts]
+    items = bars.open_items(space, encoders, bars.list_items(space, encoders))
     _note_rows_read(space, app, [item.changes[0] for item in items])
     return items
 
@@ -97,8 +94,7 @@ def events_in(store: Store, encoders: Encoders, name: str, period: Period) -> li
         bars.screen_messages(space, encoders, (each.message_id or 0 for each in log.events_in(space, period, MEMORY)))
     events = [each for each in log.events_in(space, period, MEMORY) if not each.struck]
     events = [each for each in events if each.kind not in ON_HEALTH or "health" in app.kinds][-_MOST_EVENTS:]
-    allowed_texts = bars.off_barred(space, encoders, (each.what for each in events))
-    events = [each for each in events if each.what in allowed_texts]
+    events = bars.off_barred(space, encoders, events, lambda event: event.what)
     _note_rows_read(space, app, events)
     return events
 

@@ -1,6 +1,5 @@
 """Has a child process read files, under a cap on time and memory."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,6 +14,7 @@ import psutil
 from assistant.documents.readers import formats
 from assistant.documents.readers.formats import Advance, Picture, Section, Unread, Unreadable
 from assistant.errors import Cancelled, ModelError
+from assistant.runtime.deadline import Deadline
 from models.backends.worker import Worker
 
 
@@ -92,30 +92,19 @@ class Reader:
     def _call(self, cancel: Event, method: str, *arguments: object) -> list[Any]:
         with self._lock:
             worker = self._worker = self._worker or Worker("reader", "assistant.documents.readers.engine:Engine")
-            caps = _Caps(worker, cancel)
+            deadline = Deadline(cancel, formats.MOST_SECONDS, lambda: _uses_too_much_memory(worker))
             try:
-                return list(worker.stream(method, *arguments, cancel=caps))
+                return list(worker.stream(method, *arguments, cancel=deadline))
             except Cancelled:
                 self._end_process()  # A library in mid-file hears no request to stop.
-                if caps.broken:
-                    raise Unreadable(caps.broken) from None
+                if deadline.was_too_large or deadline.has_passed():
+                    raise Unreadable(formats.TOO_HUNGRY if deadline.was_too_large else formats.TOO_SLOW) from None
                 raise
             except ModelError:  # The library has crashed its process.
                 raise Unreadable(formats.DAMAGED) from None
 
 
-class _Caps(Event):
-    """A flag to stop by that also sets itself. A worker looks at it a hundred times a second."""
-
-    def __init__(self, worker: Worker, cancel: Event) -> None:
-        super().__init__()
-        self._worker, self._cancel, self._started = worker, cancel, time.monotonic()
-        self.broken = ""
-
-    def is_set(self) -> bool:
-        if time.monotonic() - self._started > formats.MOST_SECONDS:
-            self.broken = formats.TOO_SLOW
-        with suppress(psutil.Error):
-            if (pid := self._worker.pid) and psutil.Process(pid).memory_info().rss > formats.MOST_MEMORY:
-                self.broken = formats.TOO_HUNGRY
-        return bool(self.broken) or self._cancel.is_set()
+def _uses_too_much_memory(worker: Worker) -> bool:
+    with suppress(psutil.Error):
+        return bool((pid := worker.pid) and psutil.Process(pid).memory_info().rss > formats.MOST_MEMORY)
+    return False

@@ -3,13 +3,15 @@
 A row is checked when it is first needed, so a new bar holds at once, however large the store.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
 
 from assistant.attributes import attribute_named
 from assistant.classifiers import tagger
 from assistant.classifiers import topics as topic_model
 from assistant.classifiers.tagger import Tags
 from assistant.classifiers.tagger_heads import EVENT
+from assistant.diary import lists
 from assistant.event_kinds import ON_HEALTH
 from assistant.language import english
 from assistant.language.likeness import coverage, keys_of, matches
@@ -19,9 +21,10 @@ from assistant.memory.echoes import body_of, echoes, says_nothing_else
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
 from assistant.store.uses import references_of
-from assistant.store.visibility import SCREEN
+from assistant.store.visibility import MEMORY, SCREEN
 from models.protocols import Encoders, Turn
 
+Row = TypeVar("Row")
 _ON_THE_TOPIC = 0.25  # It is low, as keeping an unwanted fact is worse than missing one.
 _MAY_BE_OF_THE_KIND = 0.3
 _FACTS_AT_ONCE = 32
@@ -67,11 +70,22 @@ def off_barred_topics(store: Store, encoders: Encoders | None, passages: list[Hi
     return [hit for hit, is_barred in zip(passages, verdicts, strict=True) if not is_barred]
 
 
-def off_barred(store: Store, encoders: Encoders, texts: Iterable[str]) -> set[str]:
-    """Those of the short texts that are on no barred topic."""
-    distinct = list(set(texts))
-    verdicts = _are_on_a_topic(distinct, store.settings["learning.never_topics"], encoders)
-    return {text for text, is_barred in zip(distinct, verdicts, strict=True) if not is_barred}
+def off_barred(store: Store, encoders: Encoders, rows: list[Row], text_of: Callable[[Row], str]) -> list[Row]:
+    """The rows whose short text is on no barred topic."""
+    texts = list(set(map(text_of, rows)))
+    is_barred = dict(zip(texts, _are_on_a_topic(texts, store.settings["learning.never_topics"], encoders), strict=True))
+    return [row for row in rows if not is_barred[text_of(row)]]
+
+
+def list_items(store: Store, encoders: Encoders) -> list[lists.Item]:
+    """The items on every list, once the messages behind them have been screened."""
+    screen_messages(store, encoders, (each.message_id or 0 for each in store.lists.everything(MEMORY)))
+    return lists.items(store, MEMORY)
+
+
+def open_items(store: Store, encoders: Encoders, items: Iterable[lists.Item]) -> list[lists.Item]:
+    """Those that are not done, and are on no barred topic."""
+    return off_barred(store, encoders, [item for item in items if not item.done], lambda item: item.text)
 
 
 def are_set(store: Store) -> bool:

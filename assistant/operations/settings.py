@@ -41,7 +41,9 @@ def check_models(core: Core) -> bool:
 
 
 def use_model(core: Core, model: str | None, progress: Progress, cancel: Flag) -> str:
-    return core.models.use(model, progress, cancel)
+    name = core.models.use(model, progress, cancel)
+    core.runtime.apply_tuning()
+    return name
 
 
 def get_encoders(core: Core, progress: Progress, cancel: Flag) -> None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from assistant.classifiers import tagger
@@ -34,20 +35,19 @@ def requests_in(message: str, today: date, encoders: Encoders | None = None) -> 
     """With no encoders, it goes by English wording alone."""
     if len(message) > _LONGEST_MESSAGE:
         return []
-    encoders = encoders if encoders and encoders.is_complete else None
+    tags_of = cache(lambda text: tagger.read_one(text, encoders) if encoders and encoders.is_complete else Tags())
     own = [message[start:stop] for start, stop in english.request_sentences(message)]
-    found = {text: intent for text in own if (intent := _intent(text, today, encoders))}
+    short = [text for text in own if len(text) <= _LONGEST_REQUEST]
+    found = {text: intent for text in short if (intent := _intent(text, today, tags_of(text)))}
     if len(found) == 1 and len(own) > 1 and set(found.values()) == {"set"}:
         found = {_with_its_context(next(iter(found)), own, today): "set"}
     return [
-        _to_set(text, today, encoders) if intent == "set" else Asked(intent, text) for text, intent in found.items()
+        _to_set(text, today, tags_of(text)) if intent == "set" else Asked(intent, text)
+        for text, intent in found.items()
     ]
 
 
-def _intent(text: str, today: date, encoders: Encoders | None) -> str | None:
-    if len(text) > _LONGEST_REQUEST:
-        return None
-    tags = tagger.read_one(text, encoders) if encoders else Tags()
+def _intent(text: str, today: date, tags: Tags) -> str | None:
     is_english, is_sure = language_of(text) == "en", tags.intents.get("remind", 0) >= _SURE
     if (
         is_sure
@@ -76,9 +76,8 @@ def _with_its_context(request: str, own: list[str], today: date) -> str:
     return " ".join(sorted(kept, key=own.index))
 
 
-def _to_set(text: str, today: date, encoders: Encoders | None) -> Asked:
+def _to_set(text: str, today: date, tags: Tags) -> Asked:
     """The tagger says which words are the task, and which the schedule. All of the schedule must be understood."""
-    tags = tagger.read_one(text, encoders) if encoders else Tags()
     schedule, tasks = tags.spans_of("when"), tags.spans_of("task")
     if not schedule and not (tasks and re.search(r"(?i)\bto $", text[: tasks[0][0]])) and language_of(text) == "en":
         return _by_wording(text, today)

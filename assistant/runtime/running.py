@@ -30,7 +30,7 @@ class Runtime:
         self._chat: ChatModel | None = None
         self._chat_options: tuple[Path | ModelServer, int] | None = None
         self._encoders: SentenceEncoders | None = None
-        self._closed = False
+        self._closed = self._is_tuned = False
         self._closing: threading.Thread | None = None
         self.borrower: Borrower | None = None  # Set it before the first use of a model.
 
@@ -111,6 +111,12 @@ class Runtime:
                 self._chat.close()
                 self._chat = None
 
+    def apply_tuning(self) -> None:
+        """Has the chat model start again if it has been measured since it was loaded."""
+        path = self._chat_options[0] if self._chat_options else None
+        if isinstance(path, Path) and not self._is_tuned and self._folder.tunings.of(path):
+            self.let_go_of(path)
+
     def drop_cache(self) -> None:
         if self._chat:
             self._chat.drop_cache()
@@ -133,7 +139,8 @@ class Runtime:
             self._closing.join()
 
     def _local_chat(self, path: Path, context: int) -> LlamaChat:
-        chat = LlamaChat(path, context, self._folder.tunings.of(path))
+        tuning = self._folder.tunings.of(path)
+        chat, self._is_tuned = LlamaChat(path, context, tuning), tuning is not None
         chat.worker.borrower = self.borrower
         return chat
 

@@ -102,10 +102,7 @@ def _event_line(event: LoggedEvent, told: Sequence[LoggedEvent], request: Reques
 
 def _show_lists(request: Request, arguments: Arguments) -> Result:
     store, text = request.store, request.message.text
-    bars.screen_messages(
-        store, request.runtime.encoders(), (each.message_id or 0 for each in store.lists.everything(MEMORY))
-    )
-    everything = lists.items(store, MEMORY)
+    everything = bars.list_items(store, request.runtime.encoders())
     names = list(dict.fromkeys(item.list for item in everything))
     said = [lists.name_for(text[slice(*span)], names) for span in request.tags.spans_of("list")]
     # "What is left to pack for Goa?" may name its list in other words.
@@ -119,9 +116,8 @@ def _show_lists(request: Request, arguments: Arguments) -> Result:
         asked, opening = names, [missing]
     else:
         asked, opening = asked or names, []
-    items = [item for item in everything if item.list in asked and not item.done]
-    allowed = bars.off_barred(store, request.runtime.encoders(), [item.text for item in items])
-    items, parts = [item for item in items if item.text in allowed], []
+    items = bars.open_items(store, request.runtime.encoders(), (item for item in everything if item.list in asked))
+    parts = []
     for name in asked:
         own = [item for item in items if item.list == name]
         lines = [f"- {_item(item)}" for item in own[:_MOST_ITEMS]]
@@ -150,8 +146,9 @@ def _total(request: Request, arguments: Arguments) -> Result:
             return events
         bars.screen_messages(store, encoders, (event.message_id or 0 for event in events))
         visible = {row.id for row in store.events.with_amendments((event.id for event in events), MEMORY)}
-        allowed = bars.off_barred(store, encoders, [event.what for event in events if not event.message_id])
-        return [event for event in events if event.id in visible and (event.message_id or event.what in allowed)]
+        unsourced = [event for event in events if not event.message_id]
+        allowed = {event.id for event in bars.off_barred(store, encoders, unsourced, lambda event: event.what)}
+        return [event for event in events if event.id in visible and (event.message_id or event.id in allowed)]
 
     if not (answer := Answerer(store, query, first_weekday, screen).answer()):
         raise Unsuitable

@@ -13,6 +13,8 @@ from ui.window.theme import MARGIN
 from ui.window.translation import tr
 from ui.window.widgets import EnterBox, Part, button, column, field, label, row
 
+_last_folder = Path.home()
+
 
 class Dialog(QDialog):
     def __init__(
@@ -102,15 +104,30 @@ def text_box(name: str, text: str = "", height: int = 120) -> QPlainTextEdit:
     return box
 
 
-def pick_file(
-    parent: QWidget, title: str, kinds: str, action: Callable[[Path], object], save_as: str = ""
-) -> QFileDialog:
-    picker = QFileDialog(parent.window(), title, str(Path.home() / save_as), kinds)
+def pick_paths(
+    parent: QWidget,
+    title: str,
+    action: Callable[[list[Path]], object],
+    kinds: str = "",
+    mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFiles,
+    start: Path | None = None,
+) -> None:
+    """Asks for files or, with no `kinds`, a folder. It opens at `start`, or else where the last choice was made."""
+
+    def choose(names: list[str]) -> None:
+        global _last_folder  # noqa: PLW0603
+        _last_folder = Path(names[0]).parent
+        action(list(map(Path, names)))
+
+    picker = QFileDialog(parent.window(), title, str(start or _last_folder), kinds)
     picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if save_as:
+    if mode == QFileDialog.FileMode.AnyFile:
         picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    else:
-        picker.setFileMode(QFileDialog.FileMode.ExistingFile)
-    picker.fileSelected.connect(lambda name: action(Path(name)))
+    picker.setFileMode(mode if kinds else QFileDialog.FileMode.Directory)
+    picker.filesSelected.connect(choose)
     picker.open()
-    return picker
+
+
+def pick_file(parent: QWidget, title: str, kinds: str, action: Callable[[Path], object], save_as: str = "") -> None:
+    mode = QFileDialog.FileMode.AnyFile if save_as else QFileDialog.FileMode.ExistingFile
+    pick_paths(parent, title, lambda paths: action(paths[0]), kinds, mode, _last_folder / save_as)

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from assistant.types import Chat, HeldValue, Report, counted
 from ui.window import dialogs
@@ -24,7 +23,7 @@ _UNENCRYPTED = tr(
 def pick_import(parent: QWidget, session: Session) -> None:
     kinds = tr("Chat exports (*.zip *.json *.jsonl *.html *.ZIP *.JSON *.JSONL);;All files (*)")
     title = tr("Import from ChatGPT, Claude, Gemini or Open WebUI")
-    _pick(QFileDialog(parent.window(), title, str(Path.home()), kinds), QFileDialog.FileMode.ExistingFiles, session)
+    dialogs.pick_paths(parent, title, lambda paths: run_import(parent.window(), session, *paths), kinds)
 
 
 def pick_import_folder(parent: QWidget, session: Session) -> None:
@@ -33,16 +32,8 @@ def pick_import_folder(parent: QWidget, session: Session) -> None:
         Path.home() / ".lmstudio/conversations",
         platformdirs.user_data_path("Jan", False, roaming=True) / "data/threads",
     )
-    start = next((folder for folder in known if folder.is_dir()), Path.home())
-    _pick(QFileDialog(parent.window(), title, str(start)), QFileDialog.FileMode.Directory, session)
-
-
-def _pick(picker: QFileDialog, mode: QFileDialog.FileMode, session: Session) -> None:
-    window = picker.parentWidget() or picker
-    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    picker.setFileMode(mode)
-    picker.filesSelected.connect(lambda names: run_import(window, session, *map(Path, names)))
-    picker.open()
+    start = next((folder for folder in known if folder.is_dir()), None)
+    dialogs.pick_paths(parent, title, lambda paths: run_import(parent.window(), session, *paths), start=start)
 
 
 def run_import(parent: QWidget, session: Session, *paths: Path) -> None:

@@ -1,11 +1,11 @@
 """The running MCP servers. Each starts when it is first needed, and ends with the app or with its first failure."""
 
-import time
 from collections.abc import Callable
 from threading import Event, Lock
 from typing import Any
 
 from assistant.errors import Cancelled, ModelError, ServerFailed
+from assistant.runtime.deadline import Deadline
 from assistant.store.connections import Server
 from models.backends.worker import Worker
 
@@ -31,7 +31,7 @@ class Peer:
 
     def _ask(self, cancel: Event, seconds: float, *request: Any) -> Any:
         worker = self._worker = self._worker or Worker("server", "assistant.tools.outside.engine:Engine", *self._launch)
-        deadline = _Deadline(cancel, seconds)
+        deadline = Deadline(cancel, seconds)
         try:
             return worker.call(*request, cancel=deadline)
         except (Cancelled, ModelError, ServerFailed) as error:
@@ -61,15 +61,3 @@ class Peers:
         with self._lock:
             while self._running:
                 self._running.popitem()[1].close()
-
-
-class _Deadline(Event):
-    def __init__(self, cancel: Event, seconds: float) -> None:
-        super().__init__()
-        self._cancel, self._end = cancel, time.monotonic() + seconds
-
-    def has_passed(self) -> bool:
-        return time.monotonic() > self._end
-
-    def is_set(self) -> bool:
-        return self._cancel.is_set() or self.has_passed()

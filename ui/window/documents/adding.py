@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage, QImageWriter
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from assistant.types import READERS, WORDS_ONLY, Document, is_a_picture
+from ui.window.dialogs import pick_paths
 from ui.window.session import Session
 from ui.window.translation import tr
 
@@ -17,11 +18,11 @@ def pick_files(parent: QWidget, action: Callable[[list[Path]], object]) -> None:
     kinds = tr(
         "Documents and photos ({patterns});;All files (*)", patterns=" ".join(f"*{suffix}" for suffix in READERS)
     )
-    _pick(QFileDialog(parent.window(), tr("Choose documents"), str(Path.home()), kinds), action, folder=False)
+    pick_paths(parent, tr("Choose documents"), action, kinds)
 
 
 def pick_folder(parent: QWidget, action: Callable[[list[Path]], object]) -> None:
-    _pick(QFileDialog(parent.window(), tr("Choose a folder to follow"), str(Path.home())), action, folder=True)
+    pick_paths(parent, tr("Choose a folder to follow"), action)
 
 
 def add(session: Session, paths: list[Path]) -> None:
@@ -42,10 +43,3 @@ def progress_of(document: Document) -> str:
     if document.state == "unread":
         return tr("Reading… {share:.0%}", share=document.progress) if document.progress else tr("Waiting to be read")
     return tr("Searchable by keyword · {share:.0%} indexed", share=document.indexed_pages / document.pages)
-
-
-def _pick(picker: QFileDialog, action: Callable[[list[Path]], object], *, folder: bool) -> None:
-    picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    picker.setFileMode(QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFiles)
-    picker.filesSelected.connect(lambda names: action(list(map(Path, names))))
-    picker.open()
