@@ -29,6 +29,7 @@ from assistant.operations import (
     spaces,
     talking,
     transfer,
+    voice,
 )
 from assistant.operations.core import Core
 from assistant.runtime.manager import ModelManager
@@ -42,10 +43,16 @@ from assistant.tools.outside.peers import Peers
 from assistant.transfer.backup import restore as restore_backup
 from assistant.transfer.backup import unlock as check_backup
 from assistant.upkeep.tasks import Upkeep
+from assistant.voice.microphone import Microphone
+from assistant.voice.speaking import speak
+from assistant.voice.transcribing import Transcriber
 from models.folder import ModelFolder
 
-# All but the first serve before a store is open.
-__all__ = ["Assistant", "Unlocked", "Vault", "check_backup", "find_keyring_bus", "has_keyring", "restore_backup"]
+# All but the first need no open store.
+__all__ = [
+    "Assistant", "Microphone", "Transcriber", "Unlocked", "Vault", "check_backup", "find_keyring_bus", "has_keyring",
+    "restore_backup", "speak",
+]  # fmt: skip
 
 
 class Assistant(Core):
@@ -64,6 +71,7 @@ class Assistant(Core):
         self.store, folder = vault.open(key, clock), ModelFolder(models)
         self.models = ModelManager(self.store.settings, folder)
         self.runtime = runtime or Runtime(self.store.settings, folder)
+        self.transcriber = Transcriber(models)
         self._own_data = [vault.home, folder.root]
         self.wire_for_space = self._wire
         self._wire(DEFAULT_SPACE)
@@ -96,6 +104,7 @@ class Assistant(Core):
     get_chat = chats.get_chat
     read_chat = chats.read_chat
     rename_chat = chats.rename_chat
+    pin_chat = chats.pin_chat
     set_chat_memory = chats.set_chat_memory
     set_chat_thinking = chats.set_chat_thinking
     end_temporary_chat = chats.end_temporary_chat
@@ -151,6 +160,7 @@ class Assistant(Core):
     list_attachments = documents.list_attachments
     add_documents = documents.add_documents
     attach_documents = documents.attach_documents
+    attach_text = documents.attach_text
     attach_picture = documents.attach_picture
     keep_document = documents.keep_document
     drop_temporary_attachment = documents.drop_temporary_attachment
@@ -159,6 +169,12 @@ class Assistant(Core):
     select_documents = documents.select_documents
     open_passage = documents.open_passage
     draw_page = documents.draw_page
+
+    measure_speech_download = voice.measure_speech_download
+    get_speech_model = voice.get_speech_model
+    remove_speech_model = voice.remove_speech_model
+    dictate = voice.dictate
+    transcribe = voice.transcribe
 
     list_reminders = reminders.list_reminders
     read_reminder_request = reminders.read_reminder_request

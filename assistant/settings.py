@@ -187,6 +187,7 @@ _ALL = (
     Setting("reminders.offers", "Offer reminders for plans", True, "When you tell of something with a date."),
     Setting("reminders.coming_up", "Show what is coming up", True, "In an empty chat, for the next two weeks."),
     Setting("reminders.follow_up", "Ask how things went", True, "In an empty chat, in the week after a plan's date."),
+    Setting("voice.read_aloud", "Read every reply aloud", False, "With your computer's own voice. Esc stops it."),
     Setting(
         "appearance.theme",
         "Theme",

@@ -25,8 +25,8 @@ from assistant.errors import (
 )
 from assistant.event_kinds import KINDS
 from assistant.language.days import day_of, long_date, moment_of, zoned
-from assistant.language.sentences import sentences
-from assistant.language.text import MASK, MAX_STATEMENT, counted, readable, shortened
+from assistant.language.sentences import passages, sentences
+from assistant.language.text import LONG_MESSAGE, MASK, MAX_STATEMENT, counted, readable, shortened
 from assistant.memory.concepts import USER, Graph, Link
 from assistant.memory.decay import FADING, curve, never_fades, strength
 from assistant.memory.editing import Decision, Question
@@ -77,4 +77,5 @@ from assistant.store.subjects import Subject
 from assistant.store.timeline import Filter
 from assistant.transfer.backup import Restored
 from assistant.transfer.importers.writer import Report
+from assistant.voice.transcribing import SOUND_SUFFIXES, Transcript
 from models.backends.server import ModelServer

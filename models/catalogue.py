@@ -32,6 +32,7 @@ class Entry:
     passage_prefix: str = ""
     converts_to: Quantisation | None = None  # Set where the download is the published weights, not a GGUF file.
     converted_size: int = 0
+    hears: bool = False  # It is a speech model.
     tested: bool = False  # Whether this project has run it.
     from_address: bool = False  # Named by the user, and so not in the catalogue.
 
@@ -214,6 +215,21 @@ NLI = Entry(
         RemoteFile("model.safetensors", 283353172, "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9"),
         RemoteFile("tokenizer.json", 8656624, "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964"),
         RemoteFile("tokenizer_config.json", 1346, "f3eecd07c370ef0bf7dd3780d3cd68cf9c8b00c267e21a208ddcd8f82bfec1a6"),
+    ),
+)
+SPEECH = Entry(
+    id="whisper-small",
+    name="Whisper small",
+    repository="openai/whisper-small",
+    revision="973afd24965f72e36ca33b3055d56a652f456b4d",
+    licence="Apache-2.0",
+    hears=True,
+    converted_size=330_000_000,
+    files=(
+        RemoteFile("config.json", 1967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
+        RemoteFile("generation_config.json", 3868, "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"),
+        RemoteFile("model.safetensors", 966995080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
+        RemoteFile("tokenizer.json", 2480466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"),
     ),
 )
 

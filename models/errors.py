@@ -16,3 +16,7 @@ class DownloadError(ModelError):
 class Cancelled(TuckawayError):
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)
+
+
+class SoundError(TuckawayError):
+    """A recording, a microphone or the system's voice cannot be used."""

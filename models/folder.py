@@ -3,6 +3,7 @@
 ID.gguf                             a chat model from the catalogue
 ID/                                 a memory model, as published
 ID/int8-1/                          the same, made ready to run
+ID.speech/                          the speech model, made ready to run
 hub/OWNER--REPOSITORY--HASH/*.gguf  a chat model from an address, in one part or many
 ID.download/                        an unfinished download
 tuning/                             how each chat model runs best on this computer
@@ -38,9 +39,13 @@ class ModelFolder:
     def path(self, entry: Entry) -> Path:
         if entry.from_address:
             return self._hub / entry.id / _local_name(entry, entry.files[0])
+        if entry.hears:
+            return self.root / f"{entry.id}.speech"
         return self.root / (entry.id if _is_encoder(entry) else f"{entry.id}.gguf")
 
     def has(self, entry: Entry) -> bool:
+        if entry.hears:
+            return self.path(entry).is_dir()
         if _is_encoder(entry):
             return all((self.path(entry) / file.name).is_file() for file in entry.files)
         return all(part.is_file() for part in parts.paths(self.path(entry)))
@@ -152,6 +157,13 @@ class ModelFolder:
         staging, target = self._staging(entry), self.path(entry)
         if entry.converts_to:
             _convert(entry, staging, target, progress, cancel)
+        elif entry.hears:
+            progress(f"Preparing {entry.name}", 0, 0)
+            shutil.rmtree(ready := staging / "ready", ignore_errors=True)
+            ready.mkdir()
+            with closing(Worker("model converter", "models.speech.exporting:Exporter")) as exporter:
+                exporter.call("export", staging, ready, cancel=cancel)
+            ready.replace(target)
         elif entry.from_address or _is_encoder(entry):
             folder = target.parent if entry.from_address else target
             shutil.copytree(staging, folder, dirs_exist_ok=True, copy_function=os.replace)
@@ -195,4 +207,4 @@ def _role_of(encoder: Entry) -> encoder_files.Role:
 
 
 def _is_encoder(entry: Entry) -> bool:
-    return any(file.name == "model.safetensors" for file in entry.files) and not entry.converts_to
+    return any(file.name == "model.safetensors" for file in entry.files) and not entry.converted_size

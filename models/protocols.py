@@ -32,6 +32,16 @@ class ToolCall:
     arguments: dict[str, Any]  # As the model wrote them: not yet checked against the schema.
 
 
+Samples = NDArray[np.float32]  # Of sound in one channel, from -1 to 1.
+SAMPLE_RATE = 16_000
+
+
+class Heard(NamedTuple):
+    text: str = ""
+    language: str = ""  # Such as "en".
+    quiet_seconds: float = 0  # Since the last speech.
+
+
 class PromptMessage(TypedDict):
     """An assistant message with `calls` is followed by one tool message for each, in order, with its result."""
 

@@ -23,7 +23,7 @@ need() {
 
 # shellcheck disable=SC2046  # One package a word.
 need $(cat packaging/system-libraries.txt)
-if [ "${1:-}" = test ]; then need xvfb xauth dbus dunst gnome-keyring strace; fi
+if [ "${1:-}" = test ]; then need xvfb xauth dbus dunst gnome-keyring strace pulseaudio pulseaudio-utils espeak-ng; fi
 
 stamp=$(cat pyproject.toml packaging/requirements.txt | cksum)
 [ "$(cat .venv/.prepared 2>/dev/null)" = "$stamp" ] && exit 0

@@ -10,6 +10,7 @@ from models import catalogue
 from models.folder import ModelFolder
 from tests.fakes import Memoised, ScriptedRuntime, script_learning
 from tests.hub_server import hub, serve  # noqa: F401 - fixtures
+from tests.sound import room, speech_model  # noqa: F401 - fixtures
 from tests.support import Clock, SharedRuntime, new_vault
 
 if not os.environ.get("DISPLAY"):

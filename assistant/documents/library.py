@@ -40,7 +40,7 @@ class Library:
             log.documents.add(str(path), chat_id=chat_id, **disk.seen(path)._asdict())
 
     def attach_text(self, log: Log, chat_id: int, name: str, contents: Sequence[Content], omissions: str) -> None:
-        """Attaches the text of a pasted picture, which has no file."""
+        """Attaches text that has no file."""
         values = {"state": "read", "reason": omissions, "reader_version": formats.VERSION}
         with log.transaction():
             log.pages.replace(log.documents.add(name, chat_id=chat_id, **values), contents)

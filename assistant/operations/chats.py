@@ -29,6 +29,10 @@ def rename_chat(core: Core, chat_id: int, title: str) -> None:
     core.store.log.rename(chat_id, secrets.masked(title))
 
 
+def pin_chat(core: Core, chat_id: int, pinned: bool) -> None:
+    core.store.log.update_chat(core.store.log.chat(chat_id).id, pinned=pinned)
+
+
 def set_chat_memory(core: Core, chat_id: int, on: bool) -> None:
     core.store.log.set_memory(chat_id, on)
 

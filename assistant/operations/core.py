@@ -14,6 +14,7 @@ from assistant.runtime.running import Runtime
 from assistant.store.store import Store
 from assistant.store.vault import Vault
 from assistant.upkeep.tasks import Upkeep
+from assistant.voice.transcribing import Transcriber
 from models.backends.lending import Lender
 
 
@@ -31,5 +32,6 @@ class Core:
     retention: Retention
     services: Services
     upkeep: Upkeep
+    transcriber: Transcriber
     lender: Lender | None = None
     wire_for_space: Callable[[int], None]

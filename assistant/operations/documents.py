@@ -11,11 +11,15 @@ from assistant.documents.readers.formats import Picture, Unreadable, is_a_pictur
 from assistant.documents.reading import Reader
 from assistant.errors import InputError
 from assistant.language.days import moment_of
+from assistant.language.sentences import passages
+from assistant.language.text import storable
 from assistant.memory.forgetting.plan import Wish
 from assistant.operations.core import Core
 from assistant.store.listings import DocumentListing
 from assistant.store.records import Document, Folder, Hit, Page
 from models.protocols import Progress
+
+_A_PAGE = 3000  # characters
 
 
 class Shelved(NamedTuple):
@@ -62,10 +66,17 @@ def attach_picture(core: Core, picture: bytes, chat_id: int | None, cancel: Flag
     """Attaches the words of a pasted picture, which itself is never stored. Returns the chat's id."""
     with closing(Reader()) as reader:
         extraction = indexer.read_pasted(picture, reader, cancel)
-    contents = [screening.screened(*section, core.store.rulings) for section in extraction.sections]
-    chat_id = core.chats.new(temporary=temporary) if chat_id is None else chat_id
     name = f"Pasted {moment_of(core.store.clock()):%Y-%m-%d %H.%M.%S}.png"
-    core.library.attach_text(core.chats.log(chat_id), chat_id, name, contents, extraction.omissions)
+    text = "\n".join(section.text for section in extraction.sections)
+    return attach_text(core, name, text, chat_id, temporary=temporary, omissions=extraction.omissions)
+
+
+def attach_text(core: Core, name: str, text: str, chat_id: int | None, *, temporary: bool, omissions: str = "") -> int:
+    """Attaches text that has no file, such as a voice note's. Returns the chat's id."""
+    pieces = [text[slice(*span)] for span in passages(text, _A_PAGE)]
+    contents = [screening.screened(None, "", storable(piece), core.store.rulings) for piece in pieces]
+    chat_id = core.chats.new(temporary=temporary) if chat_id is None else chat_id
+    core.library.attach_text(core.chats.log(chat_id), chat_id, storable(name), contents, omissions)
     return chat_id
 
 

@@ -41,6 +41,7 @@ def stop_upkeep(core: Core, *, keep_models: bool = False) -> None:
     core.services.peers.close()
     if not keep_models:
         core.runtime.close()
+        core.transcriber.close()
         if core.lender:
             core.lender.close()
             core.lender = None

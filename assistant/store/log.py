@@ -57,16 +57,15 @@ class Log:
         raise InputError(f"There is no chat {chat_id}; run `tuckaway chats` to list them.")
 
     def chats(self, search: str = "", limit: int = -1) -> list[Chat]:
-        """Newest first. A search looks in titles and in messages."""
+        """Pinned ones first, and then the newest. A search looks in titles and in messages."""
+        order = "ORDER BY pinned DESC, updated_at DESC LIMIT ?"
         if not search.strip():
-            return [Chat(*row) for row in self.db.rows(f"{self._chats} ORDER BY updated_at DESC LIMIT ?", limit)]
+            return [Chat(*row) for row in self.db.rows(f"{self._chats} {order}", limit)]
         mentioning = (
             "SELECT chat_id FROM message_words JOIN messages ON messages.id = message_words.rowid"
             f" WHERE message_words MATCH ? AND {self.scope.message_rows(OWN_CHAT)}"
         )
-        found = (
-            f"{self._chats} AND (id IN ({mentioning}) OR instr(casefold(title), ?)) ORDER BY updated_at DESC LIMIT ?"
-        )
+        found = f"{self._chats} AND (id IN ({mentioning}) OR instr(casefold(title), ?)) {order}"
         return [Chat(*row) for row in self.db.rows(found, typed_search(search), search.strip().casefold(), limit)]
 
     def rename(self, chat_id: int, title: str) -> None:

@@ -45,6 +45,7 @@ class Chat:
     draft: str
     thinks: bool  # Whether the model may think before it replies.
     space_id: int
+    pinned: bool
 
     @property
     def temporary(self) -> bool:

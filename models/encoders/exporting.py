@@ -6,20 +6,16 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-import onnx
-import onnxruntime
 import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentencepiece.sentencepiece_model_pb2 import ModelProto as SentencePieces
 
 from models.disk import naming_full_disk
 from models.encoders import files
-from models.encoders.quantising import quantise
+from models.graphs import save_graph
 
 # The last layers keep only the three verdicts, which call any two hobbies a contradiction. This one keeps more.
 _ENTAILMENT_LAYER = 10
-_INPUTS = ["vectors", "types"]
-_OPSET = 17
 
 
 class Exporter:
@@ -36,7 +32,7 @@ class Exporter:
             (target / files.ABOUT).write_text(json.dumps(about))
             (target / files.VOCABULARY).write_bytes(vocabulary.half().numpy().data)
             _save_tokeniser(model.tokenizer, target)
-            save_graph(_OneText(model, role).eval(), vocabulary[None, 10:19], target / files.GRAPH)
+            save_graph(_OneText(model, role).eval(), inputs_like(vocabulary[None, 10:19]), target / files.GRAPH)
 
 
 class _OneText(torch.nn.Module):
@@ -56,28 +52,9 @@ class _OneText(torch.nn.Module):
         return torch.cat([output.logits, output.hidden_states[_ENTAILMENT_LAYER].mean(dim=1)], dim=1)
 
 
-def save_graph(model: torch.nn.Module, example: torch.Tensor, path: Path, *, weights_apart: bool = True) -> None:
-    """Writes a model that takes token vectors and types as an 8-bit ONNX graph."""
-    traced, folded = path.with_name("traced.onnx"), path.with_name("folded.onnx")
-    torch.onnx.export(
-        model,
-        (example, torch.zeros(example.shape[:2], dtype=torch.int64)),
-        str(traced),
-        input_names=_INPUTS,
-        dynamic_axes={name: {1: "tokens"} for name in _INPUTS},
-        opset_version=_OPSET,
-        dynamo=False,
-    )
-    # Whatever depends on no input is worked out now, at full precision. This level suits any processor.
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    options.optimized_model_filepath = str(folded)
-    onnxruntime.InferenceSession(traced, options, disabled_optimizers=["MatMulAddFusion"])
-    graph = onnx.load(folded)
-    traced.unlink()
-    folded.unlink()
-    quantise(graph)
-    onnx.save(graph, path, save_as_external_data=weights_apart, location=files.WEIGHTS)
+def inputs_like(vectors: torch.Tensor) -> dict[str, tuple[torch.Tensor, list[int]]]:
+    """The inputs of a memory model's graph: token vectors, and their types."""
+    return {"vectors": (vectors, [1]), "types": (torch.zeros(vectors.shape[:2], dtype=torch.int64), [1])}
 
 
 def _save_tokeniser(tokeniser: Any, folder: Path) -> None:

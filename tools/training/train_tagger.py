@@ -22,8 +22,9 @@ from assistant.classifiers import tagger
 from assistant.classifiers.tagger_heads import COLUMNS, OF_THE_WHOLE, POINTERS, WIDTH
 from models.catalogue import MULTILINGUAL_EMBEDDER
 from models.encoders import files, turns
-from models.encoders.exporting import save_graph
+from models.encoders.exporting import inputs_like
 from models.folder import ModelFolder
+from models.graphs import save_graph
 from models.protocols import Turn
 from tools.training import shipped_weights, tagger_examples, tagger_judgements
 from tools.training.fitting import record
@@ -163,7 +164,7 @@ def main() -> None:
     shares = _FROM_THE_START if arguments.go_on is None else _BRIEFLY if arguments.briefly else _GOING_ON
     train(model, pieces, arguments.data, arguments.passes, arguments.go_on or [], shares)
     mix_in(model, shipped, 0 if arguments.briefly else _KEPT_OF_THE_SHIPPED)
-    save_graph(model.eval(), model.words.weight[None, 10:19], tagger.TAGGER.path, weights_apart=False)
+    save_graph(model.eval(), inputs_like(model.words.weight[None, 10:19]), tagger.TAGGER.path, weights_apart=False)
     record(tagger.TAGGER, {"labelled messages": len(tagger_examples.labelled_lines())})
 
 

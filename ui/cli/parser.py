@@ -114,6 +114,9 @@ def _add_talk(commands: Any) -> None:
         metavar="MODEL",
         help="a catalogue id, a GGUF file, a Hugging Face address, or owner/repository[:Q4_K_M]",
     )
+    setup.add_argument("--voice", action="store_true", help="get the speech model, and no other unless one is named")
+    transcribe = _command(commands, "transcribe", talk.transcribe, "print the words in a recording", opens_store=False)
+    transcribe.add_argument("file", type=Path, help="a WAV, FLAC or MP3 file")
     actions = _command(commands, "models", talk.list_models, "list or remove chat models").add_subparsers(
         metavar="ACTION"
     )

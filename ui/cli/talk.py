@@ -8,14 +8,27 @@ from dataclasses import asdict
 from functools import partial
 from threading import Event
 
-from assistant.app import Assistant
+from assistant.app import Assistant, Transcriber
 from assistant.types import TuckawayError, cited, events
 from ui.cli import connections, output, reminders
 
 
 def setup(app: Assistant, options: Namespace) -> None:
-    name = app.use_model(options.model, output.Progress(), Event())
-    output.result(options.json, {"model": app.list_models().active}, f"Ready, with {name}.")
+    ready = [app.use_model(options.model, output.Progress(), Event())] if options.model or not options.voice else []
+    if options.voice:
+        app.get_speech_model(output.Progress(), Event())
+        ready.append("the speech model")
+    value = {"model": app.list_models().active, "voice": not app.measure_speech_download()}
+    output.result(options.json, value, f"Ready, with {' and '.join(ready)}.")
+
+
+def transcribe(options: Namespace) -> None:
+    text, language, failure = Transcriber().transcribe(options.file.expanduser(), output.Progress(), Event())
+    output.result(options.json, {"text": text, "language": language}, *filter(None, [text]))
+    if failure:
+        raise TuckawayError(failure)
+    if not text:
+        output.notice("No speech was heard in it.")
 
 
 def ask(app: Assistant, options: Namespace) -> None:

@@ -12,6 +12,7 @@ from ui.window.chat.turns import Conversation
 from ui.window.settings import security
 from ui.window.theme import theme
 from ui.window.translation import tr
+from ui.window.voice.dictation import SHORTCUT
 from ui.window.widgets import label
 from ui.window.workspace import Workspace
 
@@ -28,6 +29,10 @@ def fill(bar: QMenuBar, workspace: Workspace, quit_: Callable[[], None]) -> None
 
     def temporary_chat() -> None:
         workspace.open_conversation(Conversation(temporary=True))
+
+    def in_the_chat(action: Callable[[], None]) -> None:
+        workspace.show_page("chat")
+        action()
 
     menus: dict[str, list[Action]] = {
         tr("&File"): [
@@ -50,6 +55,9 @@ def fill(bar: QMenuBar, workspace: Workspace, quit_: Callable[[], None]) -> None
             (tr("&Copy"), "", partial(_edit, "copy")),
             (tr("&Paste"), "", partial(_edit, "paste")),
             (tr("&Select all"), "", partial(_edit, "selectAll")),
+            None,
+            (tr("&Dictate"), SHORTCUT, partial(in_the_chat, workspace.chat.dictation.toggle)),
+            (tr("Talk &hands-free"), "Ctrl+Shift+D", partial(in_the_chat, workspace.chat.talk.toggle)),
         ],
         tr("&View"): [
             (tr("&Chat"), "Ctrl+1", partial(workspace.show_page, "chat")),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from assistant.app import Assistant, Vault
 from assistant.types import DEFAULT_SPACE, Change, Space, SpaceShelf
 from ui.window.tasks import Queue
+from ui.window.voice.reading_aloud import Reader
 
 _SETTLE_MS = 120
 
@@ -29,6 +30,9 @@ class Session(QObject):
         self.app, self.vault = app, vault
         # Separate queues, so that Delete never waits behind a reply or a download.
         self.quick, self.replies, self.slow = Queue(self), Queue(self), Queue(self, threads=3)
+        self.voice, self._speech = Queue(self, threads=2), Queue(self)
+        self.reader = Reader(self._speech)
+        self.reader.failed.connect(self.tell)
         self._running: list[Event] = []
         self.spaces: list[Space] = []
         self.space = Space(DEFAULT_SPACE, "")  # Until the store has answered.
@@ -59,6 +63,7 @@ class Session(QObject):
         """Returns at once. Call `finish` or `hand_over` next, on any thread."""
         for flag in self._running:
             flag.set()
+        self.reader.stop()
         for queue in self._queues:
             queue.close()
         self.app.stop_upkeep(keep_models=keep_models)
@@ -94,4 +99,4 @@ class Session(QObject):
 
     @property
     def _queues(self) -> tuple[Queue, ...]:
-        return self.quick, self.replies, self.slow
+        return self.quick, self.replies, self.slow, self.voice, self._speech

@@ -17,7 +17,7 @@ from ui.window.page_links import page_links
 from ui.window.session import Session
 from ui.window.spaces import switcher
 from ui.window.translation import tr
-from ui.window.widgets import Elided, button, column, field, frame, refill, row, rule
+from ui.window.widgets import Elided, button, column, field, frame, refill, row, rule, tab_in_reading_order
 
 _CHAT = Qt.ItemDataRole.UserRole
 _PAGE = 150
@@ -52,15 +52,21 @@ class Sidebar(QFrame):
         self._status_row = frame(row(self._status))
         self._status_row.setContentsMargins(11, 4, 0, 2)
         self._status_row.hide()
-        self._links = page_links(session, "nav")
+        self._links = page_links(session, "nav") | {"connections": page_links(session, "icon")["connections"]}
         for link in self._links.values():
             link.setCheckable(True)
         new = button(tr("New chat"), lambda: session.open_chat.emit(None, None), "nav", "plus")
         top = row(switcher(session), button(tr("Hide sidebar"), self.wants_folding.emit, "icon", "list"), gap=2)
         top.setStretch(0, 1)
         self._waiting = column(gap=0)
-        foot = (rule(), self._status_row, *self._links.values())
-        self.setLayout(column(top, new, self.search, self._waiting, self.list, *foot, gap=4, margin=10))
+        links = self._links
+        your_day = column(links["today"], links["lists"], links["reminders"], gap=0)
+        set_up = row(links["settings"], links["connections"], gap=0)
+        set_up.setStretch(0, 1)
+        foot = (self._status_row, rule(), links["memory"], links["documents"], set_up)
+        layout = column(top, your_day, rule(), new, self.search, self._waiting, self.list, *foot, gap=4, margin=10)
+        self.setLayout(layout)
+        tab_in_reading_order(layout)
 
         self.search.textChanged.connect(self._start_over)
         self.list.itemClicked.connect(self._open)
@@ -115,7 +121,7 @@ class Sidebar(QFrame):
         if status.loading:
             self._status.setText(tr("Waking up…"))
         elif status.reading:
-            self._status.setText(tr("Reading ahead… {percent}%", percent=status.reading.percent))
+            self._status.setText(tr("Getting ready… {percent}%", percent=status.reading.percent))
         elif status.documents:
             self._status.setText(tr("Reading {documents}…", documents=counted(status.documents, "document")))
         else:
@@ -189,6 +195,8 @@ def _laid_out(chats: list[Chat], search: str) -> tuple[dict[int, Chat], list[_Li
 
 
 def _group(chat: Chat) -> str:
+    if chat.pinned:
+        return tr("Pinned")
     day = day_of(chat.updated_at)
     age = (date.today() - day).days
     if age <= 1:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from assistant.types import UNDO_S, Connections, Status
+from assistant.types import SOUND_SUFFIXES, UNDO_S, Connections, Status
 from ui.window import dialogs, transfer
 from ui.window.chat.page import ChatPage
 from ui.window.chat.quick import QuickBox
@@ -174,6 +174,9 @@ class Workspace(QFrame):
                 tr("Import"),
                 run,
             )
+        elif all(path.suffix.lower() in SOUND_SUFFIXES for path in paths):
+            self.show_page("chat")
+            self.chat.attach(paths)
         elif self._stack.currentWidget() is self.chat and not any(path.is_dir() for path in paths):
             self.chat.attach(paths)
         elif self._stack.currentWidget() is self._pages.get("documents"):

@@ -1,7 +1,8 @@
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QPlainTextEdit, QScrollArea
+from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTableView
 
+from assistant.classifiers import tagger
 from tests.assistant.documents import files
 from tests.support import readable_bytes
 from tests.ui.window.driver import PATIENCE_MS
@@ -28,6 +29,26 @@ def test_a_dropped_pdf_is_cited_and_a_click_shows_its_page_highlighted(user, mod
     image = area.widget().pixmap().toImage()
     marked = [y for y in range(image.height()) if image.pixelColor(150, y).name() == "#ffec8c"]
     assert marked and max(marked) < image.height() / 5
+
+
+def test_a_pasted_picture_is_attached_by_its_words(user, model):
+    data, sheet = QMimeData(), files.photo()
+    data.setImageData(QImage(sheet.tobytes(), *sheet.size, 3 * sheet.width, QImage.Format.Format_RGB888).copy())
+    user.box.insertFromMimeData(data)
+    user.see("does not see it", PATIENCE_MS)
+    user.send("How much is the rent?")
+    assert "935 pounds" in model.last_prompt
+
+
+def test_an_answer_from_a_table_opens_to_its_rows(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(tagger, "judge", lambda head, turns, _: [{"none": 0, "sum": 1} for _ in turns])
+    drop(user, files.write(tmp_path / "bills.csv", "Payee,Kind,Cost\nFlux,Gas,£40\nDrip,Water,£9\nFlux,Gas,£2\n"))
+    user.see("Ready", PATIENCE_MS)
+    user.send("total cost of gas")
+    user.see("£42")
+    user.click("Show the rows of bills.csv")
+    rows = user.find(QTableView, "The rows").model()
+    assert [rows.index(row, 2).data() for row in range(rows.rowCount())] == ["£40", "£2"]
 
 
 def test_a_folder_is_added_cited_and_removed(user, model, tmp_path):

@@ -290,3 +290,13 @@ def test_background_work_is_told_only_while_it_runs_and_never_counted(user):
     assert "Catching up" not in user.text()
     sidebar.show_status(replace(idle, waiting=41))
     assert "41" not in user.text() and "Catching up" in user.text()
+
+
+def test_a_pinned_chat_stays_at_the_top(user):
+    user.send("The first chat")
+    first = user.app.list_chats()[0].id
+    user.click("New chat")
+    user.send("The second chat")
+    user.app.pin_chat(first, True)
+    listed = user.workspace.sidebar.list
+    user.wait(lambda: [listed.item(row).text() for row in range(2)] == ["Pinned", "The first chat"])

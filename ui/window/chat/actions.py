@@ -12,6 +12,8 @@ from ui.window.translation import tr
 
 
 def fill_menu(menu: QMenu, parent: QWidget, session: Session, chat: Chat) -> None:
+    pin = partial(session.app.pin_chat, chat.id, not chat.pinned)
+    menu.addAction(tr("Unpin") if chat.pinned else tr("Pin"), lambda: session.do(pin))
     menu.addAction(tr("Rename…"), lambda: rename(parent, session, chat))
     memory = menu.addAction(tr("Use memory in this chat"))
     memory.setCheckable(True)

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QImage, QKeyEvent, QTextOption
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from ui.window.translation import tr
-from ui.window.widgets import EnterBox, button, column, row
+from ui.window.widgets import EnterBox, button, column, row, tab_in_reading_order
 
 _MOST_LINES = 8
 _LARGE_PASTE = 20_000
@@ -30,6 +30,15 @@ class MessageBox(EnterBox):
         self._choose_wrapping(len(text))
         self.setPlainText(text)
         self.moveCursor(self.textCursor().MoveOperation.End)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and (event.type(), event.key()) == (
+            QEvent.Type.ShortcutOverride,
+            Qt.Key.Key_Escape,
+        ):
+            event.accept()  # The page's shortcut must not take it from an input method.
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         pages = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
@@ -99,7 +108,8 @@ class Composer(QFrame):
         self.think.hide()  # Until the model is known to have the switch.
         attach = button(tr("Attach files"), self.wants_files.emit, "icon", "paperclip")
         attach.setMinimumHeight(32)
-        layout = row(column(None, attach), self.input, column(None, row(self.think, self._stop, self._send, gap=6)))
+        self._tools = row(self.think, self._stop, self._send, gap=4)
+        layout = row(column(None, attach), self.input, column(None, self._tools))
         layout.setContentsMargins(8, 8, 8, 8)
         self.setLayout(layout)
         self.setFocusProxy(self.input)
@@ -107,6 +117,11 @@ class Composer(QFrame):
         self.input.focus_changed.connect(self._outline)
         self.input.textChanged.connect(self._show_buttons)
         self._show_buttons()
+
+    def add_voice(self, *controls: QWidget) -> None:
+        for position, control in enumerate(controls, 1):
+            self._tools.insertWidget(position, control)
+        tab_in_reading_order(self._tools)
 
     def set_replying(self, replying: bool) -> None:
         self._replying = replying

@@ -133,7 +133,8 @@ def _reply(view: QWidget, session: Session, entry: Entry, retry: list[QPushButto
         parts.append(label(_TAKEN_BACK, "small"))
     if message.state == "partial":
         parts.append(label(tr("This reply was cut short."), "small"))
-    tools: list[Part] = [_copy(text), *retry]
+    read_aloud = partial(_read_aloud, session, "\n\n".join([text, *entry.warnings]))
+    tools: list[Part] = [_copy(text), button(tr("Read aloud"), read_aloud, "icon", "speaker-high"), *retry]
     if (message.chat_id or 0) > 0:
         tools += [_thumb(view, session, message, good=True), _thumb(view, session, message, good=False)]
     if entry.events:
@@ -144,6 +145,13 @@ def _reply(view: QWidget, session: Session, entry: Entry, retry: list[QPushButto
     else:
         parts.append(row(*tools, None, gap=0))
     return column(*parts, gap=2)
+
+
+def _read_aloud(session: Session, text: str) -> None:
+    was_speaking = session.reader.is_speaking
+    session.reader.stop()
+    if not was_speaking:
+        session.reader.say(text)
 
 
 def _thumb(view: QWidget, session: Session, message: Message, *, good: bool) -> QPushButton:

@@ -4,10 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QImage, QShowEvent
+from PySide6.QtGui import QHideEvent, QImage, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from assistant.types import Message, Stretch, events, readable
+from assistant.types import LONG_MESSAGE, SOUND_SUFFIXES, Message, Stretch, events, passages, readable
 from ui.window.chat import markdown
 from ui.window.chat.composer import Composer
 from ui.window.chat.draft import Draft
@@ -23,6 +23,9 @@ from ui.window.progress import run_with_progress
 from ui.window.session import Session
 from ui.window.theme import MARGIN, theme
 from ui.window.translation import tr
+from ui.window.voice.dictation import Dictation, type_into
+from ui.window.voice.notes import take_voice_note
+from ui.window.voice.talking import Talk
 from ui.window.widgets import centred, column, frame, label
 
 _PAGE = 20  # messages
@@ -37,10 +40,13 @@ class ChatPage(QWidget):
         self._conversation = Conversation()
         self._count = _PAGE
         self._before: int | None = None  # Set while an older stretch of the chat is in view.
-        self._speed = ""
+        self._sends_once_heard = False
         self.turns = Turns(session, self)
         self.header, self.composer = Header(session), Composer()
         self._draft = Draft(session, self.composer.input)
+        self.dictation = Dictation(session, lambda: partial(self._take_words, self._conversation))
+        self.talk = Talk(session, self.turns, self.dictation, self._send)
+        self.composer.add_voice(self.dictation, self.talk.button)
         self._attachments = Attachments(session)
         self._hint = label(role="small", centred=True)
         self.transcript = Transcript(session, Handlers(self._edit, self._retry))
@@ -100,8 +106,16 @@ class ChatPage(QWidget):
         else:
             self._session.quick.run(self, partial(self._app.read_chat, chat_id, self._count, self._before), show)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.talk.is_on:
+            self.talk.end()
+
     def attach(self, paths: list[Path]) -> None:
-        if conversation := self._conversation_to_attach_to():
+        recordings = [path for path in paths if path.suffix.lower() in SOUND_SUFFIXES]
+        for path in recordings:
+            take_voice_note(self, self._session, path, self._send_in_parts, partial(self._attach_text, path.name))
+        paths = [path for path in paths if path not in recordings]
+        if paths and (conversation := self._conversation_to_attach_to()):
             work = partial(self._app.attach_documents, paths, conversation.chat_id, temporary=conversation.temporary)
             self._session.quick.run(self, work, partial(self._show_attached, conversation))
 
@@ -117,6 +131,22 @@ class ChatPage(QWidget):
                 partial(self._show_attached, conversation),
                 quiet_cancel=True,
             )
+
+    def _attach_text(self, name: str, text: str) -> None:
+        if conversation := self._conversation_to_attach_to():
+            work = partial(self._app.attach_text, name, text, conversation.chat_id, temporary=conversation.temporary)
+            self._session.quick.run(self, work, partial(self._show_attached, conversation))
+
+    def _send_in_parts(self, text: str) -> None:
+        """Only the opening of a very long message is learned from."""
+        for span in passages(text, LONG_MESSAGE - 1):
+            self._add(Turn(self._conversation, text[slice(*span)]))
+
+    def _take_words(self, conversation: Conversation, words: str) -> None:
+        if conversation is self._conversation:
+            type_into(self.composer.input, words)
+        else:
+            self._draft.put_back(Turn(conversation, words))
 
     def _conversation_to_attach_to(self) -> Conversation | None:
         if self._conversation.chat_id is None and self.turns.any_in(self._conversation):
@@ -140,6 +170,11 @@ class ChatPage(QWidget):
     def _connect(self) -> None:
         box = self.composer.input
         box.submitted.connect(self._send)
+        self.dictation.ended.connect(lambda: self._send() if self._sends_once_heard else None)
+        self.dictation.failed.connect(self._session.tell)
+        self.dictation.changed.connect(self._show_hint)
+        self._session.reader.changed.connect(self._show_hint)
+        QShortcut(QKeySequence("Esc"), self, self._escape)
         box.files_pasted.connect(self.attach)
         box.picture_pasted.connect(self.attach_picture)
         box.escaped.connect(self._escape)
@@ -163,7 +198,8 @@ class ChatPage(QWidget):
         theme().changed.connect(self._restyle)
 
     def _switch_to(self, conversation: Conversation, carried: str = "") -> None:
-        left, self._conversation, self._speed = self._conversation, conversation, ""
+        left, self._conversation, self._sends_once_heard = self._conversation, conversation, False
+        self.talk.end()
         self._draft.open(conversation, carried)
         self.transcript.clear()
         if left.temporary:
@@ -208,6 +244,14 @@ class ChatPage(QWidget):
     def _show_hint(self) -> None:
         if self._draft.editing:
             hint = tr("Editing an earlier message. Sending replaces it and all that follows. Press Esc to cancel.")
+        elif self.dictation.is_listening:
+            hint = (
+                tr("Speak, and pause to send · Esc stops")
+                if self.talk.is_on
+                else tr("Your words appear as you pause · Esc stops")
+            )
+        elif self._session.reader.is_speaking:
+            hint = tr("Reading aloud · Esc stops")
         elif self._conversation.temporary:
             hint = tr("Temporary chat: nothing is saved or learned.")
         elif self.turns.running_in(self._conversation):
@@ -215,12 +259,19 @@ class ChatPage(QWidget):
         elif self.busy:
             hint = tr("Replying in another chat. What you send here goes after it.")
         else:
-            hint = self._speed or tr("Enter sends · Shift+Enter starts a new line")
+            hint = tr("Enter sends · Shift+Enter starts a new line")
         self._hint.setText(hint)
 
-    def _send(self) -> None:
-        if self.composer.input.toPlainText().strip():
+    def _send(self) -> bool:
+        """Returns whether anything was sent. In the middle of a dictation, it first waits for the last words."""
+        self._sends_once_heard = self.dictation.is_busy and not self.talk.is_on
+        if self.dictation.is_busy:
+            self.dictation.stop()
+        elif self.composer.input.toPlainText().strip():
+            self._session.reader.stop()
             self._add(self._draft.take())
+            return True
+        return False
 
     def _retry(self) -> None:
         if not self.turns.any_in(self._conversation):
@@ -235,6 +286,10 @@ class ChatPage(QWidget):
         self._draft.begin_edit(message.id, readable(message.text))
 
     def _escape(self) -> None:
+        has_voice = self.talk.is_on or self.dictation.is_listening or self._session.reader.is_speaking
+        self.talk.end()
+        if has_voice:
+            return
         if self._draft.editing:
             self._draft.end_edit()
         else:
@@ -256,11 +311,12 @@ class ChatPage(QWidget):
         elif isinstance(event, events.Step):
             self.refresh()
         elif isinstance(event, events.Finished) and event.tokens_per_second and event.context_share:
-            self._speed = tr(
-                "{tokens_per_second:.0f} tokens a second · context {context_share:.0%} full",
-                tokens_per_second=event.tokens_per_second,
-                context_share=event.context_share,
+            speed = tr(
+                "{rate:.0f} tokens a second · context {share:.0%} full",
+                rate=event.tokens_per_second,
+                share=event.context_share,
             )
+            self.header.models.setToolTip(speed)
         elif self.transcript.live:
             self.transcript.live.catch_up()
 

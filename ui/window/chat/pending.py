@@ -61,7 +61,13 @@ class LiveReply(QWidget):
             self._bar.setVisible(bool(working.total))
             return
         if reading and reading.takes_a_while:
-            self._reading.setText(tr("Reading… {percent}%", percent=reading.percent))
+            is_its_own = len(self.turn.text) > 2 * reading.total  # A token is about four characters.
+            what = (
+                tr("Reading your message")
+                if is_its_own
+                else tr("Getting ready for this chat, which is needed only once")
+            )
+            self._reading.setText(tr("{what}… {percent}%", what=what, percent=reading.percent))
             self._bar.setValue(reading.percent)
         else:
             self._reading.setText(tr("Reading…"))

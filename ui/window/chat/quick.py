@@ -1,5 +1,7 @@
 """The small box that `tuckaway --quick` raises. What is asked in it is a chat like any other."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
@@ -10,6 +12,7 @@ from ui.window.chat.pending import LiveReply
 from ui.window.chat.turns import Conversation, Turn, Turns
 from ui.window.session import Session
 from ui.window.translation import tr
+from ui.window.voice.dictation import SHORTCUT, Dictation, type_into
 from ui.window.widgets import Elided, EnterBox, button, column, label, refill, row, scrolling
 
 _WIDTH, _HEIGHT_WITH_A_REPLY = 560, 360
@@ -34,7 +37,12 @@ class QuickBox(QFrame):
         self._answer = scrolling(column(self._asked, self._reply, self._warnings, self._failure, None), margin=0)
         self._answer.setAccessibleName(tr("Reply"))
         hint = label(tr("Enter sends · Esc closes"), "small", wrap=False)
-        footer = row(hint, None, button(tr("Open in Tuckaway"), self._hand_over, "link"))
+        self._dictation = Dictation(session, lambda: partial(type_into, self.input))
+        self._sends_once_heard = False
+        self._dictation.ended.connect(lambda: self._send() if self._sends_once_heard else None)
+        self._dictation.failed.connect(self._show_failure)
+        QShortcut(QKeySequence(SHORTCUT), self, self._dictation.toggle)
+        footer = row(hint, None, self._dictation, button(tr("Open in Tuckaway"), self._hand_over, "link"))
         self.setLayout(column(self.input, self._answer, footer, margin=16))
         self.input.submitted.connect(self._send)
         self.input.textChanged.connect(self._read_ahead)
@@ -53,7 +61,9 @@ class QuickBox(QFrame):
         self._read_ahead()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self._sends_once_heard = False
         self._turns.stop(self._conversation)
+        self._session.reader.stop()
         self.closed.emit()
 
     def _begin_afresh(self) -> None:
@@ -70,7 +80,9 @@ class QuickBox(QFrame):
 
     def _send(self) -> None:
         turn = Turn(self._conversation, self.input.toPlainText().strip())
-        if not turn.text:
+        self._sends_once_heard = self._dictation.is_busy
+        self._dictation.stop()
+        if not turn.text or self._sends_once_heard:
             return
         self._live = LiveReply(turn)
         refill(self._reply, self._live)
@@ -96,6 +108,11 @@ class QuickBox(QFrame):
     def _on_failure(self, turn: Turn, failure: str) -> None:
         if self._live and turn is self._live.turn:
             self._failure.setText(failure)
+
+    def _show_failure(self, failure: str) -> None:
+        self._failure.setText(failure)
+        self._answer.show()
+        self.resize(self.width(), max(self.height(), _HEIGHT_WITH_A_REPLY // 2))
 
     def _hand_over(self) -> None:
         self.wants_window.emit(self._conversation)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from threading import Event
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QMouseEvent
@@ -10,12 +11,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from assistant.types import Passage, Plan, Preview, Wish, counted, shortened
 from ui.window.dialogs import Dialog, ask_line
 from ui.window.memory.listing import bullets, heading, listing, section
-from ui.window.progress import run_with_progress
+from ui.window.progress import Report, run_with_progress
 from ui.window.session import Session
 from ui.window.translation import tr
 from ui.window.widgets import Part, button, column, day_name, label, row
 
-_WIDTH, _HEIGHT = 580, 340
+_WIDTH, _AROUND_THE_LIST = 680, 230
 _AT_ONCE = 100  # tick boxes
 _KINDS = {
     "fact": tr("Another fact"),
@@ -61,11 +62,16 @@ def offer_to_delete_moved_aside(parent: QWidget, session: Session) -> None:
 
 def forget(parent: QWidget, session: Session, wish: Wish) -> None:
     window = parent.window()  # The row that was clicked may be drawn afresh meanwhile.
+
+    def search(report: Report, cancel: Event) -> Preview:
+        report(tr("Going through your chats, notes and documents. Nothing is erased until you agree"), 0, 0)
+        return session.app.preview_erasure(wish, cancel)
+
     run_with_progress(
         window,
         session,
         tr("Looking for every trace"),
-        lambda _, cancel: session.app.preview_erasure(wish, cancel),
+        search,
         partial(_confirm, window, session, wish),
         quiet_cancel=True,
     )
@@ -90,8 +96,7 @@ def _confirm(window: QWidget, session: Session, wish: Wish, preview: Preview) ->
         forget(window, session, replace(wish, part=words))
 
     going = list(dict.fromkeys([*preview.facts, *preview.earlier_versions, *preview.quotes]))
-    asked = section(tr("This goes"), going + [tr("Its held-back copy")] * bool(preview.held))
-    asked += section(tr("These leave your log and your lists"), preview.diary)
+    asked = section(tr("This goes"), going + preview.diary + [tr("Its held-back copy")] * bool(preview.held))
     if len(wish.facts) == 1 and not preview.kept:
         asked.append(row(button(tr("Forget only a part…"), only_a_part, "link"), None))
     count = len(preview.facts)
@@ -129,7 +134,7 @@ def _ask(
     return Dialog(
         window,
         title,
-        listing(parts, _WIDTH - 60, _HEIGHT),
+        listing(parts, _WIDTH - 60, window.height() - _AROUND_THE_LIST),
         label(tr("After a few seconds, this cannot be undone."), "muted"),
         verb=verb or tr("Forget"),
         action=lambda: _begin(window, session, preview.plan_with(ticked), done, shown=preview.passages),

@@ -18,6 +18,7 @@ from ui.window.settings.held_back import show_held_back
 from ui.window.settings.models import ModelList
 from ui.window.theme import MARGIN
 from ui.window.translation import tr
+from ui.window.voice.speech_model import SpeechModelButton
 from ui.window.widgets import Part, button, card, column, label, row, rule, scrolling
 
 
@@ -42,6 +43,11 @@ class SettingsPage(QWidget):
                 ModelList(session),
                 *self._group(tr("Replies"), "model."),
             ],
+            tr("Voice"): self._group(
+                tr("Voice"),
+                "voice.",
+                _captioned(tr("Speech model"), tr("For dictation and voice notes."), SpeechModelButton(session)),
+            ),
             tr("Reminders"): self._group(tr("Reminders"), "reminders.", self._at_login()),
             tr("Appearance"): self._group(tr("Appearance"), "appearance."),
             tr("Privacy"): self._privacy(),
@@ -188,10 +194,6 @@ class SettingsPage(QWidget):
             confirm_expiry(self, expiring, apply).rejected.connect(self.refresh)
         else:
             apply()
-
-    def _refuse(self, message: str) -> None:
-        self._session.tell(message)
-        self.refresh()
 
 
 def _titled(title: str, first: Part, *others: Part) -> list[Part]:

@@ -1,0 +1,1 @@
+"""Dictation, voice notes and reading aloud. Sound is only ever in memory."""

@@ -1,0 +1,1 @@
+"""Speech to text: Silero finds the phrases, and Whisper transcribes them, both under ONNX Runtime."""

@@ -1,0 +1,1 @@
+"""Dictation, reading aloud, hands-free talk and voice notes."""
