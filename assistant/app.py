@@ -23,9 +23,9 @@ from assistant.operations import (
     people,
     remembering,
     reminders,
+    serving_models,
     session,
     settings,
-    sharing_models,
     spaces,
     talking,
     transfer,
@@ -97,8 +97,8 @@ class Assistant(Core):
     read_ahead = talking.read_ahead
     recall_for_reply = talking.recall_for_reply
     warm_up = talking.warm_up
-    lend_models = sharing_models.lend_models
-    borrow_models = sharing_models.borrow_models
+    serve_models = serving_models.serve_models
+    use_served_models = serving_models.use_served_models
 
     list_chats = chats.list_chats
     get_chat = chats.get_chat

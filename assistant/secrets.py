@@ -45,7 +45,7 @@ def mask(
     doubtful = sorted((each for each in suspects if each.logit < CERTAIN), key=lambda each: -each.logit)
     if encoders and (doubtful := doubtful[:_MOST_IN_DOUBT]):
         try:
-            chances = secret_values.odds_in_context(doubtful, encoders())
+            chances = secret_values.probabilities_in_context(doubtful, encoders())
             verdicts |= {each: chance >= _IN_CONTEXT for each, chance in zip(doubtful, chances, strict=True)}
         except (ModelError, Cancelled):  # The message must be saved all the same.
             has_failed = True

@@ -3,7 +3,7 @@
 
 from assistant.attributes import ATTRIBUTES, OTHER, RELATION, attribute_named
 from assistant.chat import events
-from assistant.chat.chats import Entry, Learned, Stretch
+from assistant.chat.chats import Entry, Learned, MessageRange
 from assistant.chat.consulting import cited
 from assistant.connections import configs
 from assistant.connections.sharing import USUAL_KINDS
@@ -31,7 +31,7 @@ from assistant.memory.concepts import USER, Graph, Link
 from assistant.memory.decay import FADING, curve, never_fades, strength
 from assistant.memory.editing import Decision, Question
 from assistant.memory.forgetting.eraser import UNDO_S
-from assistant.memory.forgetting.plan import Wish
+from assistant.memory.forgetting.plan import ErasureRequest
 from assistant.memory.forgetting.preview import Passage, Preview
 from assistant.memory.held_back import HeldValue
 from assistant.memory.imported import Group
@@ -41,12 +41,12 @@ from assistant.memory.retention import ERASING_SETTINGS, Expiring
 from assistant.operations.chats import joined_drafts
 from assistant.operations.connections import Connections
 from assistant.operations.diary import NamedList
-from assistant.operations.documents import Shelved
+from assistant.operations.documents import DocumentList
 from assistant.operations.erasing import Selection
 from assistant.operations.facts import FactDetails
 from assistant.operations.session import Status
-from assistant.operations.settings import ModelShelf
-from assistant.operations.spaces import Doomed, SpaceShelf
+from assistant.operations.settings import ModelChoices
+from assistant.operations.spaces import SpaceDeletionPreview, SpaceList
 from assistant.reminders.agenda import Agenda
 from assistant.reminders.ringing import next_rings
 from assistant.reminders.wording import describe_next_times, describe_repeat, describe_time
@@ -72,7 +72,7 @@ from assistant.store.records import (
     Source,
     Space,
 )
-from assistant.store.reminders import Deed
+from assistant.store.reminders import ReminderChange
 from assistant.store.subjects import Subject
 from assistant.store.timeline import Filter
 from assistant.transfer.backup import Restored

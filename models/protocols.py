@@ -51,7 +51,7 @@ class PromptMessage(TypedDict):
 
 
 @dataclass(frozen=True)
-class Saving:
+class KvCacheWriteKey:
     """Leave to save, encrypted, what the model has read of a prompt, and to use what was saved before."""
 
     folder: Path
@@ -67,7 +67,7 @@ class Prompt:
     think: bool = False
     today: date | None = None  # For templates that write the date. Fixing it keeps the cache good past midnight.
     aside: bool = False  # A side question, or a choice among tools that change. It must evict no other prompt.
-    saving: Saving | None = None
+    write_key: KvCacheWriteKey | None = None
     is_finished: bool = False  # Its last message is unlikely to grow, so a read ahead goes on to the reply's start.
     stock: Sequence[PromptMessage] = ()  # How it would open with none of the user's words. An erasure spares that much.
 
@@ -80,7 +80,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Reading:
+class PrefillProgress:
     """How much of the part of the prompt that was not in the cache has been read, in tokens."""
 
     done: int
@@ -114,7 +114,7 @@ class Ended:
     complete: bool  # False if the limit cut it short.
 
 
-Piece = Reading | Thought | Token | Ended
+Piece = PrefillProgress | Thought | Token | Ended
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class ChatModel(Protocol):
 
     def choose(
         self, prompt: Prompt, no_tool: str, cancel: Event, reply: Prompt | None = None
-    ) -> Generator[Reading | ToolCall, None, None]:
+    ) -> Generator[PrefillProgress | ToolCall, None, None]:
         """Has the model call some of `prompt.tools`. Choosing the one named `no_tool` gives no call.
 
         `reply` is the prompt that will be answered if nothing is called, which may be read at the same time.
@@ -155,7 +155,7 @@ class ChatModel(Protocol):
     def generate(self, prompt: Prompt, options: Options, cancel: Event) -> Generator[Piece, None, None]:
         """Streams a reply, reusing the cached prefix. It calls no tool, and its last piece is `Ended`."""
 
-    def prefill(self, prompt: Prompt, cancel: Event) -> Generator[Reading, None, None]:
+    def prefill(self, prompt: Prompt, cancel: Event) -> Generator[PrefillProgress, None, None]:
         """Reads a prompt into the cache, up to the end of its last message's text.
 
         Prompts with tools have a cache of their own, so choosing tools never evicts the chat.

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import platform
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from models.machine import physical_cores, total_ram
@@ -21,7 +21,6 @@ class Tuning:
     writing_threads: int = field(default_factory=physical_cores)
     batch: int = 128  # Progress is reported after each batch, and a stopped read keeps whole batches.
     flash_attention: bool = False
-    small_cache: bool = False  # In 8 bits and not 16. It needs flash attention.
     repack: bool = field(default_factory=lambda: not _is_x86())  # Weights laid out for this processor, at each load.
 
 
@@ -31,8 +30,9 @@ class Tunings:
 
     def of(self, model: Path) -> Tuning | None:
         try:
-            return Tuning(**json.loads(self._path(model).read_bytes()))
-        except (OSError, ValueError, TypeError):  # It can always be measured again.
+            saved = json.loads(self._path(model).read_bytes())
+            return Tuning(**{each.name: saved[each.name] for each in fields(Tuning)})
+        except (OSError, ValueError, TypeError, KeyError):  # It can always be measured again.
             return None
 
     def save(self, model: Path, tuning: Tuning) -> None:

@@ -25,6 +25,10 @@ may replace with your own builds. Their source, with the licences of the code th
 https://download.qt.io/official_releases/. recurring-ical-events and x-wr-timezone are also under the LGPL 3.0. They are
 Python source files in folders of those names, which you may replace.
 
+FFmpeg (in OpenCV), GEOS (in Shapely), and libheif and libde265 (in pi-heif) are under the LGPL too. They are shared
+libraries in the folders that end in .libs, which you may replace. The text recognition models are PaddleOCR's
+(Apache 2.0), and the voice activity model is Silero's (MIT).
+
 Tuckaway's fitted weights draw on CLINC150 (Larson et al., CC BY 3.0), Synthetic-Persona-Chat (Google Research,
 CC BY 4.0) and LongMemEval (Wu et al., MIT). wordfreq's word lists are by Robyn Speer, under CC BY-SA 4.0.
 The tagger is fine-tuned from paraphrase-multilingual-MiniLM-L12-v2 (Reimers and Gurevych, Apache 2.0).

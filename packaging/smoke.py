@@ -1,18 +1,20 @@
-"""Checks an installed Tuckaway from outside: a model, memory, documents, imports, reminders and the MCP server.
+"""Checks an installed Tuckaway from outside: memory, documents, a scan, a calendar, speech, imports and MCP.
 
     python packaging/smoke.py EMPTY_FOLDER COMMAND...
 
 COMMAND starts Tuckaway, and must see the folder under the same path. SMOKE_MODEL names a model other than the starter,
-and SMOKE_DOCUMENTS lists more files to read.
+SMOKE_DOCUMENTS lists more files to read, and the spoken clip needs espeak-ng.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pptx
+from PIL import Image, ImageDraw, ImageFont
 
 FOLDER, COMMAND = Path(sys.argv[1]).absolute(), sys.argv[2:]
 ENVIRONMENT = os.environ | {"TUCKAWAY_HOME": str(FOLDER / "home"), "TUCKAWAY_PASSPHRASE": "smoke test"}
@@ -51,6 +53,11 @@ def documents() -> None:
     slides = pptx.Presentation()
     slides.slides.add_slide(slides.slide_layouts[0]).shapes.title.text = "The roof was mended by Thornlea."
     slides.save(str(folder / "roof.pptx"))
+    for name in ("letter.docx", "figures.xlsx", "../photo.heic"):
+        shutil.copy(Path(__file__).parents[1] / "tests/assistant/documents/office" / name, folder)
+    sheet = Image.new("RGB", (900, 500), "white")
+    ImageDraw.Draw(sheet).text((60, 80), "The gutters were cleared by Wexcombe.", "black", ImageFont.load_default(34))
+    sheet.save(folder / "scan.pdf")
     for extra in filter(None, os.environ.get("SMOKE_DOCUMENTS", "").split(os.pathsep)):
         (folder / Path(extra).name).write_bytes(Path(extra).read_bytes())
     run("documents", "add", folder)
@@ -60,6 +67,22 @@ def documents() -> None:
         "a passage is found",
         "Thornlea" in run("recall", "Who mended the roof?", "--only", "documents")["hits"][0]["text"],
     )
+    check("a scan is read", "Wexcombe" in str(run("recall", "Who cleared the gutters?", "--only", "documents")))
+
+
+def calendar() -> None:
+    event = "BEGIN:VEVENT\nUID:1\nDTSTART:20250106T090000\nRRULE:FREQ=WEEKLY\nSUMMARY:Choir\nEND:VEVENT"
+    (FOLDER / "choir.ics").write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{event}\nEND:VCALENDAR\n")
+    run("calendars", "add", FOLDER / "choir.ics")
+    check("a calendar repeats", run("today", "2025-01-13")["events"][0]["title"] == "Choir")
+
+
+def speech() -> None:
+    subprocess.run(
+        ["espeak-ng", "-s", "145", "-w", FOLDER / "clip.wav", "I went to the market this morning."], check=True
+    )
+    run("setup", "--voice")
+    check("a spoken clip is transcribed", "this morning" in run("transcribe", FOLDER / "clip.wav")["text"])
 
 
 def importing() -> None:
@@ -86,5 +109,5 @@ def mcp_server() -> None:
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for part in (memory, documents, importing, mcp_server):
+    for part in (memory, documents, calendar, speech, importing, mcp_server):
         part()

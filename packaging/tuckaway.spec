@@ -1,5 +1,6 @@
 # PyInstaller's recipe. build.py runs it, with the portable llama.cpp first on the import path.
 import os
+import re
 import sys
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -39,13 +40,16 @@ analysis = Analysis(
     + collect_data_files("dateparser")
     + collect_data_files("pint", includes=["*.txt"])
     + collect_data_files("tzdata")
-    + collect_data_files("mammoth")
-    + collect_data_files("odfdo")
+    + collect_data_files("rapidocr")
+    + collect_data_files("silero_vad", includes=["data/*_sequence.onnx", "__init__.py"], include_py_files=True)
     + collect_data_files("pptx")
     + collect_data_files("vaderSentiment", includes=["*lexicon.txt"])
     + collect_data_files("stdnum", includes=["iban.dat"]),
     hiddenimports=["models.convert", "models.backends.llama.engine", "models.backends.llama.tuner", *standard]
     + collect_submodules("models.encoders")
+    + collect_submodules("models.speech")
+    + collect_submodules("rapidocr", lambda name: not re.search("torch|paddle|openvino|tensorrt|mnn", name))
+    + ["_cffi_backend"]
     + collect_submodules("detect_secrets.plugins")
     + [f"dateparser.data.date_translation_data.{name}" for name in "de en es fr it ja ko nl pl pt ru zh".split()]
     + collect_submodules("assistant.documents.readers")
@@ -88,5 +92,10 @@ if sys.platform == "darwin":
         icon=str(root / "build/icon.icns"),
         bundle_identifier="app.tuckaway.Tuckaway",
         version=version("tuckaway"),
-        info_plist={"LSBackgroundOnly": False, "LSMinimumSystemVersion": os.environ["MACOSX_DEPLOYMENT_TARGET"]},
+        info_plist={
+            "LSBackgroundOnly": False,
+            "LSMinimumSystemVersion": os.environ["MACOSX_DEPLOYMENT_TARGET"],
+            "NSMicrophoneUsageDescription": "Tuckaway listens only while you dictate. The sound stays on this "
+            "computer, and is never saved.",
+        },
     )

@@ -13,7 +13,7 @@ from pin import dependencies
 _ROOTS = ("sentence-transformers", "huggingface-hub", "onnx")
 # Needed only to compile, or by huggingface_hub's own downloader; the app uses neither.
 _UNUSED = ("hf-xet", "setuptools")
-_ARCHITECTURES = ("auto", "bert", "deberta_v2", "xlm_roberta")
+_ARCHITECTURES = ("auto", "bert", "deberta_v2", "whisper", "xlm_roberta")
 
 
 @cache

@@ -23,7 +23,7 @@ from assistant.store import migrations, swapping
 from assistant.store.vault import Vault
 from assistant.store.visibility import SCREEN
 from assistant.transfer.importers import run
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.fakes import Memoised, ScriptedRuntime, script_learning
 from tests.support import SharedRuntime, import_rows, readable_bytes, say
 
@@ -78,7 +78,7 @@ def work(kind, home, key, code, pipe, real):
         learned = app.learn()[1]
         if kind == "forgetting":
             pipe.send(("forgetting", text))
-            app.begin_erasure(app.preview_erasure(Wish([fact.id for fact in learned])).plan)
+            app.begin_erasure(app.preview_erasure(ErasureRequest([fact.id for fact in learned])).plan)
             pipe.send(("forgotten", name_of(number)[1:]))
             app.finish_erasures()
 

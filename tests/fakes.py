@@ -11,7 +11,7 @@ from assistant.errors import Cancelled
 from assistant.language.words import terms
 from models import catalogue
 from models.backends.templates.replies import HERMES, ReplyReader
-from models.protocols import ChatModelInfo, Ended, Reading
+from models.protocols import ChatModelInfo, Ended, PrefillProgress
 from tests import scripted_tagger
 
 
@@ -49,7 +49,7 @@ class ScriptedChat:
             if cancel.is_set():
                 raise Cancelled
             count += 1
-            yield from [piece] if isinstance(piece, Reading) else reader.feed(piece)
+            yield from [piece] if isinstance(piece, PrefillProgress) else reader.feed(piece)
         yield from reader.finish()
         yield Ended(count, complete=True)
 
@@ -60,7 +60,7 @@ class ScriptedChat:
     def prefill(self, prompt, cancel):
         if not prompt.aside:
             (self.choice_prompts if prompt.tools else self.prefills).append(prompt)
-        yield Reading(0, 0)
+        yield PrefillProgress(0, 0)
 
     def complete(self, messages, grammar, max_tokens, cancel, schema=None):
         if messages[0] == second_reading.OPENING.messages[0]:
@@ -160,8 +160,12 @@ def script_learning(monkeypatch):
     monkeypatch.setattr(tagger, "read", scripted_tagger.read)
     monkeypatch.setattr(tagger, "judge", lambda head, turns, _: [{"none": 1.0} for _ in turns])
     monkeypatch.setattr(tagger, "compare", scripted_tagger.compare)
-    monkeypatch.setattr(revealing, "odds", lambda suspects, _: weighing.Judges().odds(list(suspects)))
-    monkeypatch.setattr(secret_values, "odds_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful])
+    monkeypatch.setattr(
+        revealing, "probabilities", lambda suspects, _: weighing.RevealScorer().probabilities(list(suspects))
+    )
+    monkeypatch.setattr(
+        secret_values, "probabilities_in_context", lambda doubtful, *_: [each.logit > 0 for each in doubtful]
+    )
     monkeypatch.setattr(topics, "probabilities", lambda pairs, _: [0] * len(pairs))
     monkeypatch.setattr(request_kinds, "is_about_consuming", lambda *_: 1)
     monkeypatch.setattr(bearing, "judged", lambda store, encoders, query, hits: list(hits))

@@ -23,7 +23,7 @@ from assistant.app import Assistant, Vault, restore_backup
 from assistant.memory import concepts
 from assistant.security import keys
 from assistant.store.visibility import SCREEN
-from assistant.types import DEFAULT_SPACE, Wish, events
+from assistant.types import DEFAULT_SPACE, ErasureRequest, events
 from tests.fakes import Memoised, ScriptedRuntime
 from tests.life_topics import AT_WORK, ERRAND_WORDINGS, ERRANDS, REQUESTS, TOPICS
 from tests.support import Clock, SharedRuntime, import_rows, planned, readable_bytes, say, texts, wal_size
@@ -58,7 +58,7 @@ class Life(RuleBasedStateMachine):
         self.backup, self.files = None, {}
         self.app = Assistant(vault, key, clock=self.clock, runtime=self.runtime)
         self.records = {topic: Record() for topic in TOPICS}
-        self.innocent, self.errands, self.deleted_words, self.imported = {}, {}, [], []
+        self.ignoring_words_of, self.errands, self.deleted_words, self.imported = {}, {}, [], []
         self.work, self.is_told_at_work = self.app.add_space("Work").id, False
 
     def teardown(self):
@@ -108,14 +108,14 @@ class Life(RuleBasedStateMachine):
     @rule(pick=picks)
     def say_something_alike(self, pick):
         text = one_of(TOPICS, pick).look_alike
-        self.innocent[say(self.app, text, self.a_chat(pick)).message] = text
+        self.ignoring_words_of[say(self.app, text, self.a_chat(pick)).message] = text
 
     @precondition(lambda self: len(self.errands) < len(ERRANDS))
     @rule(pick=picks, wording=st.sampled_from(ERRAND_WORDINGS))
     def run_an_errand(self, pick, wording):
         word = ERRANDS[len(self.errands)]
         message_id = say(self.app, wording.format(word), self.a_chat(pick)).message
-        self.errands[message_id], self.innocent[message_id] = word, wording.format(word)
+        self.errands[message_id], self.ignoring_words_of[message_id] = word, wording.format(word)
 
     @rule(pick=picks, request=st.sampled_from(REQUESTS))
     def use_a_tool(self, pick, request):
@@ -162,13 +162,13 @@ class Life(RuleBasedStateMachine):
     @precondition(lambda self: self.known_topics())
     @rule(pick=picks)
     def begin_to_forget_and_undo(self, pick):
-        wish = Wish([self.records[one_of(self.known_topics(), pick)].fact_id])
+        erasure_request = ErasureRequest([self.records[one_of(self.known_topics(), pick)].fact_id])
         before = self.app.list_facts(), self.app.log.select("1", audience=SCREEN)
-        assert self.app.undo_erasure(self.app.begin_erasure(self.app.preview_erasure(wish).plan))
+        assert self.app.undo_erasure(self.app.begin_erasure(self.app.preview_erasure(erasure_request).plan))
         assert (self.app.list_facts(), self.app.log.select("1", audience=SCREEN)) == before
 
     def erase(self, topic):
-        preview = self.app.preview_erasure(Wish([self.records[topic].fact_id]))
+        preview = self.app.preview_erasure(ErasureRequest([self.records[topic].fact_id]))
         ticked = [
             at for at, each in enumerate(preview.passages) if each.sure or (each.document and each.text == topic.fact)
         ]
@@ -183,7 +183,9 @@ class Life(RuleBasedStateMachine):
         chat = one_of(self.app.log.chats(), pick).id
         ids = self.app.log.ids_in([chat])
         ids = ids if whole or not ids else [one_of(ids, pick // 10)]
-        self.app.erase_now(self.app.preview_erasure(Wish(chats=[chat]) if whole else Wish(messages=ids)).plan)
+        self.app.erase_now(
+            self.app.preview_erasure(ErasureRequest(chats=[chat]) if whole else ErasureRequest(messages=ids)).plan
+        )
         self.deleted_words += [self.errands[each] for each in ids if each in self.errands]
         self.runtime.model.prompts.clear()
         self.let_go(ids)
@@ -198,7 +200,7 @@ class Life(RuleBasedStateMachine):
         self.app.finish_erasures()
 
     def let_go(self, ids):
-        for kept in [self.innocent, *(record.messages for record in self.records.values())]:
+        for kept in [self.ignoring_words_of, *(record.messages for record in self.records.values())]:
             for message_id in ids:
                 kept.pop(message_id, None)
 
@@ -263,7 +265,7 @@ class Life(RuleBasedStateMachine):
     @rule()
     def back_up(self):
         self.app.back_up(self.folder / "backup")
-        known = deepcopy((self.records, self.innocent, self.errands, self.imported, self.files))
+        known = deepcopy((self.records, self.ignoring_words_of, self.errands, self.imported, self.files))
         self.backup = self.code, known, self.work, self.is_told_at_work, set(self.app.log.by_id(range(9999), SCREEN))
 
     @precondition(lambda self: self.backup)
@@ -278,7 +280,7 @@ class Life(RuleBasedStateMachine):
         assert vault.keys.recover(self.code) == key
         self.app = Assistant(vault, key, clock=self.clock, runtime=self.runtime)
         self.app.delete_moved_aside()
-        self.records, self.innocent, errands, self.imported, self.files = deepcopy(known)
+        self.records, self.ignoring_words_of, errands, self.imported, self.files = deepcopy(known)
         self.errands |= errands
         for topic, record in self.records.items():
             if (
@@ -320,7 +322,7 @@ class Life(RuleBasedStateMachine):
 
     @invariant()
     def the_rest_is_intact(self):
-        wanted = dict(self.innocent)
+        wanted = dict(self.ignoring_words_of)
         for record in (record for record in self.records.values() if not record.forgotten):
             wanted |= record.messages
             assert not record.fact_id or self.app.get_facts([record.fact_id])

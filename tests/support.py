@@ -11,7 +11,7 @@ import pytest
 
 from assistant.chat.planner import Draft
 from assistant.language.text import readable
-from assistant.memory.forgetting.plan import Wish
+from assistant.memory.forgetting.plan import ErasureRequest
 from assistant.security.files import make_private_folder
 from assistant.store.database import Database
 from assistant.store.vault import Vault
@@ -146,7 +146,7 @@ def forget(app, word, **options):
     """Every fact with that word, and whatever is ticked."""
     ids = [fact.id for fact in app.facts.everything(word)]
     assert ids
-    return app.erase_now(app.preview_erasure(Wish(ids, **options)).plan)
+    return app.erase_now(app.preview_erasure(ErasureRequest(ids, **options)).plan)
 
 
 def texts(app):

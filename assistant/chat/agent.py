@@ -11,8 +11,8 @@ from threading import Event as Flag
 from assistant.chat import attachments, consulting, digest, evidence, prompt, table_questions, warning
 from assistant.chat.checking import Checker
 from assistant.chat.events import Checked, Event
-from assistant.chat.grounds import Grounds
 from assistant.chat.planner import Draft, Planner, ReplyPlan
+from assistant.chat.reply_sources import ReplySources
 from assistant.chat.tool_loop import ToolLoop
 from assistant.chat.uses import Use
 from assistant.classifiers.request_kinds import FROM_MEMORY
@@ -22,7 +22,7 @@ from assistant.hazards.conflicts import Conflict
 from assistant.language import english, reply_language
 from assistant.language.text import escaped, storable
 from assistant.language.words import numbers
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.learning.pipeline import Learner
 from assistant.runtime.running import Runtime, encoders_if_present
 from assistant.security.secret_formats import Secret
@@ -36,7 +36,7 @@ from assistant.tools.registry import TOOLS
 from assistant.tools.reminders import REMINDERS
 from assistant.tools.search import SEARCH
 from assistant.tools.tool import Request
-from models.protocols import Ended, Options, Reading, Thought, Token
+from models.protocols import Ended, Options, PrefillProgress, Thought, Token
 
 _MAX_REPLY_TOKENS = 4096
 _MAX_SMALL_MODEL_TOKENS = 700  # Past this, a tiny model is nearly always going round in circles.
@@ -74,8 +74,8 @@ class Agent:
         self._request = Request(
             message, log, bool(chat.memory_on), self._store, self._runtime, services.learner, cancel
         )
-        self.reply, self.grounds = Reply(), Grounds(self._store, log, message)
-        self._tools = ToolLoop(self._request, log, self._planner, services.peers, self.grounds, secrets)
+        self.reply, self.sources = Reply(), ReplySources(self._store, log, message)
+        self._tools = ToolLoop(self._request, log, self._planner, services.peers, self.sources, secrets)
         self._steps = self._tools.steps
 
     def answer(self, text: str) -> Iterator[Event]:
@@ -85,7 +85,7 @@ class Agent:
             text,
             bool(self._chat.thinks),
             stored_as=self._message.id,
-            saving=self._store.leave_to_save_reading(),
+            write_key=self._store.kv_cache_write_key(),
             has_secrets=bool(self._secrets),
         )
         yield from self._tools.call(REMINDERS.call())
@@ -112,17 +112,19 @@ class Agent:
 
     def _answer_from_a_table(self, text: str, *, of_any: bool) -> Generator[Event, None, bool]:
         """Answers in Tuckaway's own words. Returns False if the message is no question on a table."""
-        shelves = consulting.shelves_for(self._store, self._log, self._chat.id)
-        if not shelves or self._request.tags.spans_of("add", "done", "drop"):
+        document_sets = consulting.document_sets_for(self._store, self._log, self._chat.id)
+        if not document_sets or self._request.tags.spans_of("add", "done", "drop"):
             return False
         encoders = self._runtime.encoders()
-        self.grounds.begin_gathering()
-        if not (query := table_questions.query_in(text, shelves, self._request.now.date(), encoders, of_any=of_any)):
+        self.sources.begin_gathering()
+        if not (
+            query := table_questions.query_in(text, document_sets, self._request.now.date(), encoders, of_any=of_any)
+        ):
             return False
         answer = tables.answer(query)
-        if len(bars.off_barred_topics(self._store, None, answer.rows)) < len(answer.rows):
+        if len(topic_filter.off_barred_topics(self._store, None, answer.rows)) < len(answer.rows):
             return False
-        self.grounds.add(answer.rows)
+        self.sources.add(answer.rows)
         self.reply.uses, self.reply.complete = [Use(hit, False) for hit in answer.rows], True
         yield from self._say(answer.text)
         return True
@@ -170,9 +172,9 @@ class Agent:
         text, model, encoders = draft.text, self._runtime.chat(), self._runtime.encoders()
         if (yield from self._answer_from_a_table(text, of_any=True)):
             return
-        shelves = consulting.shelves_for(self._store, self._log, self._chat.id)
-        if chosen := digest.documents_to_read_whole(text, shelves, encoders):
-            self.grounds.add_documents(document.id for _, document in chosen)
+        document_sets = consulting.document_sets_for(self._store, self._log, self._chat.id)
+        if chosen := digest.documents_to_read_whole(text, document_sets, encoders):
+            self.sources.add_documents(document.id for _, document in chosen)
             reading = digest.Digest(self._store, model, encoders, self._cancel)
             notes = yield from reading.notes(text, chosen)
             yield from self._write(replace(draft, digest=tuple(notes)))
@@ -216,9 +218,9 @@ class Agent:
             yield from self._write(draft, plan)
 
     def _plan(self, draft: Draft) -> ReplyPlan:
-        self.grounds.begin_gathering()
+        self.sources.begin_gathering()
         plan = self._planner.plan(draft, self._steps)
-        self.grounds.add([use.hit for use in plan.uses], plan.window)
+        self.sources.add([use.hit for use in plan.uses], plan.window)
         return plan
 
     def _say(self, text: str) -> Iterator[Event]:
@@ -228,7 +230,7 @@ class Agent:
         yield Checked(start, start + len(text), text)
 
     def _stream(self, text: str) -> Iterator[Event]:
-        if self.grounds.were_just_shaken():
+        if self.sources.erased_since_last_check():
             raise Cancelled
         self.reply.first_token_at = self.reply.first_token_at or time.perf_counter()
         self.reply.text += text
@@ -254,7 +256,7 @@ class Agent:
         reply.uses = plan.uses
         with closing(model.generate(plan.prompt, self._options(plan), self._cancel)) as pieces:
             for piece in pieces:
-                if isinstance(piece, Reading):
+                if isinstance(piece, PrefillProgress):
                     yield piece
                 elif isinstance(piece, Token):
                     yield from self._stream(storable(piece.text))

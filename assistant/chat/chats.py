@@ -19,7 +19,7 @@ from assistant.store.erased import DROPPED
 from assistant.store.events import LoggedEvent
 from assistant.store.log import Log
 from assistant.store.records import Chat, Fact, Hit, Message
-from assistant.store.reminders import Deed
+from assistant.store.reminders import ReminderChange
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
 from assistant.tools.diary import is_a_diary_step
@@ -45,7 +45,7 @@ class Entry:
     used: list[Hit] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     learned: list[Learned] = field(default_factory=list)
-    deeds: list[Deed] = field(default_factory=list)  # What it did to reminders.
+    reminder_changes: list[ReminderChange] = field(default_factory=list)  # What it did to reminders.
     # The events that it told of, or for a reply those that it counted.
     events: list[LoggedEvent] = field(default_factory=list)
     changed_a_list: bool = False
@@ -56,7 +56,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class MessageRange:
     """Some consecutive messages of a chat."""
 
     chat: Chat
@@ -103,7 +103,7 @@ class Chats:
         except InputError:
             return None
 
-    def stretch(self, chat_id: int, count: int, before: int | None = None) -> Stretch | None:
+    def stretch(self, chat_id: int, count: int, before: int | None = None) -> MessageRange | None:
         """About the last `count` messages, or None if the chat has gone."""
         chat = self.find(chat_id)
         if not chat:
@@ -111,12 +111,12 @@ class Chats:
         log = self.log(chat_id)
         messages = log.messages(chat_id, before=before, limit=count, audience=SCREEN)
         if not messages:
-            return Stretch(chat, [], has_earlier=False)
+            return MessageRange(chat, [], has_earlier=False)
         first = messages[0]
         if first.role != "user":  # How a reply shows depends on the rest of its exchange.
             first = log.previous(first, "user", SCREEN) or first
         entries = self.transcript(chat_id, since=first.id, before=before)
-        return Stretch(
+        return MessageRange(
             chat, entries, has_earlier=bool(log.messages(chat_id, before=first.id, limit=1, audience=SCREEN))
         )
 
@@ -133,8 +133,8 @@ class Chats:
                 reply.warnings = warning.under(self._store, request.message, reply.message.text, recalled)
         for learned in self._learned_from(list(entries)):
             entries[learned.message_id].learned.append(learned)
-        for deed in self._store.reminders.deeds_of(entries):
-            entries[deed.message_id].deeds.append(deed)
+        for change in self._store.reminders.changes_of(entries):
+            entries[change.message_id].reminder_changes.append(change)
         if chat and not chat.temporary:
             self._add_diary_notes(entries)
         if chat and chat.memory_on and not chat.temporary:
@@ -206,7 +206,7 @@ class Chats:
         if (
             message.role != "user"
             or entry.learned
-            or entry.deeds
+            or entry.reminder_changes
             or entry.events
             or entry.changed_a_list
             or message.hidden
@@ -223,8 +223,8 @@ class Chats:
             return exchange
         results = [entry.message.text.partition("\n")[2].strip() for entry in saves]
         replies = [entry for entry in exchange if entry.message.role == "assistant"]
-        echoes = [entry for entry in replies if entry.message.text.strip() in results]
-        shown = [entry for entry in exchange if entry not in saves and entry not in echoes]
+        reply_sentences_repeating = [entry for entry in replies if entry.message.text.strip() in results]
+        shown = [entry for entry in exchange if entry not in saves and entry not in reply_sentences_repeating]
         request.answered = bool(replies)
         if not request.learned:
             request.learned = self._kept_from_previous(request.message, " ".join(results))

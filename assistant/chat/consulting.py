@@ -9,7 +9,7 @@ from assistant.classifiers import tagger
 from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.words import content_words, language_of, terms
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.recall.from_documents import named_in, passages_in
 from assistant.store.log import Log
 from assistant.store.records import Hit
@@ -32,7 +32,7 @@ _LONGEST_BARE_ANSWER = 8  # Characters. "Yes." rests on a passage, though it rep
 
 
 @dataclass(frozen=True)
-class Shelf:
+class DocumentSet:
     """The documents of one database that a chat may use. A temporary chat has a database of its own."""
 
     log: Log
@@ -52,14 +52,16 @@ class Consulted:
     are_attached: bool = False
 
 
-def shelves_for(store: Store, log: Log, chat_id: int | None) -> list[Shelf]:
+def document_sets_for(store: Store, log: Log, chat_id: int | None) -> list[DocumentSet]:
     """With its memory off, a chat has only what is attached to it."""
     attached = {document.id: document.path for document in log.documents.attached_to(chat_id)}
     kept = store.documents.paths_for_all_chats() if chat_id is None or log.chat(chat_id).memory_on else {}
     parts = [(log, attached), (store.log, kept)] if log.is_temporary else [(log, kept | attached)]
     last_cited = _last_cited(store, log, chat_id) if chat_id and (kept or attached) else []
     return [
-        Shelf(own, paths, [each for each in attached if each in paths], [each for each in last_cited if each in paths])
+        DocumentSet(
+            own, paths, [each for each in attached if each in paths], [each for each in last_cited if each in paths]
+        )
         for own, paths in parts
         if paths
     ]
@@ -75,52 +77,71 @@ def _last_cited(store: Store, log: Log, chat_id: int) -> list[int]:
     return []
 
 
-def consult(store: Store, shelves: list[Shelf], query: Query, encoders: Encoders, count: int) -> Consulted:
+def consult(store: Store, document_sets: list[DocumentSet], query: Query, encoders: Encoders, count: int) -> Consulted:
     """Returns up to `count` passages that bear on the message."""
-    if not shelves:
+    if not document_sets:
         return Consulted()
-    points, are_attached = english.points_at_documents(query.text), any(shelf.attached for shelf in shelves)
+    points, are_attached = (
+        english.points_at_documents(query.text),
+        any(document_set.attached for document_set in document_sets),
+    )
     asks_nothing = tagger.only_tells(query.text, encoders) or (
         len(query.words) < 2 and not english.is_question(query.text)
     )
     if asks_nothing and not points and not are_attached:
         return Consulted()
     own = replace(query, text=query.own_text, words=content_words(query.own_text) or query.words, leaning="")
-    named = _named_by(own, shelves)
-    meant = {*named, *(each for s in shelves for each in (s.paths if points and not are_attached else s.attached))}
-    if not named and any(shelf.last_cited for shelf in shelves):
-        chosen = _for_a_follow_up(shelves, query, own, encoders, meant)
+    named = _named_by(own, document_sets)
+    meant = {
+        *named,
+        *(each for s in document_sets for each in (s.paths if points and not are_attached else s.attached)),
+    }
+    if not named and any(document_set.last_cited for document_set in document_sets):
+        chosen = _for_a_follow_up(document_sets, query, own, encoders, meant)
     else:
-        chosen = _bearing(_found(shelves, query, encoders, named), query, shelves, meant)
+        chosen = _bearing(_found(document_sets, query, encoders, named), query, document_sets, meant)
     best = max((hit.relevance for hit in chosen if hit.relevance is not None), default=0)
     chosen = [hit for hit in chosen if hit.relevance is None or hit.relevance >= best - _BEHIND_THE_BEST]
-    return Consulted(bars.off_barred_topics(store, encoders, chosen[:count]), points, are_attached)
+    return Consulted(topic_filter.off_barred_topics(store, encoders, chosen[:count]), points, are_attached)
 
 
-def _for_a_follow_up(shelves: list[Shelf], query: Query, own: Query, encoders: Encoders, meant: set[int]) -> list[Hit]:
+def _for_a_follow_up(
+    document_sets: list[DocumentSet], query: Query, own: Query, encoders: Encoders, meant: set[int]
+) -> list[Hit]:
     """Stays with the last cited document, unless the message turns to another. `own` lacks the message before."""
-    followed, leans = {each for shelf in shelves for each in shelf.last_cited}, english.leans_on_the_last(own.text)
-    hits = _found(shelves, own, encoders, [])
-    if turned := {hit.document_id or 0 for hit in hits if _is_titled(hit, own, shelves)}:
+    followed, leans = (
+        {each for document_set in document_sets for each in document_set.last_cited},
+        english.leans_on_the_last(own.text),
+    )
+    hits = _found(document_sets, own, encoders, [])
+    if turned := {hit.document_id or 0 for hit in hits if _is_titled(hit, own, document_sets)}:
         # "What about the hotel?" takes its matter from the last question.
-        hits = _found(shelves, query, encoders, list(turned)) if query.leaning else hits
+        hits = _found(document_sets, query, encoders, list(turned)) if query.leaning else hits
         if there := _bearing(
-            [hit for hit in hits if hit.document_id in turned], own, shelves, turned if leans else meant
+            [hit for hit in hits if hit.document_id in turned], own, document_sets, turned if leans else meant
         ):
             return there
-    staying = _bearing([hit for hit in hits if hit.document_id in followed], own, shelves, followed)
+    staying = _bearing([hit for hit in hits if hit.document_id in followed], own, document_sets, followed)
     if leans:
         return staying
     staying = [hit for hit in staying if hit.document_id in meant or (hit.relevance or 0) >= _LEAST_LOGIT_IF_FOLLOWED]
-    anywhere, own_best = _bearing(hits, own, shelves, meant), max((hit.relevance or 0 for hit in staying), default=0)
+    anywhere, own_best = (
+        _bearing(hits, own, document_sets, meant),
+        max((hit.relevance or 0 for hit in staying), default=0),
+    )
     is_outdone = any((hit.relevance or 0) > max(0, own_best + _BEHIND_THE_BEST) for hit in anywhere)
     return staying if staying and not is_outdone else anywhere
 
 
-def _bearing(hits: list[Hit], query: Query, shelves: list[Shelf], meant: set[int]) -> list[Hit]:
+def _bearing(hits: list[Hit], query: Query, document_sets: list[DocumentSet], meant: set[int]) -> list[Hit]:
     """The hits that may answer. Less is asked of those in the documents that the user means."""
     # The more pages there are, the better the best of them fits by chance.
-    chance = math.log10(max(1, sum(len(shelf.log.pages.ids_in(shelf.paths)) for shelf in shelves) / _FEW_PAGES))
+    chance = math.log10(
+        max(
+            1,
+            sum(len(document_set.log.pages.ids_in(document_set.paths)) for document_set in document_sets) / _FEW_PAGES,
+        )
+    )
 
     def bears(hit: Hit) -> bool:
         if hit.relevance is None or (hit.page and hit.page == english.page_named_in(query.text)):
@@ -150,25 +171,27 @@ def cited(reply: str, given: list[Hit]) -> list[Hit]:
     return list(pages.values())
 
 
-def _named_by(query: Query, shelves: list[Shelf]) -> list[int]:
+def _named_by(query: Query, document_sets: list[DocumentSet]) -> list[int]:
     without_figures = " ".join(word for word in query.words if not word.isdigit())  # A year alone names no file.
-    return [each for shelf in shelves for each in named_in(without_figures, shelf.paths)]
+    return [each for document_set in document_sets for each in named_in(without_figures, document_set.paths)]
 
 
-def _found(shelves: list[Shelf], query: Query, encoders: Encoders, named: list[int]) -> list[Hit]:
+def _found(document_sets: list[DocumentSet], query: Query, encoders: Encoders, named: list[int]) -> list[Hit]:
     """The best passages of all the documents, and of those in hand, which a large library must not crowd out."""
     vector, hits = encoders.embed([query.text], "query")[0], []
-    for shelf in shelves:
-        in_hand = {each: shelf.paths[each] for each in shelf.in_hand + named if each in shelf.paths}
-        if 0 < len(in_hand) < len(shelf.paths):
-            hits += passages_in(shelf.log, in_hand, query, vector, _CONSIDERED * 2 // 3)
-        hits += passages_in(shelf.log, shelf.paths, query, vector, _CONSIDERED)
+    for document_set in document_sets:
+        in_hand = {
+            each: document_set.paths[each] for each in document_set.in_hand + named if each in document_set.paths
+        }
+        if 0 < len(in_hand) < len(document_set.paths):
+            hits += passages_in(document_set.log, in_hand, query, vector, _CONSIDERED * 2 // 3)
+        hits += passages_in(document_set.log, document_set.paths, query, vector, _CONSIDERED)
     hits = list({hit.text: hit for hit in hits}.values())
     english = [hit for hit in hits if query.english and language_of(hit.text) == "en"]
     reranked = encoders.rerank(query.text, [hit.with_heading for hit in english]).tolist() if english else []
     logits = dict(zip(english, reranked, strict=True))
     for hit in english:  # It is harsh on a short follow-up, which has few of its passage's words.
-        if any(hit.document_id in shelf.last_cited for shelf in shelves):
+        if any(hit.document_id in document_set.last_cited for document_set in document_sets):
             logits[hit] = max(logits[hit], _as_a_logit(hit) or logits[hit])
     ranked = [replace(hit, relevance=logits.get(hit, _as_a_logit(hit))) for hit in hits]
     return sorted(ranked, key=lambda hit: -(hit.relevance or 0) / 2 - hit.score)
@@ -180,9 +203,11 @@ def _as_a_logit(hit: Hit) -> float | None:
     return slope * (hit.similarity - plain_answer) if hit.similarity else None
 
 
-def _is_titled(hit: Hit, query: Query, shelves: list[Shelf]) -> bool:
+def _is_titled(hit: Hit, query: Query, document_sets: list[DocumentSet]) -> bool:
     """Whether the question has a word of that document's title, which the last cited one lacks altogether."""
-    shelf = next(each for each in shelves if hit.document_id in each.paths)
-    title = terms(shelf.log.pages.opening_of(hit.document_id or 0)[:_TITLE].partition("\n")[0])
+    document_set = next(each for each in document_sets if hit.document_id in each.paths)
+    title = terms(document_set.log.pages.opening_of(hit.document_id or 0)[:_TITLE].partition("\n")[0])
     said = [word for word in query.words if terms(word) & title]
-    return any(not any(each.log.pages.keyword_scores([word], 1, each.last_cited) for each in shelves) for word in said)
+    return any(
+        not any(each.log.pages.keyword_scores([word], 1, each.last_cited) for each in document_sets) for word in said
+    )

@@ -9,13 +9,13 @@ from threading import Event as Flag
 
 import numpy as np
 
-from assistant.chat.consulting import Shelf
+from assistant.chat.consulting import DocumentSet
 from assistant.chat.events import Event, Working
 from assistant.documents.reading import page_ranges
 from assistant.language import english
 from assistant.language.text import storable
 from assistant.language.words import content_words, language_of, terms
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.recall.from_documents import named_in
 from assistant.store.log import Log
 from assistant.store.records import Document, Hit, page_hit
@@ -52,19 +52,21 @@ _ABOUT_SOMETHING_ELSE = (
 Chosen = list[tuple[Log, Document]]
 
 
-def documents_to_read_whole(request: str, shelves: list[Shelf], encoders: Encoders) -> Chosen:
+def documents_to_read_whole(request: str, document_sets: list[DocumentSet], encoders: Encoders) -> Chosen:
     """None, unless the request is about all of some documents: those that it names, or else those attached."""
     if (
-        not shelves
+        not document_sets
         or len(request) > _LONGEST_REQUEST
         or english.brings_its_own_text(request)
         or english.page_named_in(request)
     ):
         return []
-    named = _chosen([(shelf.log, _each_named(request, shelf)) for shelf in shelves])
-    chosen = named or _chosen([(shelf.log, shelf.attached) for shelf in shelves])
+    named = _chosen([(document_set.log, _each_named(request, document_set)) for document_set in document_sets])
+    chosen = named or _chosen([(document_set.log, document_set.attached) for document_set in document_sets])
     if not chosen and english.points_at_documents(request):
-        chosen = _chosen([(shelf.log, list(shelf.paths)[-MOST_DOCUMENTS - 1 :]) for shelf in shelves])
+        chosen = _chosen(
+            [(document_set.log, list(document_set.paths)[-MOST_DOCUMENTS - 1 :]) for document_set in document_sets]
+        )
     if not chosen or not (english.asks_for_a_summary(request) or _is_about_the_whole(request, chosen, encoders)):
         return []
     is_attached = any(document.chat_id for _, document in chosen)
@@ -102,7 +104,7 @@ class Digest:
     def _passages_of(self, log: Log, document: Document) -> list[tuple[Hit, int]]:
         """Each with its length in tokens, as it stands in a prompt."""
         hits = [page_hit(page, span) for page in log.pages.of_document(document.id) for span in page.passages]
-        hits = bars.off_barred_topics(self._store, None, hits)
+        hits = topic_filter.off_barred_topics(self._store, None, hits)
         return list(zip(hits, self._model.sizes([f"[{hit.citation}] {hit.text}" for hit in hits]), strict=True))
 
     def _note_on(self, part: list[Hit], request: str, tokens: int) -> str:
@@ -124,12 +126,14 @@ def _chosen(ids: list[tuple[Log, list[int]]]) -> Chosen:
     return [(log, each) for log, some in ids for each in log.documents.by_id(some).values() if each.pages]
 
 
-def _each_named(request: str, shelf: Shelf) -> list[int]:
+def _each_named(request: str, document_set: DocumentSet) -> list[int]:
     """ "Compare the lease with the house rules" names two, one of them by more words than the other."""
-    best = named_in(request, shelf.paths)
-    used = terms(" ".join(shelf.paths[document_id].replace("\\", "/").rpartition("/")[2] for document_id in best))
+    best = named_in(request, document_set.paths)
+    used = terms(
+        " ".join(document_set.paths[document_id].replace("\\", "/").rpartition("/")[2] for document_id in best)
+    )
     rest = " ".join(word for word in content_words(request) if not terms(word) <= used)
-    return list(dict.fromkeys(best + named_in(rest, shelf.paths)))[: MOST_DOCUMENTS + 1]
+    return list(dict.fromkeys(best + named_in(rest, document_set.paths)))[: MOST_DOCUMENTS + 1]
 
 
 def _has_another_topic(request: str, chosen: Chosen) -> bool:

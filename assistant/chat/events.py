@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from assistant.store.records import Hit
 from assistant.tools.tool import ConfirmForget
-from models.protocols import Reading, Thought, Token
+from models.protocols import PrefillProgress, Thought, Token
 
 
 @dataclass(frozen=True)
@@ -81,4 +81,16 @@ class Finished:
     context_share: float | None = None
 
 
-Event = Saved | Notice | Working | Reading | Thought | Token | Checked | Step | ConfirmForget | ConfirmCall | Finished
+Event = (
+    Saved
+    | Notice
+    | Working
+    | PrefillProgress
+    | Thought
+    | Token
+    | Checked
+    | Step
+    | ConfirmForget
+    | ConfirmCall
+    | Finished
+)

@@ -19,7 +19,7 @@ from assistant.tools.outside import offering
 from assistant.tools.outside.peers import Peers
 from assistant.tools.steps import ToolStep
 from assistant.tools.tool import Result
-from models.protocols import Reading, ToolCall
+from models.protocols import PrefillProgress, ToolCall
 
 _LONGEST_REQUEST = 1500  # characters
 _LONGEST_RESULT = 4000  # characters, or as many as the context has tokens
@@ -53,7 +53,7 @@ class OutsideTools:
         calls: list[ToolCall] = []
         with closing(self._runtime.chat().choose(prompt, offering.NO_TOOL.name, self._cancel)) as pieces:
             for piece in pieces:
-                if isinstance(piece, Reading):
+                if isinstance(piece, PrefillProgress):
                     yield piece
                 elif piece.name in offered and piece not in calls:
                     calls.append(piece)

@@ -19,14 +19,14 @@ from assistant.hazards.conflicts import Conflict
 from assistant.language import english, query
 from assistant.language.days import day_of, long_date
 from assistant.language.words import numbers, terms
-from assistant.memory import bars, card
+from assistant.memory import card, topic_filter
 from assistant.memory.recall import quoting, selection
 from assistant.runtime.running import Runtime
 from assistant.store.records import Change, Hit, Message, fact_hit
 from assistant.store.store import Store
 from assistant.tools import choice, router, steps
 from assistant.tools.steps import ToolStep
-from models.protocols import ChatModel, Prompt, PromptMessage, Reading, Saving
+from models.protocols import ChatModel, KvCacheWriteKey, PrefillProgress, Prompt, PromptMessage
 
 TOO_LONG = "That message is too long for the model; shorten it, or raise the context length in Settings."
 _MOST_CHARACTERS_A_TOKEN = 16
@@ -51,7 +51,7 @@ class Draft:
     stored_as: int | None = None
     digest: tuple[Hit, ...] = ()  # Whole documents, or notes on them, in place of a search of their passages.
     tools_unused: bool = False  # Outside tools seemed to fit it, and none was called.
-    saving: Saving | None = None
+    write_key: KvCacheWriteKey | None = None
     has_secrets: bool = False
     aside: str = ""  # What code has to tell the model, after the message and for this turn alone.
 
@@ -95,7 +95,7 @@ class Planner:
         if len(draft.text) > context * _MOST_CHARACTERS_A_TOKEN:
             raise TooLong(TOO_LONG)
         window = self._window(draft)
-        bars.screen_facts(self._store, self._runtime.encoders())
+        topic_filter.screen_facts(self._store, self._runtime.encoders())
         view = window.view()
         # A reply that confirms a change must not repeat what is being replaced or forgotten.
         changes_memory = any(step.changes_memory for step in tool_steps)
@@ -126,7 +126,7 @@ class Planner:
         return replace(plan, knows_nothing=knows_nothing, consulted=consulted)
 
     def choice_prompt(self, draft: Draft, facts: Sequence[str] = ()) -> Prompt:
-        return choice.prompt(draft.text, self._today, self._last_choice(draft), facts, draft.saving)
+        return choice.prompt(draft.text, self._today, self._last_choice(draft), facts, draft.write_key)
 
     def may_need_a_tool(self, draft: Draft) -> bool:
         """Having the model choose costs as much as the rest of the wait, and most messages plainly need nothing."""
@@ -141,9 +141,9 @@ class Planner:
         said = [hit.text for hit in hits if hit.role == "user" and hit.kind != "experience" and not hit.outdated]
         return [text[:_LONGEST_FIGURE] for text in said if numbers(text)][:_MOST_FIGURES]
 
-    def read_ahead(self, draft: Draft, cancel: Event) -> Iterator[Reading]:
+    def read_ahead(self, draft: Draft, cancel: Event) -> Iterator[PrefillProgress]:
         """Recalls for a draft and fills the model's caches. With no text, trims first if a trim is near."""
-        model, draft = self._runtime.chat(), replace(draft, saving=self._store.leave_to_save_reading())
+        model, draft = self._runtime.chat(), replace(draft, write_key=self._store.kv_cache_write_key())
         if not draft.text:
             window = self._window(draft)
             history = window.view().prompt("")
@@ -172,12 +172,14 @@ class Planner:
         return prompt.wording_for(self._runtime.chat().info())
 
     @property
-    def _allowance(self) -> selection.Allowance:
+    def _recall_budget(self) -> selection.RecallBudget:
         return selection.FOR_A_CAPABLE_MODEL if self._runtime.chat().info().capable else selection.FOR_A_SMALL_MODEL
 
     def _window(self, draft: Draft) -> Window:
         def screen(messages: list[Message]) -> bool:
-            return bars.screen_messages(self._store, self._runtime.encoders(), (message.id for message in messages))
+            return topic_filter.screen_messages(
+                self._store, self._runtime.encoders(), (message.id for message in messages)
+            )
 
         return Window(
             self._store, self._chats.log(draft.chat_id), self._wording, screen, draft.chat_id, draft.stored_as
@@ -186,13 +188,13 @@ class Planner:
     def _last_choice(self, draft: Draft) -> choice.Choice | None:
         return steps.last_choice(self._chats.log(draft.chat_id), draft.chat_id, draft.stored_as)
 
-    def _saving(self, draft: Draft, view: View, messages: int) -> Saving | None:
+    def _write_key(self, draft: Draft, view: View, messages: int) -> KvCacheWriteKey | None:
         """Only what the store holds too may be saved. A draft joins an unanswered message before it."""
         if self._chats.log(draft.chat_id).is_temporary:
             messages = 0
         elif not draft.stored_as or draft.has_secrets:
             messages = len(view.prompt("").messages) - 1
-        return draft.saving and replace(draft.saving, messages=messages)
+        return draft.write_key and replace(draft.write_key, messages=messages)
 
     def _memory_on(self, draft: Draft) -> bool:
         return draft.chat_id is None or bool(self._chats.log(draft.chat_id).chat(draft.chat_id).memory_on)
@@ -217,15 +219,19 @@ class Planner:
             return last.hits
         in_window, encoders = view.message_ids | {draft.stored_as or 0}, self._runtime.encoders()
         queries = query.for_each_part(text, self._today, view.last_user_text)
-        found = [selection.select(self._store, encoders, each, in_window, self._allowance, kind) for each in queries]
+        found = [
+            selection.select(self._store, encoders, each, in_window, self._recall_budget, kind) for each in queries
+        ]
         if found[0] and kind in _ABOUT_SEVERAL:
             rest = query.without(queries[0], found[0][0].text)
-            found += [selection.select(self._store, encoders, rest, in_window, self._allowance)] if rest.words else []
+            found += (
+                [selection.select(self._store, encoders, rest, in_window, self._recall_budget)] if rest.words else []
+            )
         # Each part's best hit comes before any part's second.
         ranked = [hit for rank in zip_longest(*found) for hit in rank if hit]
         surest = {hit.key: hit for hit in sorted(ranked, key=lambda hit: (not hit.is_weak, hit.bearing or 0))}
         hits = [surest[key] for key in dict.fromkeys(hit.key for hit in ranked)]
-        hits = self._within_allowance(self._with_more_of_the_best_reply(hits))
+        hits = self._within_budget(self._with_more_of_the_best_reply(hits))
         # What the shorter draft found keeps its place, so that the cache holds.
         order = [hit.key for hit in last.hits] if last else []
         hits.sort(key=lambda hit: order.index(hit.key) if hit.key in order else len(order))
@@ -235,24 +241,26 @@ class Planner:
     def _consult(self, draft: Draft, view: View) -> Consulted:
         if draft.digest:
             return Consulted(list(draft.digest), were_asked=True)
-        shelves = consulting.shelves_for(self._store, self._chats.log(draft.chat_id), draft.chat_id)
-        if not shelves or not draft.text.strip():
+        document_sets = consulting.document_sets_for(self._store, self._chats.log(draft.chat_id), draft.chat_id)
+        if not document_sets or not draft.text.strip():
             return Consulted()
         parsed = query.parse(draft.text, self._today, view.last_user_text)
-        return consulting.consult(self._store, shelves, parsed, self._runtime.encoders(), self._allowance.passages)
+        return consulting.consult(
+            self._store, document_sets, parsed, self._runtime.encoders(), self._recall_budget.passages
+        )
 
     def _with_more_of_the_best_reply(self, hits: list[Hit]) -> list[Hit]:
         best = next((hit for hit in hits if hit.role == "assistant"), None)
         if not best:
             return hits
-        longer = [quoting.widened(self._store, best, length) for length in self._allowance.reply_lengths]
-        fitting = next((hit for hit in longer if self._within_allowance([hit])), best)
+        longer = [quoting.widened(self._store, best, length) for length in self._recall_budget.reply_lengths]
+        fitting = next((hit for hit in longer if self._within_budget([hit])), best)
         return [fitting, *(hit for hit in hits if hit is not best)]
 
-    def _within_allowance(self, hits: list[Hit]) -> list[Hit]:
+    def _within_budget(self, hits: list[Hit]) -> list[Hit]:
         """`hits` come best first. One that is too long makes way for shorter ones after it."""
         model = self._runtime.chat()
-        tokens_left = min(self._allowance.tokens, model.info().context // 4)
+        tokens_left = min(self._recall_budget.tokens, model.info().context // 4)
         kept = []
         for hit, size in zip(hits, model.sizes([self._wording.note(hit) for hit in hits]), strict=True):
             if size <= tokens_left:
@@ -261,7 +269,7 @@ class Planner:
         return kept
 
     def _shortened(self, step: ToolStep) -> ToolStep:
-        return replace(step, result=replace(step.result, used=self._within_allowance(step.result.used)))
+        return replace(step, result=replace(step.result, used=self._within_budget(step.result.used)))
 
     def _compose(
         self, draft: Draft, kind: str, consulted: Consulted, view: View, hits: list[Hit], tool_steps: Sequence[ToolStep]
@@ -286,8 +294,8 @@ class Planner:
             content += self._guidance(draft, kind, consulted, view, hits, has_conflicts=bool(conflicts))
         asked = view.prompt(content)
         messages = [*asked.messages, *_tool_turns(draft.text, tool_steps)]
-        saving = self._saving(draft, view, len(messages))
-        whole = replace(asked, messages=messages, think=draft.think, saving=saving, is_finished=draft.is_finished)
+        write_key = self._write_key(draft, view, len(messages))
+        whole = replace(asked, messages=messages, think=draft.think, write_key=write_key, is_finished=draft.is_finished)
         whole = replace(whole, stock=[self._wording.system_message("", "", "", view.opened)])
         for hit in [*(hit for step in tool_steps for hit in step.result.used), *(fact_hit(c.fact) for c in conflicts)]:
             uses.setdefault(hit.key, Use(hit, False))
@@ -324,7 +332,7 @@ class Planner:
         return min(self._store.settings["window.tokens"], model.info().context * 3 // 4)
 
     def _on_change(self, change: Change) -> None:
-        if change in ("facts", "settings", "erased", "veiled"):
+        if change in ("facts", "settings", "erased", "blocked"):
             self.forget_draft()
 
 

@@ -9,7 +9,7 @@ from assistant.chat.planner import Draft
 from assistant.memory.learning.tasks import BACKLOG
 from assistant.runtime.unloading import Unloader
 from assistant.store.records import Change
-from models.protocols import Reading
+from models.protocols import PrefillProgress
 
 
 class ReadAhead:
@@ -18,7 +18,7 @@ class ReadAhead:
         self._unloader, self._schedule = unloader, unloader.schedule
         self._typed, self.is_stale, self.can_think = Draft(None, ""), True, False
         self._text_being_read = ""
-        self.reading: Reading | None = None
+        self.reading: PrefillProgress | None = None
         self._store.on_change(self._on_change)
 
     def typing(self, chat_id: int | None, draft: str, *, think: bool = False) -> None:
@@ -44,7 +44,7 @@ class ReadAhead:
     def step(self, cancel: Event) -> bool:
         if not self.is_stale or self._learning_comes_first():
             return False
-        if self._unloader.is_unloaded or self._schedule.is_lending():
+        if self._unloader.is_unloaded or self._schedule.is_serving():
             return False
         self.is_stale = False
         draft = self._typed
@@ -64,7 +64,7 @@ class ReadAhead:
         is_waiting = not self._typed.text and 0 < self._store.jobs.waiting("learn") <= BACKLOG
         return is_waiting and self._runtime.encoders().is_complete
 
-    def _show(self, reading: Reading | None, can_think: bool) -> None:
+    def _show(self, reading: PrefillProgress | None, can_think: bool) -> None:
         if (reading, can_think) != (self.reading, self.can_think):
             self.reading, self.can_think = reading, can_think
             self._store.announce("status")

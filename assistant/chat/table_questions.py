@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from assistant.chat.consulting import Shelf
+from assistant.chat.consulting import DocumentSet
 from assistant.classifiers import request_kinds, tagger
 from assistant.classifiers.fitted import likeliest
 from assistant.documents.readers.formats import is_a_spreadsheet
@@ -25,39 +25,45 @@ _SAYS_LITTLE = 4.5  # on the Zipf scale
 
 
 def query_in(
-    question: str, shelves: list[Shelf], today: date, encoders: Encoders, *, of_any: bool
+    question: str, document_sets: list[DocumentSet], today: date, encoders: Encoders, *, of_any: bool
 ) -> TableQuery | None:
     """The query on the table that fits best, if any does.
 
     It looks at the documents that are attached, named or being spoken of. With `of_any`, it looks at the others,
     which must fit more closely.
     """
-    if not shelves or len(question) > _LONGEST_QUESTION or is_damaged(question) or not encoders.is_complete:
+    if not document_sets or len(question) > _LONGEST_QUESTION or is_damaged(question) or not encoders.is_complete:
         return None
     operations = tagger.judge("table", [Turn(question)], encoders)[0]
     is_none, operation = operations.pop("none"), likeliest(operations or {"none": 1})
     # The tagger cannot see the table, so it passes over a bare "3249 total pls".
     is_asked = is_none < _LIKELY or (not of_any and request_kinds.kind_of(question, encoders) in _MAY_ASK)
-    tables = _tables(question, shelves, of_any=of_any) if is_asked else []
+    tables = _tables(question, document_sets, of_any=of_any) if is_asked else []
     queries = [query_for(question, operation, table, today, encoders) for table in tables]
     is_doubtful = of_any or is_none >= _SURE
     queries = [each for each in queries if _fits(each) and (not is_doubtful or _fits_closely(each))]
     return min(queries, key=lambda each: (not each.rows, len(each.unused), -each.fit), default=None)
 
 
-def _tables(question: str, shelves: list[Shelf], *, of_any: bool) -> Iterator[Table]:
-    for shelf in shelves:
-        pages = shelf.log.pages
+def _tables(question: str, document_sets: list[DocumentSet], *, of_any: bool) -> Iterator[Table]:
+    for document_set in document_sets:
+        pages = document_set.log.pages
         if of_any:
-            scores = pages.keyword_scores(content_words(question), _MOST_DOCUMENTS, shelf.paths)
+            scores = pages.keyword_scores(content_words(question), _MOST_DOCUMENTS, document_set.paths)
             ids = [page.document_id for page in pages.by_id(scores).values() if " | " in page.text]
         else:
-            pointed_at = [each for each, path in shelf.paths.items() if is_a_spreadsheet(path)]
-            ids = shelf.in_hand + named_in(question, shelf.paths) + pointed_at * english.points_at_documents(question)
+            pointed_at = [each for each, path in document_set.paths.items() if is_a_spreadsheet(path)]
+            ids = (
+                document_set.in_hand
+                + named_in(question, document_set.paths)
+                + pointed_at * english.points_at_documents(question)
+            )
         for document_id in list(dict.fromkeys(ids))[:_MOST_DOCUMENTS]:
             tables = tables_in(pages.of_document(document_id))
             yield from (
-                each for each in tables if len(each.rows) > _LONG_TABLE or is_a_spreadsheet(shelf.paths[document_id])
+                each
+                for each in tables
+                if len(each.rows) > _LONG_TABLE or is_a_spreadsheet(document_set.paths[document_id])
             )
 
 

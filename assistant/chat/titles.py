@@ -6,7 +6,7 @@ from assistant.language import reply_language
 from assistant.language.sentences import TITLE_LENGTH, title_from
 from assistant.language.text import readable, shortened, storable
 from assistant.language.words import content_words
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.runtime.running import Runtime
 from assistant.secrets import mask_known
 from assistant.store.log import Log
@@ -34,7 +34,7 @@ def title_next_chat(store: Store, runtime: Runtime, cancel: Event) -> bool:
     for chat_id in log.awaiting_title(_RECENT_CHATS):
         if sources := _opening_with_a_topic(log, chat_id):
             model = runtime.capable_model()
-            if model and not bars.screen_messages(store, runtime.encoders(), (source.id for source in sources)):
+            if model and not topic_filter.screen_messages(store, runtime.encoders(), (source.id for source in sources)):
                 log.set_model_title(chat_id, _title(model, sources, cancel), sources)
             return bool(model)
     return False

@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from assistant.chat.events import Caveat, Event, Step
-from assistant.chat.grounds import Grounds
 from assistant.chat.outside_tools import OutsideTools
 from assistant.chat.planner import Draft, Planner
+from assistant.chat.reply_sources import ReplySources
 from assistant.errors import Cancelled
 from assistant.language import english
 from assistant.language.words import terms
@@ -22,7 +22,7 @@ from assistant.tools.registry import OFFERED, TOOLS
 from assistant.tools.remember import REMEMBER
 from assistant.tools.steps import ToolStep
 from assistant.tools.tool import Request
-from models.protocols import Prompt, Reading, ToolCall
+from models.protocols import PrefillProgress, Prompt, ToolCall
 
 MOST_CALLS = 4
 _OF_A_RESULT = 600  # characters from which a sum may take its figures
@@ -39,9 +39,9 @@ class ToolLoop:
     """`steps` holds each call that has run, with its result."""
 
     def __init__(
-        self, request: Request, log: Log, planner: Planner, peers: Peers, grounds: Grounds, secrets: list[Secret]
+        self, request: Request, log: Log, planner: Planner, peers: Peers, sources: ReplySources, secrets: list[Secret]
     ) -> None:
-        self._request, self._log, self._planner, self._grounds, self._secrets = request, log, planner, grounds, secrets
+        self._request, self._log, self._planner, self._sources, self._secrets = request, log, planner, sources, secrets
         self._message, self._runtime = request.message, request.runtime
         self.outside = OutsideTools(request.store, request.runtime, peers, request.cancel)
         self.steps: list[ToolStep] = []
@@ -127,7 +127,7 @@ class ToolLoop:
         asked = self._planner.choice_prompt(draft, figures)
         with closing(self._runtime.chat().choose(asked, choice.NO_TOOL.name, self._request.cancel, reply)) as pieces:
             for piece in pieces:
-                if isinstance(piece, Reading):
+                if isinstance(piece, PrefillProgress):
                     yield piece
                 elif piece.name in OFFERED and piece not in calls:
                     calls.append(piece)
@@ -150,16 +150,16 @@ class ToolLoop:
             may_skip_asking = self._is_all_their_own() and not chosen.follows_a_result
             step = yield from self.outside.run(call, chosen.outside, may_skip_asking=may_skip_asking)
         else:
-            self._grounds.begin_gathering()
+            self._sources.begin_gathering()
             if not (result := registry.run(call, self._request)):
                 return
             step = ToolStep(call, result)
-            self._grounds.add(result.used)
+            self._sources.add(result.used)
         if step.changes_memory:  # "Forget that I live in Leeds" must not teach that. The rest of the message may.
             self._request.store.jobs.skip(message.id, router.asking_for(call, message.text))
         self.steps.append(step)
         with self._log.transaction():
-            if not self._grounds.still_hold():
+            if not self._sources.are_intact():
                 raise Cancelled
             steps.record(self._log, message.chat_id or 0, step, self._secrets)
         yield Step(chosen.outside.name if chosen.outside else TOOLS[call.name].name, step.result.ok)

@@ -95,7 +95,7 @@ class Turn:
             ended = time.perf_counter()
             self._services.planner.forget_draft()
             with log.transaction():
-                if not agent.grounds.still_hold():
+                if not agent.sources.are_intact():
                     reply.text, reply.thinking, reply.uses, reply.complete = BLANK, "", [], False
                 if log.message(message.id, SCREEN):  # The chat may have been deleted meanwhile.
                     self._save(log, message, reply, failure)

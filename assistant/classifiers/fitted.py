@@ -80,8 +80,8 @@ def jointly(first: float, second: float) -> float:
 
 
 def softmax(logits: Vectors) -> Vectors:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def likeliest(probabilities: dict[str, float]) -> str:

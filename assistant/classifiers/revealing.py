@@ -29,7 +29,7 @@ class Suspect(NamedTuple):
         return self.sentence if self.by_user else english.as_said_by_the_user(self.sentence)
 
 
-def odds(suspects: Sequence[Suspect], encoders: Encoders) -> list[float]:
+def probabilities(suspects: Sequence[Suspect], encoders: Encoders) -> list[float]:
     if not suspects:
         return []
     fitted = REVEALS.probabilities(features(suspects, encoders))

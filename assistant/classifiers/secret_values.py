@@ -61,7 +61,7 @@ def suspect_at(text: str, span: Span, asked: str, logit: float) -> Suspect:
     )
 
 
-def odds_in_context(doubtful: Sequence[Suspect], encoders: Encoders) -> list[float]:
+def probabilities_in_context(doubtful: Sequence[Suspect], encoders: Encoders) -> list[float]:
     if not encoders.is_complete:
         raise ModelError(NOT_DOWNLOADED)
     return [row["secret"] for row in IN_CONTEXT.probabilities(features(doubtful, encoders))]

@@ -21,8 +21,8 @@ def of_request(vector: Vectors) -> dict[str, float]:
 def of_need(vector: Vectors) -> dict[str, float]:
     """Each by itself, as a need can matter in many."""
     arrays = OF_NEEDS.arrays()
-    odds = 1 / (1 + np.exp(-(arrays["weights"] @ vector + arrays["bias"])))
-    return dict(zip(arrays["labels"].tolist(), odds.tolist(), strict=True))
+    probabilities = 1 / (1 + np.exp(-(arrays["weights"] @ vector + arrays["bias"])))
+    return dict(zip(arrays["labels"].tolist(), probabilities.tolist(), strict=True))
 
 
 def towards(situation: str) -> Vectors:

@@ -12,7 +12,7 @@ from assistant.language import query
 from assistant.language.days import Period, day_of
 from assistant.language.likeness import coverage, matches
 from assistant.language.text import storable
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.editing import Editor, checked_fact
 from assistant.memory.forgetting.traces import telling_keys
 from assistant.memory.indexing import embed_pending_facts
@@ -51,7 +51,7 @@ def search(store: Store, encoders: Encoders, name: str, text: str) -> list[Hit]:
     space, shared = store.in_space(app.space_id), store.within(Scope(space=app.space_id, categories=app.kinds))
     while embed_pending_facts(space, encoders):  # A fact that was added by hand gets its kind from this.
         pass
-    bars.screen_facts(space, encoders)
+    topic_filter.screen_facts(space, encoders)
 
     def shape(hit: Hit) -> Hit | None:
         if hit.kind == "fact":
@@ -71,7 +71,7 @@ def search(store: Store, encoders: Encoders, name: str, text: str) -> list[Hit]:
         related = [
             hit for hit, logit in zip(passages, logits, strict=True) if logit > _UNRELATED_PASSAGE or not parsed.english
         ]
-        hits += bars.off_barred_topics(space, encoders, related)
+        hits += topic_filter.off_barred_topics(space, encoders, related)
     with store.transaction():  # The user may have revoked it, or forgotten something, during the search.
         if allowed(store, name) != app:
             raise InputError("This app's permission has just changed; search again.")
@@ -82,7 +82,7 @@ def search(store: Store, encoders: Encoders, name: str, text: str) -> list[Hit]:
 
 def open_items(store: Store, encoders: Encoders, name: str) -> list[Item]:
     app, space = _reading_lists(store, name)
-    items = bars.open_items(space, encoders, bars.list_items(space, encoders))
+    items = topic_filter.open_items(space, encoders, topic_filter.list_items(space, encoders))
     _note_rows_read(space, app, [item.changes[0] for item in items])
     return items
 
@@ -90,11 +90,13 @@ def open_items(store: Store, encoders: Encoders, name: str) -> list[Item]:
 def events_in(store: Store, encoders: Encoders, name: str, period: Period) -> list[LoggedEvent]:
     """The newest of them. Those on health need that permission too."""
     app, space = _reading_lists(store, name)
-    if bars.are_set(space):
-        bars.screen_messages(space, encoders, (each.message_id or 0 for each in log.events_in(space, period, MEMORY)))
+    if topic_filter.are_set(space):
+        topic_filter.screen_messages(
+            space, encoders, (each.message_id or 0 for each in log.events_in(space, period, MEMORY))
+        )
     events = [each for each in log.events_in(space, period, MEMORY) if not each.struck]
     events = [each for each in events if each.kind not in ON_HEALTH or "health" in app.kinds][-_MOST_EVENTS:]
-    events = bars.off_barred(space, encoders, events, lambda event: event.what)
+    events = topic_filter.off_barred(space, encoders, events, lambda event: event.what)
     _note_rows_read(space, app, events)
     return events
 
@@ -148,7 +150,7 @@ def _holds_the_withheld(space: Store, encoders: Encoders, app: App, hit: Hit) ->
     sensitive = withheld & SENSITIVE
     if "health" in sensitive and topics.probabilities([("health", hit.text)], encoders)[0] >= _ON_HEALTH:
         return True
-    return bool(sensitive and bars.of_kinds(tagger.read_one(hit.text, encoders), sensitive))
+    return bool(sensitive and topic_filter.of_kinds(tagger.read_one(hit.text, encoders), sensitive))
 
 
 def _still_stands(space: Store, hit: Hit) -> bool:

@@ -165,11 +165,11 @@ def _targets(change: ListChange, still_open: list[Item], changes: Sequence[ListC
 def _done_by_events(found: list[Item], events: Sequence[LoggedEvent]) -> list[Item]:
     """Telling that the lawn was mown finishes the task "mow the lawn". Buying a thing in a shop ticks it off."""
     told = [event for event in events if event.change in ("states", "again") and not event.struck]
-    deeds = {event.what: event.at for event in told}
+    reminder_changes = {event.what: event.at for event in told}
     bought = {event.what: event.at for event in told if event.kind in SHOPPED_FOR}
 
     def is_done(item: Item) -> bool:
-        latest = deeds if item.is_task else bought
+        latest = reminder_changes if item.is_task else bought
         return any(at > item.at and share_of(item.text, what) >= _DOES_IT for what, at in latest.items())
 
     return [replace(item, state="done") if not item.done and is_done(item) else item for item in found]

@@ -95,13 +95,15 @@ def coverage(keys: tuple[Key, ...], found: list[Match]) -> float:
     return sum(key.rarity for key in present) / (sum(key.rarity for key in keys) or 1)
 
 
-def sentences_repeating(text: str, source: str, innocent: str = "", least_rarity: float = TELLING) -> list[Span]:
+def sentences_repeating(
+    text: str, source: str, ignoring_words_of: str = "", least_rarity: float = TELLING
+) -> list[Span]:
     """The sentences of `text` that repeat `source`. Words that `innocent` has too count only if they are quoted."""
     source = source[:_LONGEST_SOURCE]
     quotes = [source[slice(*span)].rstrip(".!?。") for span in sentences(source)]
     quoted = [span for quote in quotes if len(words(quote)) > 2 for span in exactly(quote, text)]
     keys = keys_of(source)
-    excused = {match.key for match in matches(keys, innocent[:_LONGEST_SOURCE])}
+    excused = {match.key for match in matches(keys, ignoring_words_of[:_LONGEST_SOURCE])}
     found = []
     for span in sentences(text):
         shared = matches(tuple(key for key in keys if key not in excused), text[slice(*span)])

@@ -75,10 +75,10 @@ class Retention:
                 store.lists.outlive(store.log.ids_in([chat.id]))
                 store.log.delete(chats=[chat.id])
             store.events.delete(expiring.events)
-            doomed = [version.id for fact in expiring.facts for version in [fact, *store.facts.history(fact.id)]]
-            store.erased.note(DROPPED, doomed)
-            store.facts.delete(doomed)
-            if doomed or expiring.events:
+            to_erase = [version.id for fact in expiring.facts for version in [fact, *store.facts.history(fact.id)]]
+            store.erased.note(DROPPED, to_erase)
+            store.facts.delete(to_erase)
+            if to_erase or expiring.events:
                 store.erasures.ask_for_scrub()
             self._store.set_state("retention_checked", store.clock())
 

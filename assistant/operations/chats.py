@@ -1,7 +1,7 @@
 """Chats, their drafts, and the log as the user browses it."""
 
 from assistant import secrets
-from assistant.chat.chats import Stretch
+from assistant.chat.chats import MessageRange
 from assistant.errors import InputError
 from assistant.language.text import BLANK
 from assistant.memory import held_back
@@ -21,7 +21,7 @@ def get_chat(core: Core, chat_id: int) -> Chat:
     return core.chats.log(chat_id).chat(chat_id)
 
 
-def read_chat(core: Core, chat_id: int, count: int, before: int | None = None) -> Stretch | None:
+def read_chat(core: Core, chat_id: int, count: int, before: int | None = None) -> MessageRange | None:
     return core.chats.stretch(chat_id, count, before)
 
 

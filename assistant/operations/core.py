@@ -15,7 +15,7 @@ from assistant.store.store import Store
 from assistant.store.vault import Vault
 from assistant.upkeep.tasks import Upkeep
 from assistant.voice.transcribing import Transcriber
-from models.backends.lending import Lender
+from models.backends.model_ipc import ModelIpcServer
 
 
 class Core:
@@ -33,5 +33,5 @@ class Core:
     services: Services
     upkeep: Upkeep
     transcriber: Transcriber
-    lender: Lender | None = None
+    ipc_server: ModelIpcServer | None = None
     wire_for_space: Callable[[int], None]

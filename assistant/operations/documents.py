@@ -13,7 +13,7 @@ from assistant.errors import InputError
 from assistant.language.days import moment_of
 from assistant.language.sentences import passages
 from assistant.language.text import storable
-from assistant.memory.forgetting.plan import Wish
+from assistant.memory.forgetting.plan import ErasureRequest
 from assistant.operations.core import Core
 from assistant.store.listings import DocumentListing
 from assistant.store.records import Document, Folder, Hit, Page
@@ -22,13 +22,13 @@ from models.protocols import Progress
 _A_PAGE = 3000  # characters
 
 
-class Shelved(NamedTuple):
+class DocumentList(NamedTuple):
     folders: list[Folder]
     documents: list[Document]
 
 
-def list_documents(core: Core) -> Shelved:
-    return Shelved(core.store.documents.folders(), core.store.documents.everything())
+def list_documents(core: Core) -> DocumentList:
+    return DocumentList(core.store.documents.folders(), core.store.documents.everything())
 
 
 def find_documents(core: Core, search: str) -> tuple[list[Folder], DocumentListing]:
@@ -113,7 +113,7 @@ def index_documents(core: Core, progress: Progress, cancel: Flag) -> None:
             progress(f"Indexing {document.name}", done, document.pages)
 
 
-def select_documents(core: Core, path: Path) -> Wish:
+def select_documents(core: Core, path: Path) -> ErasureRequest:
     """Whatever was added at or under that path, which need not exist any more."""
     documents, resolved = core.store.documents, path.expanduser().resolve()
     folders = [folder.id for folder in documents.folders() if disk.is_within(folder.path, [resolved])]
@@ -121,7 +121,7 @@ def select_documents(core: Core, path: Path) -> Wish:
     files += [document.id for document in documents.at(str(resolved)) if document.id not in files]
     if not folders and not files:
         raise InputError(f"{resolved} has not been added; run `tuckaway documents` to list what has.")
-    return Wish(documents=files, folders=folders)
+    return ErasureRequest(documents=files, folders=folders)
 
 
 def open_passage(core: Core, hit: Hit) -> Page:

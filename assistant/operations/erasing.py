@@ -11,9 +11,9 @@ from assistant.errors import ModelError
 from assistant.language.days import Period
 from assistant.memory.forgetting import plan
 from assistant.memory.forgetting.eraser import Receipt
-from assistant.memory.forgetting.plan import Wish
+from assistant.memory.forgetting.plan import ErasureRequest
 from assistant.memory.forgetting.preview import Preview
-from assistant.memory.forgetting.weighing import Judges
+from assistant.memory.forgetting.weighing import RevealScorer
 from assistant.memory.retention import Expiring
 from assistant.operations.core import Core
 from assistant.store import timeline
@@ -38,22 +38,24 @@ def select_days(core: Core, first: date, last: date) -> Selection:
     return select_messages(core, chats=chats, messages=messages)
 
 
-def preview_erasure(core: Core, wish: Wish, cancel: Flag | None = None) -> Preview:
+def preview_erasure(core: Core, request: ErasureRequest, cancel: Flag | None = None) -> Preview:
     """It calls the models. Forgetting must work without them too, and then says that it went by words alone."""
     cancel = cancel or Flag()
-    if (wish.facts or wish.statements or wish.with_their_facts) and not wish.exact:
+    if (request.facts or request.statements or request.with_their_facts) and not request.exact:
         # The chat model would be free only once its reply has ended, and the user may be forgetting to stop that.
         model = None if core.upkeep.background.is_paused else core.runtime.capable_model
         with suppress(ModelError), core.upkeep.background.paused(), cancelled_by(cancel):
             if (encoders := core.runtime.encoders()).is_complete:
-                return plan.preview(core.store, wish, Judges(encoders, model, cancel))
-        return replace(plan.preview(core.store, wish, Judges(cancel=cancel)), by_words_alone=True)
-    return plan.preview(core.store, wish, Judges(cancel=cancel))
+                return plan.preview(core.store, request, RevealScorer(encoders, model, cancel))
+        return replace(plan.preview(core.store, request, RevealScorer(cancel=cancel)), by_words_alone=True)
+    return plan.preview(core.store, request, RevealScorer(cancel=cancel))
 
 
 def search_again(core: Core, erased: Plan, cancel: Flag | None = None) -> Preview:
     """What is left that may give the same things away. The store no longer knows them, so the caller keeps the plan."""
-    found = preview_erasure(core, Wish(statements=erased.statements, exact=erased.exact, spared=erased.needed), cancel)
+    found = preview_erasure(
+        core, ErasureRequest(statements=erased.statements, exact=erased.exact, spared=erased.needed), cancel
+    )
     return found.without_what_goes_with(erased)
 
 

@@ -86,9 +86,11 @@ def undo_reminder(core: Core, reminder_id: int, message_id: int) -> None:
     """Takes back what that message did. If it only supplied the time, the reminder goes too."""
     reminders = core.store.reminders
     with core.store.transaction():
-        deeds = reminders.deeds_to(reminder_id)
-        is_its_making = any(deed.message_id == message_id and deed.kind == "set" for deed in deeds)
-        reminders.undo([deed.message_id for deed in deeds] if is_its_making else [message_id], only=reminder_id)
+        reminder_changes = reminders.changes_to(reminder_id)
+        is_its_making = any(change.message_id == message_id and change.kind == "set" for change in reminder_changes)
+        reminders.undo(
+            [change.message_id for change in reminder_changes] if is_its_making else [message_id], only=reminder_id
+        )
 
 
 def ring_reminders(core: Core) -> list[Reminder]:

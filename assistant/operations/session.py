@@ -7,11 +7,11 @@ from pathlib import Path
 
 from assistant.errors import TuckawayError
 from assistant.memory.retention import Expiring
-from assistant.operations import sharing_models
+from assistant.operations import serving_models
 from assistant.operations.core import Core
 from assistant.security.keys import Keys, new_code
 from assistant.store.records import Change
-from models.protocols import Reading
+from models.protocols import PrefillProgress
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Status:
     documents: int  # Those that are not fully indexed yet.
     failure: str
     held: Expiring | None  # Due to be erased, once the user agrees.
-    reading: Reading | None  # A long prompt that the model is reading ahead.
+    reading: PrefillProgress | None  # A long prompt that the model is reading ahead.
     can_think: bool  # Known once the chat model has been loaded.
     missing_bytes: int  # Of a memory model that is still to be downloaded, though chat works.
 
@@ -42,9 +42,9 @@ def stop_upkeep(core: Core, *, keep_models: bool = False) -> None:
     if not keep_models:
         core.runtime.close()
         core.transcriber.close()
-        if core.lender:
-            core.lender.close()
-            core.lender = None
+        if core.ipc_server:
+            core.ipc_server.close()
+            core.ipc_server = None
 
 
 def retry_upkeep(core: Core) -> None:
@@ -91,10 +91,10 @@ def _change_keys(core: Core, make: Callable[[], Keys]) -> bool:
     """Whether the data key has changed."""
     with core.vault.lock("backup"):
         old, core.key = core.key, core.vault.change_keys(core.store, core.key, make)
-    if core.lender and core.key != old:  # A command proves itself with the key.
-        core.lender.close()
-        core.lender = None
-        sharing_models.lend_models(core)
+    if core.ipc_server and core.key != old:  # A command proves itself with the key.
+        core.ipc_server.close()
+        core.ipc_server = None
+        serving_models.serve_models(core)
     return core.key != old
 
 
@@ -108,5 +108,5 @@ def close(core: Core) -> None:
     core.upkeep.close()
     core.runtime.wait_until_closed()
     with suppress(TuckawayError):  # The store may be closed already, or damaged.
-        core.store.remove_keyless_reading()
+        core.store.remove_keyless_kv_cache()
     core.store.close()

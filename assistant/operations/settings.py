@@ -10,7 +10,7 @@ from assistant.runtime.manager import Choice
 from models.protocols import Progress
 
 
-class ModelShelf(NamedTuple):
+class ModelChoices(NamedTuple):
     choices: list[Choice]
     active: str
     missing_bytes: int  # Of the models that memory needs.
@@ -31,9 +31,9 @@ def change_setting(core: Core, key: str, value: object, agreed: Expiring | None 
     return held
 
 
-def list_models(core: Core) -> ModelShelf:
+def list_models(core: Core) -> ModelChoices:
     active = "" if core.store.settings.model_server() else core.models.active()
-    return ModelShelf(core.models.choices(), active, core.models.missing_encoder_bytes())
+    return ModelChoices(core.models.choices(), active, core.models.missing_encoder_bytes())
 
 
 def check_models(core: Core) -> bool:

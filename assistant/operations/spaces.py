@@ -11,20 +11,20 @@ from assistant.store.erasures import Plan
 from assistant.store.records import DEFAULT_SPACE, Space
 
 
-class SpaceShelf(NamedTuple):
+class SpaceList(NamedTuple):
     spaces: list[Space]
     current: Space | None  # None if another program has deleted it.
 
 
-class Doomed(NamedTuple):
+class SpaceDeletionPreview(NamedTuple):
     plan: Plan
     contents: str  # Such as "2 chats, 5 facts".
     kept: list[str]  # Its facts that are in every space.
 
 
-def list_spaces(core: Core) -> SpaceShelf:
+def list_spaces(core: Core) -> SpaceList:
     spaces = core.store.spaces.all()
-    return SpaceShelf(spaces, next((space for space in spaces if space.id == core.store.scope.home), None))
+    return SpaceList(spaces, next((space for space in spaces if space.id == core.store.scope.home), None))
 
 
 def find_space(core: Core, name: str) -> Space:
@@ -48,7 +48,7 @@ def rename_space(core: Core, space_id: int, name: str) -> None:
     core.store.spaces.rename(space_id, secrets.masked(name))
 
 
-def preview_space_deletion(core: Core, space_id: int) -> Doomed:
+def preview_space_deletion(core: Core, space_id: int) -> SpaceDeletionPreview:
     """Give its plan to `erase_now`."""
     if space_id == DEFAULT_SPACE:
         raise InputError("The default space cannot be deleted; delete its chats and facts instead.")
@@ -58,7 +58,7 @@ def preview_space_deletion(core: Core, space_id: int) -> Doomed:
     counts = [counted(len(ids), noun) for noun, ids in held.items()]
     counts.append(counted(len(space.reminders.everything()), "reminder"))
     kept = [fact.text for fact in space.facts.everything() if fact.everywhere and fact.space_id == space_id]
-    return Doomed(erasure, ", ".join(filter(None, counts)) or "nothing", kept)
+    return SpaceDeletionPreview(erasure, ", ".join(filter(None, counts)) or "nothing", kept)
 
 
 def move_chat(core: Core, chat_id: int, space_id: int) -> None:

@@ -42,7 +42,7 @@ def offer_for(store: Store, fact: Fact) -> datetime | None:
     if fact.status != "current" or not _is_a_plan(fact) or not store.settings["reminders.offers"]:
         return None
     sources = [source.message_id for source in store.facts.sources(fact.id) if source.message_id]
-    if store.reminders.deeds_of(sources) or any(each.fact_id == fact.id for each in store.reminders.everything()):
+    if store.reminders.changes_of(sources) or any(each.fact_id == fact.id for each in store.reminders.everything()):
         return None
     said, day = english.when_in(fact.text, day_of(fact.said_at))[0], date.fromisoformat(fact.event_date or "")
     when = (

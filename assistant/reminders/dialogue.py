@@ -15,7 +15,7 @@ from assistant.reminders.requests import Asked, requests_in
 from assistant.reminders.schedule import Settled
 from assistant.reminders.wording import describe_next_times, describe_time
 from assistant.store.records import Message, Reminder
-from assistant.store.reminders import Deed
+from assistant.store.reminders import ReminderChange
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
 from models.protocols import Encoders
@@ -32,7 +32,7 @@ class Dialogue:
         self._today = day_of(self._now)
         earlier = store.log.messages(message.chat_id or 0, before=message.id, limit=12, audience=SCREEN)
         last = [each.id for each in earlier if each.role == "user"][-1:]
-        self._last = next(reversed(self._reminders.deeds_of(last)), None)  # What the turn before this one did.
+        self._last = next(reversed(self._reminders.changes_of(last)), None)  # What the turn before this one did.
 
     def requests(self) -> list[Asked]:
         text = self._message.text
@@ -107,9 +107,16 @@ class Dialogue:
 
     def _answer(self, reminder: Reminder) -> str:
         """The request and each answer since add up to the time."""
-        deeds, when = self._reminders.deeds_to(reminder.id), When()
-        asking = deeds[max((position + 1 for position, deed in enumerate(deeds) if deed.kind != "asked"), default=0) :]
-        for message in [*self._store.log.by_id((deed.message_id for deed in asking), SCREEN).values(), self._message]:
+        reminder_changes, when = self._reminders.changes_to(reminder.id), When()
+        asking = reminder_changes[
+            max(
+                (position + 1 for position, change in enumerate(reminder_changes) if change.kind != "asked"), default=0
+            ) :
+        ]
+        for message in [
+            *self._store.log.by_id((change.message_id for change in asking), SCREEN).values(),
+            self._message,
+        ]:
             said = english.only_gives_a_time(message.text, day_of(message.at)) or self._time_asked_for(message)
             when = when.amended_by(said)
         return self._settle(reminder, _as_it_stands(reminder, when, self._today).amended_by(when))
@@ -129,7 +136,7 @@ class Dialogue:
         return self._report(kind, self._reminders.update(reminder.id, **settled.values), reminder)
 
     def _report(self, kind: str, reminder: Reminder, before: Reminder | None, question: str = "") -> str:
-        self._reminders.note(Deed(self._message.id, "asked" if question else kind, reminder), before)
+        self._reminders.note(ReminderChange(self._message.id, "asked" if question else kind, reminder), before)
         text = f"“{escaped(reminder.text)}”"
         if question:
             return f"I can remind you: {text}. {question}"

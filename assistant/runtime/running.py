@@ -10,7 +10,7 @@ from assistant.errors import Cancelled, ModelError, TuckawayError
 from assistant.runtime.manager import ModelManager
 from assistant.store.settings import Settings
 from models.backends.clients import CHAT_MODEL, LlamaChat, SentenceEncoders
-from models.backends.lending import Borrower
+from models.backends.model_ipc import ModelIpcClient
 from models.backends.server import ModelServer, ServerChat
 from models.folder import ModelFolder
 from models.parts import total_size
@@ -32,7 +32,7 @@ class Runtime:
         self._encoders: SentenceEncoders | None = None
         self._closed = self._is_tuned = False
         self._closing: threading.Thread | None = None
-        self.borrower: Borrower | None = None  # Set it before the first use of a model.
+        self.ipc_client: ModelIpcClient | None = None  # Set it before the first use of a model.
 
     def chat(self) -> ChatModel:
         name, server = self._manager.active(), self._settings.model_server()
@@ -90,7 +90,7 @@ class Runtime:
                 raise Cancelled
             if not self._encoders:
                 self._encoders = SentenceEncoders(self._folder)
-                self._encoders.worker.borrower = self.borrower
+                self._encoders.worker.ipc_client = self.ipc_client
             return self._encoders
 
     def serve(self, label: str, method: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
@@ -141,7 +141,7 @@ class Runtime:
     def _local_chat(self, path: Path, context: int) -> LlamaChat:
         tuning = self._folder.tunings.of(path)
         chat, self._is_tuned = LlamaChat(path, context, tuning), tuning is not None
-        chat.worker.borrower = self.borrower
+        chat.worker.ipc_client = self.ipc_client
         return chat
 
 

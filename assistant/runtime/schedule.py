@@ -33,8 +33,8 @@ class Schedule:
     def is_idle_for(self, seconds: float) -> bool:
         return self.is_due(self.active_at + seconds)
 
-    def is_lending(self) -> bool:
+    def is_serving(self) -> bool:
         return not self.is_due(self.lent_at + _TYPING_PAUSE_S)
 
     def is_typing(self) -> bool:
-        return not self.is_due(self.typed_at + _TYPING_PAUSE_S) or self.is_lending()
+        return not self.is_due(self.typed_at + _TYPING_PAUSE_S) or self.is_serving()

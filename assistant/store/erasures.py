@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from threading import Event
 
 from assistant.language.text import Span
-from assistant.store import saved_reading
+from assistant.store import kv_cache
 from assistant.store.database import IN, Database, id_list
 from assistant.store.places import IN_A_MESSAGE, Place
 
@@ -111,7 +111,7 @@ class Erasures:
         if not pending:
             return False
         if db.state(_REBUILT) != pending:
-            saved_reading.destroy(db)
+            kv_cache.destroy(db)
             if pages_deleted := db.state("pages_deleted"):
                 db.run_alone(_REBUILD_PAGES, cancel)
                 db.write("UPDATE state SET value = 0 WHERE key = 'pages_deleted' AND value = ?", pages_deleted)

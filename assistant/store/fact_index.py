@@ -12,8 +12,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from assistant.store.binary_index import (
+    EXACT_UP_TO,
+    SHORTLIST,
+    BinaryIndex,
+    Quantised,
+    quantised,
+    sampled,
+    similarities,
+)
 from assistant.store.database import Database, id_list
-from assistant.store.signs import EXACT_UP_TO, SHORTLIST, Quantised, Signs, quantised, sampled, similarities
 from assistant.store.spaces import is_crowded
 from assistant.store.visibility import Scope
 from models.protocols import Vectors
@@ -59,7 +67,7 @@ class FactIndex:
 class _Held:
     keys: NDArray[np.int64]  # A fact's id, and then the bits of its stamp.
     vectors: Quantised
-    signs: Signs
+    signs: BinaryIndex
 
     def nearest(self, query: Vectors, count: int, among: NDArray[np.int64] | None) -> list[int]:
         ids = self.keys >> _STAMP_BITS
@@ -103,7 +111,7 @@ class _Copy:
         if not parts:
             return None
         vectors = np.vstack(parts)
-        return _Held(np.concatenate(keys), vectors, Signs.around(sampled(vectors)).extended(vectors))
+        return _Held(np.concatenate(keys), vectors, BinaryIndex.around(sampled(vectors)).extended(vectors))
 
 
 def _read(db: Database, fact_ids: Iterable[int]) -> dict[int, Vectors]:

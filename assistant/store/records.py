@@ -16,7 +16,7 @@ Clock = Callable[[], float]
 # What a transaction has changed. "erased" and "scrubbed" are the two ends of an erasure; "status" is the background's.
 Change = Literal[
     "chats", "messages", "facts", "settings", "models", "documents", "reminders", "spaces", "connections",
-    "diary", "calendars", "jobs", "veiled", "erased", "scrubbed", "status",
+    "diary", "calendars", "jobs", "blocked", "erased", "scrubbed", "status",
 ]  # fmt: skip
 DAY = 86_400
 DEFAULT_SPACE = 1
@@ -72,11 +72,11 @@ class Message:
     barred: str | None
 
     @property
-    def withheld_spans(self) -> list[Span]:
+    def undone_spans(self) -> list[Span]:
         return [(start, stop) for start, stop in json.loads(self.withheld)]
 
     @property
-    def veiled(self) -> list[Span]:
+    def blocked_spans(self) -> list[Span]:
         """What the user has kept from the model."""
         if self.withheld == "[]" and self.barred in (None, "[]"):
             return []

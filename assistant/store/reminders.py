@@ -15,7 +15,7 @@ from assistant.store.visibility import Scope
 _UNDONE = ("done", "wall", "fixed_at", "repeat", "armed", "zone", "skips")
 
 
-class Deed(NamedTuple):
+class ReminderChange(NamedTuple):
     message_id: int
     kind: str  # asked, set, moved or cancelled
     reminder: Reminder
@@ -60,16 +60,21 @@ class Reminders:
         with self._db.transaction("reminders"):
             self._db.write("DELETE FROM reminders WHERE id = ?", self.get(reminder_id).id)
 
-    def note(self, deed: Deed, before: Reminder | None) -> None:
+    def note(self, change: ReminderChange, before: Reminder | None) -> None:
         state = json.dumps({name: getattr(before, name) for name in _UNDONE}) if before else None
-        values = {"reminder_id": deed.reminder.id, "message_id": deed.message_id, "deed": deed.kind, "before": state}
+        values = {
+            "reminder_id": change.reminder.id,
+            "message_id": change.message_id,
+            "deed": change.kind,
+            "before": state,
+        }
         self._db.insert("reminder_sources", **values)
 
-    def deeds_of(self, message_ids: Iterable[int]) -> list[Deed]:
-        return self._deeds(f"message_id {IN}", id_list(message_ids))
+    def changes_of(self, message_ids: Iterable[int]) -> list[ReminderChange]:
+        return self._changes(f"message_id {IN}", id_list(message_ids))
 
-    def deeds_to(self, reminder_id: int) -> list[Deed]:
-        return self._deeds("reminder_id = ?", reminder_id)
+    def changes_to(self, reminder_id: int) -> list[ReminderChange]:
+        return self._changes("reminder_id = ?", reminder_id)
 
     def undo(self, message_ids: Iterable[int], only: int | None = None) -> None:
         """Of those messages' deeds, all or those to one reminder."""
@@ -86,11 +91,11 @@ class Reminders:
                 else:
                     self._db.write("DELETE FROM reminders WHERE id = ?", reminder_id)
 
-    def _deeds(self, where: str, parameter: object) -> list[Deed]:
+    def _changes(self, where: str, parameter: object) -> list[ReminderChange]:
         listed = f"SELECT message_id, deed, reminder_id FROM reminder_sources WHERE {where} ORDER BY rowid"
         rows = self._db.rows(listed, parameter)
         found = {each.id: each for each in self._select(f"id {IN}", id_list(row[2] for row in rows))}
-        return [Deed(message_id, kind, found[each]) for message_id, kind, each in rows if each in found]
+        return [ReminderChange(message_id, kind, found[each]) for message_id, kind, each in rows if each in found]
 
     def _select(self, where: str, *parameters: Any) -> list[Reminder]:
         visible = f"SELECT {columns(Reminder, 'reminders')} FROM reminders WHERE {self._scope.reminder_rows()}"

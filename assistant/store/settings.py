@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from assistant.settings import SETTINGS, declared
-from assistant.store import saved_reading
+from assistant.store import kv_cache
+from assistant.store.blocked_spans import BlockedSpans
 from assistant.store.database import Database
-from assistant.store.veils import Veils
 from models.backends.server import ModelServer
 
 _OF_EACH_SPACE = "model.instructions"
@@ -33,10 +33,10 @@ class Settings:
                 self._db.write("UPDATE spaces SET instructions = ? WHERE id = ?", json.loads(parsed), self._space_id)
                 return
             if key in _BARS and json.loads(parsed) != self[key]:
-                Veils(self._db).lift_bars()
+                BlockedSpans(self._db).lift_bars()
             self._db.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, parsed)
             if key == "model.saved_reading_mb":
-                saved_reading.destroy(self._db)
+                kv_cache.destroy(self._db)
             if key == "model.chat":
                 self.set_model_server(None)
             if key == "model.temperature":

@@ -4,7 +4,8 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
-from assistant.store import saved_reading
+from assistant.store import kv_cache
+from assistant.store.blocked_spans import BlockedSpans
 from assistant.store.calendars import Calendars
 from assistant.store.connections import Apps, Servers
 from assistant.store.database import Database
@@ -29,9 +30,8 @@ from assistant.store.subjects import Subjects
 from assistant.store.summaries import Summaries
 from assistant.store.undoing import Undoing
 from assistant.store.vectors import PassageIndex
-from assistant.store.veils import Veils
 from assistant.store.visibility import EVERYTHING, Scope
-from models.protocols import Saving
+from models.protocols import KvCacheWriteKey
 
 
 class Store:
@@ -53,7 +53,7 @@ class Store:
         self.events, self.lists = Events(db, scope), ListChanges(db, scope)
         self.calendars = Calendars(db, clock, scope)
         self.undoing = Undoing(db, self.facts)
-        self.veils = Veils(db)
+        self.blocked_spans = BlockedSpans(db)
         self.dump = Dump(db)
         self.fact_index = FactIndex(db, scope)
         self.passage_index = PassageIndex.of(db, "message")
@@ -88,11 +88,11 @@ class Store:
         """The events and the changes to lists that those messages told of."""
         return [*self.events.told_in(message_ids), *self.lists.told_in(message_ids)]
 
-    def leave_to_save_reading(self) -> Saving | None:
-        return saved_reading.leave_to_save(self.db, self.settings["model.saved_reading_mb"])
+    def kv_cache_write_key(self) -> KvCacheWriteKey | None:
+        return kv_cache.write_key(self.db, self.settings["model.saved_reading_mb"])
 
-    def remove_keyless_reading(self) -> None:
-        saved_reading.remove_if_keyless(self.db)
+    def remove_keyless_kv_cache(self) -> None:
+        kv_cache.remove_if_keyless(self.db)
 
     def drop_listeners(self) -> None:
         self.db.listeners.clear()

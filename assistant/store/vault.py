@@ -13,7 +13,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from assistant.errors import Locked, StoreError
 from assistant.security.files import default_home, make_private_folder
 from assistant.security.keys import KeyFile, Keys, drop_from_keyring, new_code, new_keys
-from assistant.store import saved_reading, swapping
+from assistant.store import kv_cache, swapping
 from assistant.store.database import Database
 from assistant.store.records import Clock
 from assistant.store.store import Store
@@ -138,7 +138,7 @@ class Vault:
             if keys.key == key:
                 self.keys.write(keys.slots)
             else:
-                saved_reading.destroy(store.db)  # An old copy of the store has the key to those files.
+                kv_cache.destroy(store.db)  # An old copy of the store has the key to those files.
                 with self.staging(keys) as staged:
                     store.db.move_to(staged, keys.key, lambda: self.switch(keep_the_old=False))
             drop_from_keyring(old, keys.slots)
@@ -179,7 +179,7 @@ class Vault:
                     path.unlink(missing_ok=True)
             self.delete_moved_aside()
             self.keys.destroy()
-            saved_reading.remove_files(self.home)
+            kv_cache.remove_files(self.home)
 
 
 def _give_up(lock: BaseFileLock) -> None:

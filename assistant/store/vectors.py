@@ -11,8 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assistant.language.text import Span
+from assistant.store.binary_index import (
+    EXACT_UP_TO,
+    SHORTLIST,
+    BinaryIndex,
+    Quantised,
+    quantised,
+    sampled,
+    similarities,
+)
 from assistant.store.database import IN, Database, id_list
-from assistant.store.signs import EXACT_UP_TO, SHORTLIST, Quantised, Signs, quantised, sampled, similarities
 from models.protocols import Vectors
 
 Ids = NDArray[np.int64]
@@ -67,7 +75,7 @@ class Passages:
     table: _Table
     ids: Ids  # Ascending.
     owners: Ids  # The message or page of each.
-    signs: Signs
+    signs: BinaryIndex
     sample: Quantised
 
     def spread(self, query: Vectors, among: Ids | None = None) -> tuple[float, float] | None:
@@ -142,7 +150,7 @@ class PassageIndex:
 
     def _empty(self, sample: Quantised) -> Passages:
         none = np.zeros(0, np.int64)
-        return Passages(self._table, none, none, Signs.around(sample), sample)
+        return Passages(self._table, none, none, BinaryIndex.around(sample), sample)
 
     def _extended(self, held: Passages, added: Ids) -> Passages:
         ids, owners, signs = [held.ids], [held.owners], held.signs

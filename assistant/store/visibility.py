@@ -88,11 +88,11 @@ class Scope:
     def told_rows(self, table: str, audience: Audience) -> str:
         """Of events or of changes to lists. Each is seen as the words that told it are, while it has those."""
         own = f"messages.id = {table}.message_id AND {self.message_rows(audience)}"
-        for veils in ("withheld", "barred") if audience is not SCREEN else ():
+        for column in ("withheld", "barred") if audience is not SCREEN else ():
             over_it = (
-                f"SELECT 1 FROM json_each({veils}) WHERE value ->> 0 < {table}.stop AND {table}.start < value ->> 1"
+                f"SELECT 1 FROM json_each({column}) WHERE value ->> 0 < {table}.stop AND {table}.start < value ->> 1"
             )
-            own += f" AND (coalesce({veils}, '[]') = '[]' OR NOT EXISTS ({over_it}))"
+            own += f" AND (coalesce({column}, '[]') = '[]' OR NOT EXISTS ({over_it}))"
         told = f"({table}.message_id IS NULL OR EXISTS (SELECT 1 FROM messages WHERE {own}))"
         return f"{self._whole_space(table)} AND {told}"
 
@@ -114,9 +114,9 @@ class Scope:
 
 
 def as_seen_by(audience: Audience, message: Message) -> Message:
-    if audience is Audience.SCREEN or not message.veiled:
+    if audience is Audience.SCREEN or not message.blocked_spans:
         return message
-    return replace(message, text=blanked(message.text, message.veiled), thinking="", entities="")
+    return replace(message, text=blanked(message.text, message.blocked_spans), thinking="", entities="")
 
 
 SCREEN, OWN_CHAT, MEMORY = Audience

@@ -15,7 +15,7 @@ from assistant.tools.forget import FORGET
 from assistant.tools.registry import OFFERED
 from assistant.tools.search import SEARCH
 from assistant.tools.tool import Tool, schema
-from models.protocols import Prompt, PromptMessage, Saving, ToolCall, ToolSchema
+from models.protocols import KvCacheWriteKey, Prompt, PromptMessage, ToolCall, ToolSchema
 
 LONGEST_READ_WHOLE = 1000  # characters
 # Small models always call something, so "no tool" has to be a tool.
@@ -57,7 +57,7 @@ _EXAMPLES = (
 
 
 def prompt(
-    text: str, today: date, previous: Choice | None, facts: Sequence[str] = (), saving: Saving | None = None
+    text: str, today: date, previous: Choice | None, facts: Sequence[str] = (), write_key: KvCacheWriteKey | None = None
 ) -> Prompt:
     """`previous` is the last turn's choice, on which a follow-up leans. `facts` may hold figures that a call needs."""
     messages = [PromptMessage(role="system", content=_SYSTEM)]
@@ -66,10 +66,10 @@ def prompt(
         messages.append(PromptMessage(role="assistant", content="", calls=list(choice.calls)))
     messages.append(PromptMessage(role="user", content=" ".join([*facts, _excerpt(text)])))
     stock = 1 + 2 * len(_EXAMPLES)  # These messages have none of the user's words.
-    saving = saving and replace(saving, messages=stock)
+    write_key = write_key and replace(write_key, messages=stock)
     # The calendar knows the day. The model needs only the year, and so this prompt's cache lasts all year.
     tools = [NO_TOOL, *map(_offered, OFFERED.values())]
-    return Prompt(messages, tools, today=date(today.year, 1, 1), saving=saving, stock=messages[:stock])
+    return Prompt(messages, tools, today=date(today.year, 1, 1), write_key=write_key, stock=messages[:stock])
 
 
 def _offered(tool: Tool) -> ToolSchema:

@@ -15,7 +15,7 @@ from assistant.language import english
 from assistant.language.days import Period, day_of, long_date
 from assistant.language.text import BLANK, blanked, escaped, readable
 from assistant.language.words import content_words
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.learning import read
 from assistant.store.events import LoggedEvent
 from assistant.store.lists import ListChange
@@ -102,7 +102,7 @@ def _event_line(event: LoggedEvent, told: Sequence[LoggedEvent], request: Reques
 
 def _show_lists(request: Request, arguments: Arguments) -> Result:
     store, text = request.store, request.message.text
-    everything = bars.list_items(store, request.runtime.encoders())
+    everything = topic_filter.list_items(store, request.runtime.encoders())
     names = list(dict.fromkeys(item.list for item in everything))
     said = [lists.name_for(text[slice(*span)], names) for span in request.tags.spans_of("list")]
     # "What is left to pack for Goa?" may name its list in other words.
@@ -116,7 +116,9 @@ def _show_lists(request: Request, arguments: Arguments) -> Result:
         asked, opening = names, [missing]
     else:
         asked, opening = asked or names, []
-    items = bars.open_items(store, request.runtime.encoders(), (item for item in everything if item.list in asked))
+    items = topic_filter.open_items(
+        store, request.runtime.encoders(), (item for item in everything if item.list in asked)
+    )
     parts = []
     for name in asked:
         own = [item for item in items if item.list == name]
@@ -142,12 +144,12 @@ def _total(request: Request, arguments: Arguments) -> Result:
     query = questions.query_of(message.text, request.tags, request.now.date(), first_weekday, before)
 
     def screen(events: list[LoggedEvent]) -> list[LoggedEvent]:
-        if not bars.are_set(store):
+        if not topic_filter.are_set(store):
             return events
-        bars.screen_messages(store, encoders, (event.message_id or 0 for event in events))
+        topic_filter.screen_messages(store, encoders, (event.message_id or 0 for event in events))
         visible = {row.id for row in store.events.with_amendments((event.id for event in events), MEMORY)}
         unsourced = [event for event in events if not event.message_id]
-        allowed = {event.id for event in bars.off_barred(store, encoders, unsourced, lambda event: event.what)}
+        allowed = {event.id for event in topic_filter.off_barred(store, encoders, unsourced, lambda event: event.what)}
         return [event for event in events if event.id in visible and (event.message_id or event.id in allowed)]
 
     if not (answer := Answerer(store, query, first_weekday, screen).answer()):
@@ -162,7 +164,7 @@ def _show_the_day(request: Request, arguments: Arguments) -> Result:
     is_about_today = not query.unread_period and "day" in request.message.text.lower()
     period = query.periods[0] if query.periods else Period(now, now if is_about_today else now + _COMING_UP)
     following.refresh(store, addresses_older_than=None)
-    bars.screen_facts(store, request.runtime.encoders())
+    topic_filter.screen_facts(store, request.runtime.encoders())
     days = today.days_of(store, replace(period, first=max(period.first, now)) if period.last >= now else period, MEMORY)
     failed = [
         f"A calendar could not be read, so this is from its last good copy. {escaped(each.reason)}"

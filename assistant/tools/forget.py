@@ -8,7 +8,7 @@ from assistant.language.text import counted
 from assistant.language.words import language_of, terms
 from assistant.memory.forgetting import plan
 from assistant.memory.forgetting.traces import Tracer
-from assistant.memory.forgetting.weighing import Judges
+from assistant.memory.forgetting.weighing import RevealScorer
 from assistant.store.records import Fact, Hit, fact_hit, message_hit
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
@@ -90,8 +90,8 @@ def _facts_pointed_at(request: Request, asked: str) -> list[Hit]:
 
 
 def _messages_about(request: Request, wording: str) -> list[Hit]:
-    judges = Judges(request.runtime.encoders(), None, request.cancel)
-    traces = Tracer(request.store, [wording] if wording else [], judges, topics=[wording]).in_log(request.store.log)
+    scorer = RevealScorer(request.runtime.encoders(), None, request.cancel)
+    traces = Tracer(request.store, [wording] if wording else [], scorer, topics=[wording]).in_log(request.store.log)
     messages = [trace.message for trace in traces if trace.sure and trace.message]
     return [message_hit(each, ()) for each in messages if each.id != request.message.id]
 

@@ -112,9 +112,9 @@ def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
     own = own_words(message)
     if not content_words(own):
         return None
-    odds = tagger.intents_of(own, encoders)
+    probabilities = tagger.intents_of(own, encoders)
     for start, stop in sentences(own)[:_MOST_SENTENCES]:  # News beside a request to forget can hide it.
-        odds["forget"] = max(odds["forget"], tagger.intents_of(own[start:stop], encoders)["forget"])
+        probabilities["forget"] = max(probabilities["forget"], tagger.intents_of(own[start:stop], encoders)["forget"])
     calls = {
         "remember": REMEMBER.call(),
         "update": UPDATE.call(),
@@ -122,7 +122,8 @@ def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
         "search": SEARCH.call(own),
     }
     margins = {
-        name: odds[name] - (_LIKELY_WITH_CUE if english.has_cue(name, own) else _LIKELY_WITHOUT_CUE) for name in calls
+        name: probabilities[name] - (_LIKELY_WITH_CUE if english.has_cue(name, own) else _LIKELY_WITHOUT_CUE)
+        for name in calls
     }
     best = max(margins, key=margins.__getitem__)
     return calls[best] if margins[best] >= 0 else None

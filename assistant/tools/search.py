@@ -7,7 +7,7 @@ from assistant.language import english, query
 from assistant.language.days import Period, day_of, long_date
 from assistant.language.text import escaped, shortened
 from assistant.language.words import terms
-from assistant.memory import bars, profile, summaries
+from assistant.memory import profile, summaries, topic_filter
 from assistant.memory.recall.quoting import quotable
 from assistant.memory.recall.search import OF_THE_USER, Search
 from assistant.store.records import Hit, fact_hit, message_hit
@@ -23,7 +23,7 @@ _UNRELATED = -10  # The reranker gives about -11 to whatever has nothing to do w
 
 def overview(store: Store, encoders: Encoders, request: str, chat_id: int) -> Result:
     today = day_of(store.clock())
-    bars.screen_facts(store, encoders)
+    topic_filter.screen_facts(store, encoders)
     period = english.period_asked_for(request, today)
     topic = english.topic_of(request.replace(period.words, " ") if period else request)
     if period and not topic:
@@ -60,14 +60,14 @@ def about(store: Store, encoders: Encoders, topic: str, asking_in: int | None, o
         return None if hit.chat_id == asking_in or store.facts.taught_by([hit.id]) else quotable(store, parsed, hit)
 
     hits = Search(store, encoders, parsed).hits(10, [only] if only else OF_THE_USER, shape=shape)
-    odds = relevance.relevance(parsed, hits)
+    probabilities = relevance.relevance(parsed, hits)
     literal = [hit for hit in hits if wanted <= terms(hit.text)]
     found = literal + [
         fact_hit(fact) for fact in store.facts.everything(topic) if fact.status == "current" and not fact.barred
     ]
     if kinds := english.categories_named(topic):
         found += [fact_hit(fact) for fact in store.facts.current(MEMORY) if fact.category in kinds]
-    likely = [hit for hit, chance in zip(hits, odds, strict=True) if chance >= 0.5]
+    likely = [hit for hit, chance in zip(hits, probabilities, strict=True) if chance >= 0.5]
     found = found or [hit for hit in likely if (hit.relevance or 0) > _UNRELATED]
     return list({hit.key: hit for hit in found}.values())[:_LISTED]
 
@@ -84,7 +84,7 @@ def _chats_in(store: Store, encoders: Encoders, period: Period, asking_in: int) 
                 f"- **{long_date(day_of(chat[0].at))}**: " + " ".join(f"“{escaped(hit.text)}”" for hit in hits)
             )
             used += hits
-    if bars.screen_messages(store, encoders, (hit.id for hit in used)):
+    if topic_filter.screen_messages(store, encoders, (hit.id for hit in used)):
         return _chats_in(store, encoders, period, asking_in)
     if not lines:
         return Result("I have no other chats from that time.")

@@ -13,7 +13,7 @@ from assistant.errors import InputError, Locked, StoreError
 from assistant.memory.forgetting import returning
 from assistant.security.files import replacing
 from assistant.security.keys import Keys, new_keys, unwrap_recovery
-from assistant.store import saved_reading
+from assistant.store import kv_cache
 from assistant.store.dump import is_readable
 from assistant.store.store import Store
 from assistant.store.vault import Unlocked, Vault
@@ -68,7 +68,7 @@ def restore(
                 forgotten = _forget_again(vault, present_key or backup_key, backup, apply=not bring_back)
                 backup.copy_to(staged, keys.key)
             unpacked.unlink()
-            saved_reading.remove_files(vault.home)
+            kv_cache.remove_files(vault.home)
             vault.switch(keep_the_old=vault.exists)
     return Restored(Unlocked(keys.key), forgotten, kept_the_code=bool(present_key))
 

@@ -17,9 +17,9 @@ from models.protocols import (
     ChatModelInfo,
     Options,
     Piece,
+    PrefillProgress,
     Prompt,
     PromptMessage,
-    Reading,
     TaggedWindow,
     ToolCall,
     Turn,
@@ -58,13 +58,13 @@ class LlamaChat:
 
     def choose(
         self, prompt: Prompt, no_tool: str, cancel: Event, reply: Prompt | None = None
-    ) -> Generator[Reading | ToolCall, None, None]:
+    ) -> Generator[PrefillProgress | ToolCall, None, None]:
         return self.worker.stream("choose", prompt, no_tool, reply, cancel=cancel)
 
     def generate(self, prompt: Prompt, options: Options, cancel: Event) -> Generator[Piece, None, None]:
         return self.worker.stream("generate", prompt, options, cancel=cancel)
 
-    def prefill(self, prompt: Prompt, cancel: Event) -> Generator[Reading, None, None]:
+    def prefill(self, prompt: Prompt, cancel: Event) -> Generator[PrefillProgress, None, None]:
         return self.worker.stream("prefill", prompt, cancel=cancel)
 
     def complete(

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from models.backends.worker import Worker
 from models.errors import ModelError
-from models.protocols import ChatModelInfo, Options, Piece, Prompt, PromptMessage, Reading, ToolCall
+from models.protocols import ChatModelInfo, Options, Piece, PrefillProgress, Prompt, PromptMessage, ToolCall
 
 _BYTES_A_TOKEN = 3.2  # The protocol has no way to count them, so this errs on the side of too many.
 
@@ -89,15 +89,15 @@ class ServerChat:
 
     def choose(
         self, prompt: Prompt, no_tool: str, cancel: Event, reply: Prompt | None = None
-    ) -> Generator[Reading | ToolCall, None, None]:
+    ) -> Generator[PrefillProgress | ToolCall, None, None]:
         for calls in self._turns.stream(cancel, "choose", prompt, no_tool):
             yield from calls
 
     def generate(self, prompt: Prompt, options: Options, cancel: Event) -> Generator[Piece, None, None]:
         return self._turns.stream(cancel, "generate", prompt, options)
 
-    def prefill(self, prompt: Prompt, cancel: Event) -> Generator[Reading, None, None]:
-        yield Reading(0, 0)
+    def prefill(self, prompt: Prompt, cancel: Event) -> Generator[PrefillProgress, None, None]:
+        yield PrefillProgress(0, 0)
 
     def complete(
         self,

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from models.backends.family import kill_descendants
-from models.backends.lending import Borrower, stream_over
+from models.backends.model_ipc import ModelIpcClient, stream_over
 from models.cancelling import current_flag
 from models.errors import Cancelled, ModelError
 
@@ -35,7 +35,7 @@ class Worker:
     """Runs `engine(*arguments)` ("module:Class") in a child and calls its methods, one call at a time."""
 
     def __init__(self, label: str, engine: str, *arguments: object) -> None:
-        self.borrower: Borrower | None = None  # If it finds a window, calls go to the window's child instead.
+        self.ipc_client: ModelIpcClient | None = None  # If it finds a window, calls go to the window's child instead.
         self._label = label
         self._start_request = (engine, arguments)
         self._lock = threading.Lock()
@@ -56,7 +56,7 @@ class Worker:
         self, method: str, *arguments: object, cancel: threading.Event | None = None
     ) -> Generator[Any, None, None]:
         cancel = cancel or current_flag()
-        if self.borrower and not self._closed and (connection := self.borrower.connect()):
+        if self.ipc_client and not self._closed and (connection := self.ipc_client.connect()):
             yield from stream_over(connection, (self._label, method, arguments), cancel)
             return
         while not self._lock.acquire(timeout=_POLL_S):

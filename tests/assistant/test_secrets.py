@@ -4,7 +4,7 @@ import pytest
 
 from assistant.secrets import mask
 from assistant.store.visibility import SCREEN
-from assistant.types import LooksSecret, Wish
+from assistant.types import ErasureRequest, LooksSecret
 from models.protocols import ToolCall
 from tests.support import bytes_beside_the_held, current, readable_bytes, say, texts
 
@@ -129,6 +129,6 @@ def test_the_user_can_say_that_it_is_no_secret(app):
 def test_the_user_can_say_that_it_is_a_secret(app, model):
     model.reply = lambda _: "Marmalade, then. Good."
     say(app, "I went with marmalade in the end. Is that wise?")
-    app.erase_now(app.preview_erasure(Wish(exact=["marmalade"])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(exact=["marmalade"])).plan)
     assert b"armalade" not in readable_bytes(app) and texts(app)[0].endswith("Is that wise?")
     assert texts(app)[1] == "[forgotten], then. Good."

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from models import catalogue
 from tests.support import SharedRuntime
 from tools.benchmarks.common import fresh_app, read_cases, read_tsv, report
@@ -24,7 +24,7 @@ def measure(runtime, half):
         with fresh_app(runtime, rows) as app:
             fact = app.add_fact(case.fact, keep_secrets=True)
             app.index()
-            passages = app.preview_erasure(Wish([fact.id])).passages
+            passages = app.preview_erasure(ErasureRequest([fact.id])).passages
         offered = {cut.place.row for each in passages for cut in each.cuts if each.kind != "title"}
         ticked = {cut.place.row for each in passages for cut in each.cuts if each.kind != "title" and each.sure}
         counts["everyday ticked"] += sum(row > len(case.sentences) for row in ticked)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from assistant.store.signs import quantised
+from assistant.store.binary_index import quantised
 from assistant.store.vault import Vault
 from models import catalogue
 from tests.support import SharedRuntime, new_vault

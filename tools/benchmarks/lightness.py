@@ -20,7 +20,7 @@ import numpy as np
 import psutil
 
 from models import catalogue
-from models.protocols import Options, Prompt, Saving, Token
+from models.protocols import KvCacheWriteKey, Options, Prompt, Token
 from tests.support import SharedRuntime
 from tools.benchmarks.common import read_jsonl, report
 
@@ -86,7 +86,7 @@ def reopening(data, other, model):
     while len(messages) % 2 or chat.count(Prompt(messages)) < 2000:
         messages.append({"role": "user" if len(messages) % 2 else "assistant", "content": next(turns)})
     with tempfile.TemporaryDirectory() as folder:
-        prompt = Prompt(messages, saving=Saving(Path(folder), os.urandom(32), 10**9, len(messages) - 1))
+        prompt = Prompt(messages, saving=KvCacheWriteKey(Path(folder), os.urandom(32), 10**9, len(messages) - 1))
         times = []
         for _ in range(2):
             chat.worker.call("info")

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 from assistant.app import Assistant
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import SharedRuntime
 from tools.benchmarks.common import report, spread
 from tools.benchmarks.large_stores import EMBEDDED, LONG_CHAT, copy_of, kept, texts_in
@@ -66,7 +66,7 @@ def forget_a_fact(app):
     fact = app.editor.add("Odile lives on Quillfen Lane.")
     app.log.add(2, "user", "Is Quillfen far?")
     started = time.perf_counter()
-    plan = app.preview_erasure(Wish(facts=[fact.id])).plan
+    plan = app.preview_erasure(ErasureRequest(facts=[fact.id])).plan
     report("Preview of an erasure, ms", 1000 * (time.perf_counter() - started))
     started = time.perf_counter()
     app.eraser.begin(plan)

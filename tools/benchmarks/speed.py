@@ -18,7 +18,6 @@ CHANGES = [
     {},
     {"repack": True},
     {"flash_attention": True},
-    {"flash_attention": True, "small_cache": True},
     {"batch": 16},
     {"reading_threads": 1, "writing_threads": 1},
 ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.store.visibility import SCREEN
 from tests.support import SharedRuntime
 from tools.benchmarks.common import fresh_app, read_tsv, report
@@ -23,9 +23,9 @@ def main():
         with fresh_app(runtime, in_own_chats(texts)) as app:
             app.change_setting("learning.never_topics", topic)
             ids = range(1, len(texts) + 1)
-            bars.screen_messages(app.store, runtime.encoders(), ids)
+            topic_filter.screen_messages(app.store, runtime.encoders(), ids)
             for label, message_id in zip(labels, ids, strict=True):
-                barred[label].append(bool(app.log.message(message_id, SCREEN).veiled))
+                barred[label].append(bool(app.log.message(message_id, SCREEN).blocked_spans))
     report(f"Messages that imply the topic and are barred, of {len(barred['yes'])}", np.mean(barred["yes"]))
     report(f"Other messages that are barred, of {len(barred['no'])}", np.mean(barred["no"]))
 

@@ -22,7 +22,7 @@ import numpy as np
 from assistant.app import Assistant
 from assistant.chat.events import Finished, Token
 from assistant.store.visibility import SCREEN
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from models import catalogue
 from tests.support import SharedRuntime
 from tools.benchmarks.common import fresh_app, read_tsv, report, spread
@@ -107,7 +107,7 @@ def around_an_erasure(app, messages):
     settle(app, None)
     for text, fact in zip(messages[1:4], app.read_card(), strict=False):
         before = first_token(text)
-        app.erase_now(app.preview_erasure(Wish([fact.id], chats=[app.list_chats()[0].id])).plan)
+        app.erase_now(app.preview_erasure(ErasureRequest([fact.id], chats=[app.list_chats()[0].id])).plan)
         time.sleep(30)
         report("First token before and after an erasure", f"{before:.2f} s, {first_token(text):.2f} s")
 

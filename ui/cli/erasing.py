@@ -6,23 +6,23 @@ from dataclasses import asdict
 from typing import Any
 
 from assistant.app import Assistant
-from assistant.types import InputError, Passage, Preview, Wish
+from assistant.types import ErasureRequest, InputError, Passage, Preview
 from ui.cli import output
 from ui.cli.access import MOVED_ASIDE
 
 
 def forget_facts(app: Assistant, options: Namespace) -> None:
-    erase(app, options, Wish(options.id, part=options.part, spared=options.keep))
+    erase(app, options, ErasureRequest(options.id, part=options.part, spared=options.keep))
 
 
 def forget(app: Assistant, options: Namespace) -> None:
     text = sys.stdin.readline() if options.text == "-" else options.text
-    erase(app, options, Wish(exact=[text]) if options.exact else Wish(statements=[text]))
+    erase(app, options, ErasureRequest(exact=[text]) if options.exact else ErasureRequest(statements=[text]))
 
 
 def delete_chat(app: Assistant, options: Namespace) -> None:
     chats = [app.get_chat(options.id).id]
-    erase(app, options, Wish(chats=chats, with_their_facts=options.forget_facts))
+    erase(app, options, ErasureRequest(chats=chats, with_their_facts=options.forget_facts))
 
 
 def list_held_back(app: Assistant, options: Namespace) -> None:
@@ -42,10 +42,10 @@ def erase_held_back(app: Assistant, options: Namespace) -> None:
     output.result(options.json, {"erased": True}, "Erased.")
 
 
-def erase(app: Assistant, options: Namespace, wish: Wish) -> None:
-    preview = app.preview_erasure(wish)
+def erase(app: Assistant, options: Namespace, request: ErasureRequest) -> None:
+    preview = app.preview_erasure(request)
     ticked = _ticked(preview, options)
-    for detail in (detail for detail in preview.always.needed if detail not in wish.spared):
+    for detail in (detail for detail in preview.always.needed if detail not in request.spared):
         output.notice(f"“{detail}” stays elsewhere, because another fact needs it.")
     if preview.by_words_alone:
         output.notice("The memory models could not run, so this search went by words alone; run `tuckaway doctor`.")

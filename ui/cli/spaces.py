@@ -24,12 +24,14 @@ def rename(app: Assistant, options: Namespace) -> None:
 
 
 def delete(app: Assistant, options: Namespace) -> None:
-    doomed = app.preview_space_deletion(app.find_space(options.name).id)
-    for text in doomed.kept:
+    preview = app.preview_space_deletion(app.find_space(options.name).id)
+    for text in preview.kept:
         output.notice(f"This fact is in every space, and stays: {text}")
     if not options.yes:
-        raise InputError(f"This erases the space, which holds {doomed.contents}; add --yes to go ahead.")
-    output.result(options.json, asdict(app.erase_now(doomed.plan)), f"Erased the space, which held {doomed.contents}.")
+        raise InputError(f"This erases the space, which holds {preview.contents}; add --yes to go ahead.")
+    output.result(
+        options.json, asdict(app.erase_now(preview.plan)), f"Erased the space, which held {preview.contents}."
+    )
 
 
 def move_chat(app: Assistant, options: Namespace) -> None:

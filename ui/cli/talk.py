@@ -33,7 +33,7 @@ def transcribe(options: Namespace) -> None:
 
 def ask(app: Assistant, options: Namespace) -> None:
     text = sys.stdin.read() if options.text == "-" else options.text
-    app.borrow_models()
+    app.use_served_models()
     if options.chat is not None:
         app.get_chat(options.chat)
     if options.chat is not None and options.temporary:
@@ -55,7 +55,7 @@ def ask(app: Assistant, options: Namespace) -> None:
             output.notice(event.text)
         elif isinstance(event, events.Working):
             progress(event.doing, event.done, event.total)
-        elif isinstance(event, events.Reading) and not begun and event.takes_a_while:
+        elif isinstance(event, events.PrefillProgress) and not begun and event.takes_a_while:
             progress("Reading", event.done, event.total)
         elif isinstance(event, events.Thought) and not begun:
             progress("Thinking", 0, 0)

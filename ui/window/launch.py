@@ -63,8 +63,8 @@ def launch(flag: str = "") -> int:
 
 
 def _answer(bell: Path, shell: Shell) -> None:
-    wish = bell.read_text() if bell.exists() else ""
-    if QUICK in wish:
+    request = bell.read_text() if bell.exists() else ""
+    if QUICK in request:
         shell.ask_quickly()
-    elif wish:  # The file is empty for a moment while it is written.
+    elif request:  # The file is empty for a moment while it is written.
         shell.come_forward()

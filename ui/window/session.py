@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from assistant.app import Assistant, Vault
-from assistant.types import DEFAULT_SPACE, Change, Space, SpaceShelf
+from assistant.types import DEFAULT_SPACE, Change, Space, SpaceList
 from ui.window.tasks import Queue
 from ui.window.voice.reading_aloud import Reader
 
@@ -88,9 +88,9 @@ class Session(QObject):
                 self.app.close()
 
     def _read_spaces(self) -> None:
-        def note(shelf: SpaceShelf) -> None:
-            if shelf.current:
-                self.spaces, self.space = shelf.spaces, shelf.current
+        def note(listed: SpaceList) -> None:
+            if listed.current:
+                self.spaces, self.space = listed.spaces, listed.current
                 self.spaces_changed.emit()
             else:
                 self.enter_space.emit(DEFAULT_SPACE)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from assistant.types import DEFAULT_SPACE, Chat, Doomed, Space, shortened
+from assistant.types import DEFAULT_SPACE, Chat, Space, SpaceDeletionPreview, shortened
 from ui.window import dialogs
 from ui.window.memory.listing import section
 from ui.window.session import Session
@@ -64,15 +64,15 @@ def _rename(parent: QWidget, session: Session) -> None:
     dialogs.ask_line(parent, tr("Rename this space"), tr("Name"), tr("Rename"), rename, session.space.name)
 
 
-def _delete(parent: QWidget, session: Session, doomed: Doomed) -> None:
+def _delete(parent: QWidget, session: Session, preview: SpaceDeletionPreview) -> None:
     dialogs.Dialog(
         parent,
         tr("Delete {name}?", name=session.space.name),
         label(
-            tr("It holds {contents}. All of it will be erased, and this cannot be undone.", contents=doomed.contents)
+            tr("It holds {contents}. All of it will be erased, and this cannot be undone.", contents=preview.contents)
         ),
-        *section(tr("These facts are in every space, and stay"), doomed.kept),
+        *section(tr("These facts are in every space, and stay"), preview.kept),
         verb=tr("Delete"),
-        action=lambda: session.slow.run(session, partial(session.app.erase_now, doomed.plan)),
+        action=lambda: session.slow.run(session, partial(session.app.erase_now, preview.plan)),
         destroys=True,
     )

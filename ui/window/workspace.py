@@ -95,7 +95,7 @@ class Workspace(QFrame):
             self, session.app.check_models, lambda ready: None if ready else self.show_page("first model")
         )
         session.app.start_upkeep()
-        session.do(session.app.lend_models)
+        session.do(session.app.serve_models)
         calendars.keep_fresh(self, session)
 
     def show_page(self, name: str) -> None:

@@ -9,9 +9,9 @@ from assistant.language.likeness import keys_of, matches
 from assistant.language.sentences import sentences, trimmed
 from assistant.language.text import BLANK, Span, blanked, overlaps, without
 from assistant.language.words import content_words
-from assistant.memory.echoes import body_of, echoes, says_nothing_else
 from assistant.memory.forgetting.exchanges import facts_that_stay
 from assistant.memory.forgetting.traces import Trace, telling_keys
+from assistant.memory.repeats import body_of, reply_sentences_repeating, says_nothing_else
 from assistant.store import mentions
 from assistant.store.log import Log
 from assistant.store.places import REMINDER, TEXT, THINKING, Place
@@ -78,8 +78,10 @@ def later_in_the_chat(log: Log, deleted: Iterable[int]) -> Iterator[Trace]:
     for message in log.by_id(deleted, SCREEN).values():
         for reply in mentions.later_replies(log, message, _IN_A_WINDOW) if message.role == "user" else []:
             asked = log.question_of(reply)
-            innocent = asked.text if asked and asked.id != message.id else ""
-            yield from _traces(reply, echoes(reply, message.text, innocent, least_rarity=_RARE))
+            ignoring_words_of = asked.text if asked and asked.id != message.id else ""
+            yield from _traces(
+                reply, reply_sentences_repeating(reply, message.text, ignoring_words_of, least_rarity=_RARE)
+            )
 
 
 def in_replies(
@@ -114,7 +116,7 @@ def _copies_in(
     question = log.question_of(reply)
     cut = lost_of(question) if question else []
     given = [question.text[start:stop] for start, stop in cut] if question else []
-    innocent = [blanked(question.text, cut)] if question else []
+    ignoring_words_of = [blanked(question.text, cut)] if question else []
     references = references_of(log, [reply.id])
     quoted = store.log.by_id((each.target_id for each in references if each.kind != "fact"), SCREEN)
     for each in references:
@@ -124,14 +126,16 @@ def _copies_in(
         elif each.kind == "fact" and each.target_id in facts:
             given.append(facts[each.target_id])
         elif each.kind == "fact":
-            innocent += [fact.text for fact in store.facts.by_id([each.target_id], SCREEN).values()]
+            ignoring_words_of += [fact.text for fact in store.facts.by_id([each.target_id], SCREEN).values()]
     if not given:
         return []
     if question and cut and question.id not in gone and says_nothing_else(question, cut):
         spans = [body_of(reply)]
     else:
         given += facts.values() if cut and len(facts) < 10 else []  # "Yes" alone has no word to echo.
-        spans = [span for source in given for span in echoes(reply, source, " ".join(innocent))]
+        spans = [
+            span for source in given for span in reply_sentences_repeating(reply, source, " ".join(ignoring_words_of))
+        ]
     whole = (0, len(reply.thinking))  # A model thinks aloud about all that it was given.
     thinking = [Trace(Place(THINKING, reply.id), reply.thinking, whole, (whole,), message=reply)]
     return _traces(reply, spans) + (thinking if reply.thinking.strip(BLANK) else [])
@@ -146,7 +150,7 @@ def _questions_behind(log: Log, answer: Message, statement: str, spans: list[Spa
     if not question:
         return []
     asking = [span for span in sentences(question.text)[-1:] if english.is_question(question.text[slice(*span)])]
-    return _traces(question, [span for span in echoes(question, statement, said) if span in asking])
+    return _traces(question, [span for span in reply_sentences_repeating(question, statement, said) if span in asking])
 
 
 def _traces(message: Message, spans: list[Span]) -> list[Trace]:

@@ -10,12 +10,12 @@ from assistant.language.days import day_of
 from assistant.language.likeness import exactly
 from assistant.language.text import BLANK, Span, blanked, counted, overlaps
 from assistant.memory import held_back
-from assistant.memory.echoes import body_of
 from assistant.memory.forgetting import copies, in_documents
 from assistant.memory.forgetting.plan import exact_traces
 from assistant.memory.forgetting.preview import cuts_of
 from assistant.memory.forgetting.traces import Tracer, fields_of
-from assistant.memory.forgetting.weighing import Judges
+from assistant.memory.forgetting.weighing import RevealScorer
+from assistant.memory.repeats import body_of
 from assistant.runtime.schedule import Schedule
 from assistant.store import mentions, places
 from assistant.store.erased import FORGOTTEN
@@ -119,7 +119,7 @@ class Eraser:
         """The traces in messages that were written after the preview, or that are never saved."""
         store, later = self._store, mentions.after(log, seen_to)
         facts = {fact.id: fact.text for fact in store.facts.by_id(plan.facts, SCREEN).values()}
-        traces = Tracer(store, plan.statements, Judges(), plan.needed).in_log(log, only=later)
+        traces = Tracer(store, plan.statements, RevealScorer(), plan.needed).in_log(log, only=later)
         traces = [trace for trace in traces if trace.sure] + exact_traces(log, plan.exact)
         traces += in_documents.replies_drawing_on(log, plan.documents)
         if log is store.log:

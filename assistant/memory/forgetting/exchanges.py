@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from assistant.attributes import RELATION
 from assistant.language.sentences import trimmed
 from assistant.language.text import BLANK, Span, overlaps, without
-from assistant.memory.echoes import body_of
 from assistant.memory.forgetting.traces import Trace
+from assistant.memory.repeats import body_of
 from assistant.store import mentions
 from assistant.store.places import TEXT, THINKING, Place
 from assistant.store.records import Message, Taught
@@ -37,7 +37,7 @@ def _taught_more(store: Store, message_id: int, cut: list[Span], going: Collecti
     """In "I owe my sister Kerry £300", who Kerry is counts for too little to keep the rest."""
     facts = [each for each in facts_that_stay(store, message_id, going) if each.fact.attribute != RELATION]
     notes = [row for row in store.diary_rows_of([message_id]) if not overlaps((row.start, row.stop), cut)]
-    reminders = [deed for deed in store.reminders.deeds_of([message_id]) if deed.reminder.fact_id not in going]
+    reminders = [change for change in store.reminders.changes_of([message_id]) if change.reminder.fact_id not in going]
     return bool(facts or notes or reminders)
 
 

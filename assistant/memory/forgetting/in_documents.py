@@ -8,9 +8,9 @@ from assistant.classifiers.revealing import Suspect
 from assistant.language.likeness import coverage, exactly, matches
 from assistant.language.sentences import sentences
 from assistant.language.text import BLANK, Span, blanked, overlaps
-from assistant.memory.echoes import echoes
 from assistant.memory.forgetting.traces import Trace, fields_of, telling_keys
-from assistant.memory.forgetting.weighing import Judges
+from assistant.memory.forgetting.weighing import RevealScorer
+from assistant.memory.repeats import reply_sentences_repeating
 from assistant.store import mentions
 from assistant.store.citations import replies_citing
 from assistant.store.erasures import Cut
@@ -45,7 +45,7 @@ def replies_drawing_on(log: Log, document_ids: Iterable[int]) -> list[Trace]:
     return traces
 
 
-def passages_holding(store: Store, statements: list[str], exact: list[str], judges: Judges) -> list[Trace]:
+def passages_holding(store: Store, statements: list[str], exact: list[str], scorer: RevealScorer) -> list[Trace]:
     """The sentences of documents that give a statement away, and wherever one has the `exact` words."""
     traces: dict[tuple[Place, Span], Trace] = {}
     doubtful: dict[Suspect, list[Trace]] = defaultdict(list)
@@ -64,8 +64,8 @@ def passages_holding(store: Store, statements: list[str], exact: list[str], judg
                         traces[place, span] = trace
                     elif shared and rank < _SENTENCES_A_PAGE:
                         doubtful[Suspect(statement, line[:400], by_user=True, in_a_chat=False)].append(trace)
-    for suspect, odds in zip(doubtful, replace(judges, model=None).odds(list(doubtful)), strict=True):
-        traces |= {(each.place, each.shown): each for each in doubtful[suspect] if odds >= _OFFERED}
+    for suspect, probability in zip(doubtful, replace(scorer, model=None).probabilities(list(doubtful)), strict=True):
+        traces |= {(each.place, each.shown): each for each in doubtful[suspect] if probability >= _OFFERED}
     return list(traces.values())
 
 
@@ -104,6 +104,10 @@ def _whole(reply: Message) -> Iterator[Trace]:
 
 def _repeating(log: Log, reply: Message, sources: list[str]) -> list[Trace]:
     asked = log.question_of(reply)
-    spans = {span for text in sources for span in echoes(reply, text, asked.text if asked else "", least_rarity=_RARE)}
+    spans = {
+        span
+        for text in sources
+        for span in reply_sentences_repeating(reply, text, asked.text if asked else "", least_rarity=_RARE)
+    }
     traces = [Trace(Place(TEXT, reply.id), reply.text, span, (span,), message=reply) for span in sorted(spans)]
     return traces + [trace for trace in _whole(reply) if trace.place.column == THINKING]

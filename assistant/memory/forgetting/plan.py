@@ -13,7 +13,7 @@ from assistant.language.text import Span, overlaps, storable, without
 from assistant.memory.forgetting import copies, exchanges, in_documents
 from assistant.memory.forgetting.preview import Passage, Preview, cuts_of, passages_of
 from assistant.memory.forgetting.traces import Trace, Tracer, fields_of
-from assistant.memory.forgetting.weighing import Judges
+from assistant.memory.forgetting.weighing import RevealScorer
 from assistant.store import mentions, places
 from assistant.store.erasures import Plan, Remainder
 from assistant.store.events import LoggedEvent
@@ -28,7 +28,7 @@ _LONGEST_WISH = 1000
 
 
 @dataclass(frozen=True)
-class Wish:
+class ErasureRequest:
     """What the user wants gone."""
 
     facts: Sequence[int] = ()
@@ -43,24 +43,24 @@ class Wish:
     with_their_facts: bool = False  # Also the facts that were learned only from those messages and chats.
 
 
-def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
-    wish = replace(wish, statements=_checked(wish.statements), exact=_checked(wish.exact))
+def preview(store: Store, request: ErasureRequest, scorer: RevealScorer) -> Preview:
+    request = replace(request, statements=_checked(request.statements), exact=_checked(request.exact))
     seen_to, facts_seen_to = store.log.newest_id(), store.facts.newest_id()
-    deleted, whole = {*wish.messages, *store.log.ids_in(wish.chats)}, store.whole
-    chosen = [store.facts.get(fact_id) for fact_id in wish.facts]
-    if wish.with_their_facts:
+    deleted, whole = {*request.messages, *store.log.ids_in(request.chats)}, store.whole
+    chosen = [store.facts.get(fact_id) for fact_id in request.facts]
+    if request.with_their_facts:
         chosen += [fact for fact in store.facts.taught_only_by(deleted) if fact not in chosen]
     family = {fact.id: fact for one in chosen for fact in [one, *whole.facts.history(one.id)]}
     # The search stays in the space, unless what goes was in others. Recorded copies are followed wherever they are.
-    if wish.exact or any(fact.everywhere or fact.space_id != store.scope.home for fact in family.values()):
+    if request.exact or any(fact.everywhere or fact.space_id != store.scope.home for fact in family.values()):
         store = whole
-    splits = {fact.id: parts for fact in chosen if (parts := split(fact.text, wish.part))}
+    splits = {fact.id: parts for fact in chosen if (parts := split(fact.text, request.part))}
     lost = {fact.id: splits[fact.id].lost if fact.id in splits else fact.text for fact in family.values()}
-    statements = list(dict.fromkeys([*lost.values(), *wish.statements]))
+    statements = list(dict.fromkeys([*lost.values(), *request.statements]))
 
-    tracer = Tracer(store, statements, judges, wish.spared, wish.statements)
-    others = tracer.in_facts(known=family) | _facts_with(store, wish.exact)
-    going = lost | {fact.id: statement for fact, (statement, odds) in others.items() if odds >= SURE}
+    tracer = Tracer(store, statements, scorer, request.spared, request.statements)
+    others = tracer.in_facts(known=family) | _facts_with(store, request.exact)
+    going = lost | {fact.id: statement for fact, (statement, probability) in others.items() if probability >= SURE}
     settled = []
     for fact in (fact for fact in family.values() if not fact.derived):
         kept = splits[fact.id].kept if fact.id in splits else ""
@@ -70,45 +70,51 @@ def preview(store: Store, wish: Wish, judges: Judges) -> Preview:
     as_facts = {fact: _as_passage(whole, fact, *found, going, tracer.needed) for fact, found in others.items()}
     ticked = settled + [trace for passage, traces in as_facts.values() if passage.sure for trace in traces]
 
-    found = tracer.in_log(store.log) + exact_traces(store.log, wish.exact)
+    found = tracer.in_log(store.log) + exact_traces(store.log, request.exact)
     requests = list(copies.requests_to_forget(store.log, list(going), found, statements))
-    if wish.statements:  # With no fact to show where it came up, the sure messages do.
+    if request.statements:  # With no fact to show where it came up, the sure messages do.
         found += exchanges.around(whole, [each for each in found if each.sure and each not in requests], going)
     found += requests
     found += copies.reminders_for(whole, list(going))
-    found += copies.later_in_the_chat(store.log, set(wish.messages) - set(store.log.ids_in(wish.chats)))
-    in_folders = [each.id for folder_id in wish.folders for each in store.documents.in_folder(folder_id)]
-    documents = store.documents.by_id([*wish.documents, *in_folders])
+    found += copies.later_in_the_chat(store.log, set(request.messages) - set(store.log.ids_in(request.chats)))
+    in_folders = [each.id for folder_id in request.folders for each in store.documents.in_folder(folder_id)]
+    documents = store.documents.by_id([*request.documents, *in_folders])
     found += in_documents.replies_drawing_on(whole.log, documents)
-    if not wish.exact:  # A secret is hidden where it stands, and takes no reply with it.
+    if not request.exact:  # A secret is hidden where it stands, and takes no reply with it.
         found += copies.in_replies(whole, whole.log, going, [*ticked, *(each for each in found if each.sure)], deleted)
     found = [trace for trace in found if not trace.message or trace.message.id not in deleted]
-    in_pages = in_documents.passages_holding(store, statements, list(wish.exact), judges)
+    in_pages = in_documents.passages_holding(store, statements, list(request.exact), scorer)
     names = in_documents.names_of(store, in_pages)
     passages = [passage for passage, _ in as_facts.values()] + passages_of(found, ticked)
     passages += [replace(each, document=names.get(each.cuts[0].place.row, "")) for each in passages_of(in_pages, [])]
 
     remainders = [Remainder(fact_id, parts.kept) for fact_id, parts in splits.items()]
     always = Plan(
-        list(family), list(deleted), list(wish.chats), list(documents), list(wish.folders), cuts_of(settled), remainders
+        list(family),
+        list(deleted),
+        list(request.chats),
+        list(documents),
+        list(request.folders),
+        cuts_of(settled),
+        remainders,
     )
     return Preview(
         replace(
             always,
             statements=statements,
-            exact=list(wish.exact),
+            exact=list(request.exact),
             needed=tracer.needed,
             seen_to=seen_to,
             facts_seen_to=facts_seen_to,
-            with_their_facts=wish.with_their_facts,
+            with_their_facts=request.with_their_facts,
         ),
-        [lost[fact.id] for fact in chosen] + list(wish.statements),
+        [lost[fact.id] for fact in chosen] + list(request.statements),
         [parts.kept for parts in splits.values()],
         [fact.text for fact in family.values() if fact not in chosen],
         _quotes(settled),
-        _in_order(passages, wish.spared),
+        _in_order(passages, request.spared),
         [document.name for document in documents.values() if document.state != "gone"],
-        held=len({each.secret.value for each in store.held.everything()} & set(wish.exact)),
+        held=len({each.secret.value for each in store.held.everything()} & set(request.exact)),
         diary=_diary_notes(whole, deleted, [*settled, *(trace for trace in found if trace.sure)]),
     )
 
@@ -184,12 +190,12 @@ def split(fact: str, unwanted: str) -> Split | None:
 
 
 def _as_passage(
-    store: Store, fact: Fact, statement: str, odds: float, going: dict[int, str], needed: list[str]
+    store: Store, fact: Fact, statement: str, probability: float, going: dict[int, str], needed: list[str]
 ) -> tuple[Passage, list[Trace]]:
     """Another fact goes with the words that taught it, or loses only the part that tells."""
     lost, kept = (not fact.derived and split(fact.text, statement)) or (fact.text, "")
     traces = [] if fact.derived else copies.sources(store, fact.id, lost, going, needed, kept)
-    return Passage("fact", fact.text, kept, odds >= SURE, fact.said_at, cuts_of(traces), [fact.id]), traces
+    return Passage("fact", fact.text, kept, probability >= SURE, fact.said_at, cuts_of(traces), [fact.id]), traces
 
 
 def _in_order(passages: list[Passage], spared: Sequence[str]) -> list[Passage]:

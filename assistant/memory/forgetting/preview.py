@@ -99,7 +99,7 @@ def passages_of(traces: list[Trace], settled: list[Trace]) -> list[Passage]:
             passages.append((trace, _passage(trace)))
             if trace.sure:
                 taken.setdefault(trace.place, []).extend(trace.spans)
-    passages.sort(key=lambda pair: (0, pair[0].place.row, pair[0].shown) if pair[0].sure else (1, -pair[0].odds))
+    passages.sort(key=lambda pair: (0, pair[0].place.row, pair[0].shown) if pair[0].sure else (1, -pair[0].probability))
     return [passage for _, passage in passages]
 
 

@@ -6,7 +6,7 @@ from assistant.language.text import Span
 from assistant.memory import standing
 from assistant.memory.forgetting import copies
 from assistant.memory.forgetting.traces import Tracer
-from assistant.memory.forgetting.weighing import Judges
+from assistant.memory.forgetting.weighing import RevealScorer
 from assistant.store.erased import DROPPED
 from assistant.store.places import TEXT
 from assistant.store.records import Fact
@@ -54,7 +54,7 @@ def discard(store: Store, fact: Fact) -> None:
 
 def _withhold(store: Store, fact: Fact) -> None:
     going = {each.id: each.text for each in [fact, *store.undoing.earlier_wordings(fact)]}
-    tracer = Tracer(store, list(going.values()), Judges())
+    tracer = Tracer(store, list(going.values()), RevealScorer())
     # "I moved to Porto" may be undone while "I work in Porto" stays.
     tracer.needed += [word for other in tracer.in_facts(known=going) for word in other.text.split()]
     traces = [trace for fact_id, text in going.items() for trace in copies.sources(store, fact_id, text, going, [])]
@@ -64,4 +64,4 @@ def _withhold(store: Store, fact: Fact) -> None:
         if trace.place.column == TEXT:
             spans[trace.place.row] += trace.spans
     for message in store.log.by_id(spans, SCREEN).values():
-        store.veils.withhold(message, spans[message.id])
+        store.blocked_spans.withhold(message, spans[message.id])

@@ -4,7 +4,7 @@ from assistant.language.text import blanked
 from assistant.memory import held_back
 from assistant.memory.forgetting import plan
 from assistant.memory.forgetting.eraser import Eraser
-from assistant.memory.forgetting.weighing import Judges
+from assistant.memory.forgetting.weighing import RevealScorer
 from assistant.store import places
 from assistant.store.erased import DROPPED, FORGOTTEN
 from assistant.store.erasures import Cut, Plan
@@ -41,7 +41,7 @@ def _erase_rows(backup: Store, facts: list[int]) -> None:
     secrets, messages = here("secret"), set(here("message"))
     held_back.erase_rows(backup, [held for held in backup.held.everything() if held.id in secrets])
     # The search finds only what the record lacks: words that were erased before it had them.
-    cuts = plan.preview(backup, plan.Wish(facts), Judges()).plan.cuts if facts else []
+    cuts = plan.preview(backup, plan.ErasureRequest(facts), RevealScorer()).plan.cuts if facts else []
     cuts += [Cut(places.Place(mark.kind, mark.row_id), (mark.start, mark.stop), "") for mark in backup.erased.blanks()]
     chats = [chat for chat in here("chat") if messages >= set(backup.log.spoken_in(chat))]
     backup.facts.delete(here(DROPPED))
@@ -82,8 +82,8 @@ def _copy_what_has_no_mark(present: Store, backup: Store) -> None:
                 if (spans := backup.rulings.found_in(BLANKED, text))
             }:
                 backup.pages.rewrite(page.id, **changed)
-    withheld = {each.id: each for each in present.veils.with_withheld_words(present.log)}
+    withheld = {each.id: each for each in present.blocked_spans.with_withheld_words(present.log)}
     for message in backup.log.by_id(withheld, SCREEN).values():
         if message.at == withheld[message.id].at:
-            backup.veils.withhold(message, withheld[message.id].withheld_spans)
+            backup.blocked_spans.withhold(message, withheld[message.id].undone_spans)
     backup.erasures.ask_for_scrub()

@@ -11,7 +11,7 @@ from assistant.language.likeness import Key, Match, coverage, exactly, keys_of, 
 from assistant.language.sentences import passages, sentences, trimmed
 from assistant.language.text import BLANK, Span, overlaps, without
 from assistant.language.words import content_words, is_unspaced, words
-from assistant.memory.forgetting.weighing import OFFERED, Judges
+from assistant.memory.forgetting.weighing import OFFERED, RevealScorer
 from assistant.store import mentions, places
 from assistant.store.log import Log
 from assistant.store.places import FEEDBACK, TEXT, THINKING, Place
@@ -33,12 +33,12 @@ class Trace:
     whole: str
     shown: Span
     spans: tuple[Span, ...]
-    odds: float = 1.0
+    probability: float = 1.0
     message: Message | None = None
 
     @property
     def sure(self) -> bool:
-        return self.odds >= SURE
+        return self.probability >= SURE
 
 
 @dataclass(frozen=True)
@@ -70,19 +70,19 @@ class Tracer:
         self,
         store: Store,
         statements: list[str],
-        judges: Judges,
+        scorer: RevealScorer,
         needed: Iterable[str] = (),
         topics: Sequence[str] = (),
     ) -> None:
-        self._store, self._statements, self._judges = store, statements, judges
+        self._store, self._statements, self._scorer = store, statements, scorer
         self.needed, self._topics = list(needed), topics
         self._vectors: dict[str, Vectors] = {}
-        if judges.encoders and statements:
+        if scorer.encoders and statements:
             searched = statements[:_SEARCHED_BY_MEANING]
-            self._vectors = dict(zip(searched, judges.encoders.embed(searched, "passage"), strict=True))
+            self._vectors = dict(zip(searched, scorer.encoders.embed(searched, "passage"), strict=True))
 
     def in_facts(self, known: Iterable[int]) -> dict[Fact, tuple[str, float]]:
-        """Other facts, each with the statement that it gives away and the odds. Call it first: it finds `needed`."""
+        """Other facts, each with the statement that it gives away and how likely. Call it first: it finds `needed`."""
         store, pairs = self._store, []
         for statement in self._statements:
             ids = self._with_its_words(store.log, "facts", statement)
@@ -90,11 +90,13 @@ class Tracer:
                 ids.update(store.fact_index.nearest(self._vectors[statement], _NEAREST))
             pairs += [(fact, statement) for fact in store.facts.by_id(ids - set(known), SCREEN).values()]
         found: dict[Fact, tuple[str, float]] = {}
-        judged = self._judges.odds([Suspect(statement, fact.text, by_user=True) for fact, statement in pairs])
-        for (fact, statement), odds in zip(pairs, judged, strict=True):
-            odds = 1.0 if _has_the_same_words(fact.text, statement) else _for_a_fact(fact, statement, odds)
-            if odds >= max(OFFERED, found.get(fact, ("", 0.0))[1]):
-                found[fact] = statement, odds
+        judged = self._scorer.probabilities([Suspect(statement, fact.text, by_user=True) for fact, statement in pairs])
+        for (fact, statement), probability in zip(pairs, judged, strict=True):
+            probability = (
+                1.0 if _has_the_same_words(fact.text, statement) else _for_a_fact(fact, statement, probability)
+            )
+            if probability >= max(OFFERED, found.get(fact, ("", 0.0))[1]):
+                found[fact] = statement, probability
         for fact, statement in pairs:
             if found.get(fact, ("", 0.0))[1] < SURE:
                 self.needed += [name for name in _names_needed_by(fact, statement) if name not in self.needed]
@@ -165,24 +167,26 @@ class Tracer:
                 yield _Candidate(trace, suspect, [match for match in found if not match.inside_a_word])
 
     def _weighed(self, candidates: list[_Candidate]) -> list[Trace]:
-        judged = self._judges.odds([candidate.suspect for candidate in candidates])
+        judged = self._scorer.probabilities([candidate.suspect for candidate in candidates])
         likely = [
-            (each, odds) for each, odds in zip(candidates, judged, strict=True) if self._odds(each, odds) >= OFFERED
+            (each, probability)
+            for each, probability in zip(candidates, judged, strict=True)
+            if self._probability(each, probability) >= OFFERED
         ]
         # Blanking a name is enough if the rest of the sentence then tells nothing.
         nameless = [each.suspect._replace(sentence=self._without_details(each)) for each, _ in likely]
         by_details = [suspect for suspect, (each, _) in zip(nameless, likely, strict=True) if suspect != each.suspect]
-        still_tells = dict(zip(by_details, replace(self._judges, model=None).odds(by_details), strict=True))
+        still_tells = dict(zip(by_details, replace(self._scorer, model=None).probabilities(by_details), strict=True))
         best: dict[tuple[Place, Span], Trace] = {}
-        for (candidate, odds), rest in zip(likely, nameless, strict=True):
+        for (candidate, probability), rest in zip(likely, nameless, strict=True):
             trace, start = candidate.trace, candidate.trace.shown[0]
             spans = self._details(candidate) if still_tells.get(rest, 1) < SURE else _clauses(candidate)
             spans = [(start + begin, start + end) for begin, end in spans]
-            trace = replace(trace, spans=tuple(spans), odds=self._odds(candidate, odds))
+            trace = replace(trace, spans=tuple(spans), probability=self._probability(candidate, probability))
             best[trace.place, trace.shown] = _merged(best.get((trace.place, trace.shown)), trace)
         return list(best.values())
 
-    def _odds(self, candidate: _Candidate, judged: float) -> float:
+    def _probability(self, candidate: _Candidate, judged: float) -> float:
         unneeded = [match for match in candidate.found if not self._is_needed(match)]
         whole = candidate.trace.whole[slice(*candidate.trace.shown)]
         statement, sentence = candidate.suspect.fact.rstrip(".!。"), candidate.suspect.sentence
@@ -215,17 +219,17 @@ def _has_the_same_words(*texts: str) -> bool:
     return all(coverage(keys_of(one), matches(keys_of(one), other)) > 0.99 for one, other in permutations(plain))
 
 
-def _for_a_fact(fact: Fact, statement: str, odds: float) -> float:
+def _for_a_fact(fact: Fact, statement: str, probability: float) -> float:
     keys = telling_keys(statement)
     shared = {match.key for match in matches(keys, fact.text) if not match.inside_a_word}
     if fact.derived:  # It is Tuckaway's own inference, and worth less than the risk.
-        return 1.0 if shared else odds
+        return 1.0 if shared else probability
     # "Odile paints" does not go with "Odile lives on Quillfen Lane".
     is_about_them = english.subject_of(statement) in {key.text for key in shared} and not english.given_names(statement)
     says_more = is_about_them or any(key.is_detail and key not in shared for key in keys)
     if says_more and shared and all(key.kind == "name" for key in shared):
-        return min(odds, SURE / 2)
-    return 1.0 if not says_more and any(key.unique for key in shared) else odds
+        return min(probability, SURE / 2)
+    return 1.0 if not says_more and any(key.unique for key in shared) else probability
 
 
 def _names_needed_by(kept: Fact, statement: str) -> list[str]:
@@ -256,5 +260,7 @@ def _clauses(candidate: _Candidate) -> list[Span]:
 def _merged(first: Trace | None, second: Trace) -> Trace:
     """Two statements can be given away by one sentence."""
     if first and first.sure == second.sure:
-        return replace(first, spans=(*first.spans, *second.spans), odds=max(first.odds, second.odds))
+        return replace(
+            first, spans=(*first.spans, *second.spans), probability=max(first.probability, second.probability)
+        )
     return first if first and first.sure else second

@@ -33,27 +33,30 @@ _EXAMPLES = (
 
 
 @dataclass(frozen=True)
-class Judges:
+class RevealScorer:
     """With neither model, words alone decide."""
 
     encoders: Encoders | None = None
     model: Callable[[], ChatModel | None] | None = None  # Loaded only if there is a doubt to settle.
     cancel: Event = field(default_factory=Event)
 
-    def odds(self, suspects: list[Suspect]) -> list[float]:
-        odds = {suspect: _by_words(suspect) for suspect in suspects}
-        judged = sorted(odds, key=lambda suspect: -odds[suspect])[:_MOST_JUDGED]
+    def probabilities(self, suspects: list[Suspect]) -> list[float]:
+        probabilities = {suspect: _by_words(suspect) for suspect in suspects}
+        judged = sorted(probabilities, key=lambda suspect: -probabilities[suspect])[:_MOST_JUDGED]
         for start in range(0, len(judged), _AT_ONCE):
             if self.cancel.is_set():
                 raise Cancelled
             if self.encoders:
                 batch = judged[start : start + _AT_ONCE]
-                odds.update(zip(batch, revealing.odds(batch, self.encoders), strict=True))
-        doubtful = sorted((each for each in odds if _WORTH_ASKING <= odds[each] < SURE), key=lambda each: -odds[each])
+                probabilities.update(zip(batch, revealing.probabilities(batch, self.encoders), strict=True))
+        doubtful = sorted(
+            (each for each in probabilities if _WORTH_ASKING <= probabilities[each] < SURE),
+            key=lambda each: -probabilities[each],
+        )
         for suspect in doubtful[:_MOST_ASKED]:
             if self.model and (model := self.model()) and _model_says_so(suspect, model, self.cancel):
-                odds[suspect] = SURE
-        return [odds[suspect] for suspect in suspects]
+                probabilities[suspect] = SURE
+        return [probabilities[suspect] for suspect in suspects]
 
 
 def _by_words(suspect: Suspect) -> float:

@@ -131,7 +131,7 @@ def list_notes(tags: Tags, message: Message) -> list[ListNote]:
 def save(store: Store, message: Message, notes: Iterable[DiaryNote], skipped: list[Span]) -> None:
     """Leaves out any note on words that are skipped, veiled, or have such a note already."""
     events, changes = store.events.told_in([message.id]), store.lists.told_in([message.id])
-    notes = [note for note in notes if not overlaps(note.span, [*skipped, *message.veiled])]
+    notes = [note for note in notes if not overlaps(note.span, [*skipped, *message.blocked_spans])]
     taken = [(row.start, row.stop) for row in events]
     log.note(store, message, [each for each in notes if isinstance(each, EventNote) and not overlaps(each.span, taken)])
     taken = [(row.start, row.stop) for row in changes]

@@ -15,7 +15,7 @@ from assistant.classifiers.tagger_heads import EVENT
 from assistant.classifiers.tagger_people import UNKNOWN
 from assistant.errors import Cancelled, InputError, ModelError, StoreError, explain
 from assistant.language.text import Span, overlaps
-from assistant.memory import bars, standing
+from assistant.memory import standing, topic_filter
 from assistant.memory.indexing import embed_pending_facts
 from assistant.memory.learning import compare, diary_notes, notes, read, saving, written
 from assistant.memory.learning.describing import tag_pending_facts
@@ -59,7 +59,7 @@ class Learner:
         steps = {"learn": self._learn, "refine": self._refine, "diary": self._read_for_diary}
         try:
             self._catch_up(encoders, cancel)
-            bars.screen_messages(
+            topic_filter.screen_messages(
                 store, encoders, [message.id, *(each.id for each in store.log.before(message, SCREEN))]
             )
             current = store.log.message(message.id, OWN_CHAT)
@@ -98,17 +98,17 @@ class Learner:
             if not now or now.hidden or now.text != message.text:
                 raise Cancelled
             for note in found:  # The user's latest word outranks a bar or an Undo.
-                if (now := store.log.message(message.id, SCREEN)) and now.veiled:
-                    store.veils.release(now, note.span)
+                if (now := store.log.message(message.id, SCREEN)) and now.blocked_spans:
+                    store.blocked_spans.release(now, note.span)
             fact_ids = saving.save(store, candidates, message, ask_first=False)
             for fact_id in fact_ids:
-                store.veils.bar_fact(fact_id, False)
+                store.blocked_spans.bar_fact(fact_id, False)
             return [store.facts.get(fact_id) for fact_id in dict.fromkeys(fact_ids)]
 
     def note_diary(self, message: Message) -> None:
         """Saves a new message's events and list changes at once, so that its reply can report them."""
         store, encoders = self._store, self._runtime.encoders()
-        bars.screen_messages(store, encoders, [message.id])
+        topic_filter.screen_messages(store, encoders, [message.id])
         if not (seen := store.log.message(message.id, OWN_CHAT)):
             return
         tags = read.tags_of(store.log, seen, encoders)

@@ -2,7 +2,7 @@
 
 from assistant.language import english
 from assistant.language.text import readable, shortened
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.store.log import Log
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
@@ -32,8 +32,10 @@ def similar(store: Store, vector: Vectors, encoders: Encoders, in_window: set[in
         for reply, request in asked.items()
         if request not in in_window and best.get(request, Closest()).similarity >= _SIMILAR
     ]
-    bars.screen_messages(store, encoders, close[:_RECALLED])
-    return [as_hit(store, reply) for reply in store.log.by_id(close[:_RECALLED], MEMORY).values() if not reply.veiled]
+    topic_filter.screen_messages(store, encoders, close[:_RECALLED])
+    return [
+        as_hit(store, reply) for reply in store.log.by_id(close[:_RECALLED], MEMORY).values() if not reply.blocked_spans
+    ]
 
 
 def as_hit(store: Store, reply: Message) -> Hit:

@@ -83,7 +83,7 @@ def _as_hits(probe: Probe, scores: dict[int, float], closest: dict[int, Closest]
     for message in probe.store.log.by_id(scores, MEMORY).values():
         nearest = closest.get(message.id, Closest())
         span = _passage(probe.query, message.text, nearest.span)
-        if message.veiled and not content_words(message.text[slice(*span)]):
+        if message.blocked_spans and not content_words(message.text[slice(*span)]):
             continue
         outdated = overlaps(span, [taught.span for taught in ended if taught.message_id == message.id])
         score = scores[message.id] - (_OUTDATED if outdated and not probe.query.about_before else 0)

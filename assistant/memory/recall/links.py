@@ -6,7 +6,7 @@ from assistant.classifiers.fitted import softmax
 from assistant.language import english
 from assistant.language.query import Query
 from assistant.language.words import commonness, content_words, names, terms, words
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.recall.search import Search, Shaper
 from assistant.store.records import Hit, fact_hit, message_hit
 from assistant.store.store import Store
@@ -92,7 +92,7 @@ def _linked(store: Store, search: Search, hit: Hit, shape: Shaper) -> list[Hit]:
     ]
     # What is said of a boat or a school is often no fact about the user, and so is only in the log.
     messages = store.lookups.untaught_with_any_phrase(phrases, _LINKED)
-    if bars.screen_messages(store, search.encoders, (message.id for message in messages)):
+    if topic_filter.screen_messages(store, search.encoders, (message.id for message in messages)):
         messages = store.lookups.untaught_with_any_phrase(phrases, _LINKED)
     closest = search.passages.best_passages([message.id for message in messages], search.vector)
     for message in messages:

@@ -20,7 +20,7 @@ def bearing_on(probe: Probe, count: int) -> list[Hit]:
     asked = situations.of_request(probe.vector)
     if (none := asked.pop("none")) > _NO_NEED_APPLIES:
         return []
-    shares = {name: odds / (1 - none) for name, odds in asked.items()}
+    shares = {name: probability / (1 - none) for name, probability in asked.items()}
     ids = {near.fact.id for near in probe.near_facts} | {fact.id for fact in store.facts.in_category("safety")}
     for name in (name for name, share in shares.items() if share >= _IN_PLAY):
         ids.update(store.fact_index.nearest(situations.towards(name), _SEARCHED))

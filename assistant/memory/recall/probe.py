@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from assistant.language.days import day_of
 from assistant.language.query import Query
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.indexing import embed_pending_facts
 from assistant.store.records import DAY, Fact
 from assistant.store.store import Store
@@ -30,7 +30,7 @@ class Probe:
     def __init__(self, store: Store, encoders: Encoders, query: Query) -> None:
         self.store, self.encoders, self.query = store, encoders, query
         embed_pending_facts(store, encoders)
-        bars.screen_facts(store, encoders)
+        topic_filter.screen_facts(store, encoders)
         self.vector: Vectors = encoders.embed([query.text], "query")[0]
         self.passages = store.passage_index.current()
         self._mean, self._deviation = self.passages.spread(self.vector) or TYPICAL_SPREAD

@@ -24,7 +24,7 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     """The part of a message that is safe to present as a memory."""
     message = store.log.message(hit.id, MEMORY)
     if not message or (
-        message.role == "assistant" and (query.speaker != "assistant" or _echoes_the_past(store, hit.id))
+        message.role == "assistant" and (query.speaker != "assistant" or _repeats_an_outdated_fact(store, hit.id))
     ):
         return None  # A reply may be wrong, so it is quoted only to someone who asks what was said.
     if message.role == "summary" and store.summaries.sources_of([hit.id]):
@@ -87,7 +87,7 @@ def _to_the_point(text: str, spans: list[Span], query: Query) -> list[Span]:
     ]
 
 
-def _echoes_the_past(store: Store, reply_id: int) -> bool:
+def _repeats_an_outdated_fact(store: Store, reply_id: int) -> bool:
     """Whether a reply drew on, or answered, something that has since changed."""
     reply = store.log.message(reply_id, SCREEN)
     prompt = store.log.previous(reply, "user", SCREEN) if reply else None

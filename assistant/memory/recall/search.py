@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from assistant.memory import bars
+from assistant.memory import topic_filter
 from assistant.memory.recall.from_documents import document_hits
 from assistant.memory.recall.from_facts import fact_hits
 from assistant.memory.recall.from_messages import message_hits
@@ -31,7 +31,7 @@ class Search(Probe):
         found = [hit for name in sources for hit in SOURCES[name](self, wanted)]
         found.sort(key=lambda hit: -hit.score)
         found = list(filter(None, map(shape, found)) if shape else found)[:depth]
-        if bars.screen_messages(self.store, self.encoders, (hit.id for hit in found if hit.is_a_message)):
+        if topic_filter.screen_messages(self.store, self.encoders, (hit.id for hit in found if hit.is_a_message)):
             return self.hits(count, sources, rerank=rerank, shape=shape)
         return (self._reranked(found) if rerank else found)[:count]
 

@@ -16,7 +16,7 @@ from models.protocols import Encoders
 
 
 @dataclass(frozen=True)
-class Allowance:
+class RecallBudget:
     """How much a model is given."""
 
     considered: int
@@ -34,8 +34,8 @@ class Allowance:
 
 
 # Any model makes things up from weak matches, but a larger one can make use of more strong ones.
-FOR_A_SMALL_MODEL = Allowance(considered=6, least_relevance=0.45, behind_the_best=4.5, most_hits=3, tokens=450)
-FOR_A_CAPABLE_MODEL = Allowance(
+FOR_A_SMALL_MODEL = RecallBudget(considered=6, least_relevance=0.45, behind_the_best=4.5, most_hits=3, tokens=450)
+FOR_A_CAPABLE_MODEL = RecallBudget(
     considered=8,
     least_relevance=0.25,
     least_logit=-9,
@@ -56,7 +56,7 @@ _RULED_OUT = 0.05  # Below this, the tagger overrules the reranker.
 
 
 def select(
-    store: Store, encoders: Encoders, query: Query, in_window: set[int], allowance: Allowance, kind: str = "other"
+    store: Store, encoders: Encoders, query: Query, in_window: set[int], budget: RecallBudget, kind: str = "other"
 ) -> list[Hit]:
     """`in_window` holds the messages that the model can read anyway. `kind` is that of the request."""
     search, is_about_them = Search(store, encoders, query), kind in request_kinds.FROM_MEMORY
@@ -68,41 +68,43 @@ def select(
         # A message that is all one fact would only take a second place with the same words.
         return None if quoted and any(quoted.text == fact.text for fact in store.facts.taught_by([hit.id])) else quoted
 
-    searched = search.hits(allowance.considered + allowance.nearest * is_about_them, shape=shape)
+    searched = search.hits(budget.considered + budget.nearest * is_about_them, shape=shape)
     further = bearing.more_facts(search, searched) if is_about_them or kind == "draft" else []
     hits = bearing.judged(store, encoders, query, [*searched, *further])
-    chosen = _by_the_reranker(search, hits[: len(searched)], allowance, shape, is_news=kind == "news")
+    chosen = _by_the_reranker(search, hits[: len(searched)], budget, shape, is_news=kind == "news")
     # Outside a question about the user, the tagger's word alone brings in too much.
-    likely = (hit for hit in hits if (hit.bearing or 0) >= allowance.least_bearing)
+    likely = (hit for hit in hits if (hit.bearing or 0) >= budget.least_bearing)
     chosen += [hit for hit in likely if hit not in chosen and (is_about_them or hit.related >= _ON_THE_MATTER)]
     if is_about_them:
-        chosen = _for_a_question(store, encoders, query, chosen, hits, allowance)
+        chosen = _for_a_question(store, encoders, query, chosen, hits, budget)
     if kind == "draft" and not query.speaker:  # A model would take an old message, or a pasted one, as its pattern.
         chosen = [hit for hit in chosen if hit.kind == "fact"]
-    chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: allowance.most_hits])
+    chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: budget.most_hits])
     if is_about_them:
-        facts = [hit for hit in chosen if hit.kind == "fact"][: allowance.nearest // 2]
+        facts = [hit for hit in chosen if hit.kind == "fact"][: budget.nearest // 2]
         taken = {hit.key for hit in chosen} | {("message", each) for each in in_window}
         chosen += {hit.key: hit for hit in in_context(store, query, facts) if hit.key not in taken}.values()
     chosen += experience.similar(store, search.vector, encoders, in_window)
     # Asking what one cooked is not asking what to cook, news asks for nothing, and others will read a draft.
     asks_for_ideas = kind in ("other", "action") and not (english.asks_for_a_detail(query.text) or query.speaker)
-    needed = needs.bearing_on(search, allowance.needs) if asks_for_ideas else []
+    needed = needs.bearing_on(search, budget.needs) if asks_for_ideas else []
     return rivals.with_later_values(store, [*needed, *chosen])
 
 
 def _by_the_reranker(
-    search: Search, hits: list[Hit], allowance: Allowance, shape: Shaper, *, is_news: bool
+    search: Search, hits: list[Hit], budget: RecallBudget, shape: Shaper, *, is_news: bool
 ) -> list[Hit]:
     """The hits that it finds relevant and the tagger does not rule out, after any two that a name links."""
     query = search.query
-    threshold = allowance.least_relevance / (2 if query.speaker else 1)  # They have asked outright for a memory.
-    odds = dict(zip((hit.key for hit in hits), relevance(query, hits), strict=True))
+    threshold = budget.least_relevance / (2 if query.speaker else 1)  # They have asked outright for a memory.
+    probabilities = dict(zip((hit.key for hit in hits), relevance(query, hits), strict=True))
     chosen = [
         hit
         for hit in hits
         if _asked_by_date(query, hit)
-        or (odds[hit.key] >= threshold and (hit.relevance or 0) >= allowance.least_logit and _may_bear(query, hit))
+        or (
+            probabilities[hit.key] >= threshold and (hit.relevance or 0) >= budget.least_logit and _may_bear(query, hit)
+        )
     ]
     if is_news:  # News needs no answer, so only a plainly related memory is worth the risk.
         chosen = [hit for hit in chosen if english.are_tied(query.text, hit.text) or (hit.relevance or 0) > 0]
@@ -110,11 +112,11 @@ def _by_the_reranker(
     chosen.sort(key=lambda hit: -(hit.relevance or 0) - _SEARCH_SCORE * hit.score - _BEARING_SCORE * (hit.bearing or 0))
     linked = links.follow(search.store, search.encoders, search, hits, shape)
     best = max((hit.relevance or 0 for hit in [*linked, *chosen]), default=0)
-    floor = best - allowance.behind_the_best
+    floor = best - budget.behind_the_best
     close = [
         hit
         for hit in chosen
-        if (hit.relevance or 0) >= floor or odds[hit.key] >= allowance.sure or _asked_by_date(query, hit)
+        if (hit.relevance or 0) >= floor or probabilities[hit.key] >= budget.sure or _asked_by_date(query, hit)
     ]
     # A pair that reads far worse than a single memory is a detour.
     return linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
@@ -125,15 +127,13 @@ def _may_bear(query: Query, hit: Hit) -> bool:
 
 
 def _for_a_question(
-    store: Store, encoders: Encoders, query: Query, chosen: list[Hit], hits: list[Hit], allowance: Allowance
+    store: Store, encoders: Encoders, query: Query, chosen: list[Hit], hits: list[Hit], budget: RecallBudget
 ) -> list[Hit]:
     """With the nearest few, as a question seldom has the words that were told. The reply's check stops a guess."""
     theirs = [hit for hit in hits if hit.bearing is not None and (hit in chosen or not hit.outdated)]
     theirs.sort(key=lambda hit: -hit.similarity - _BEARING_BESIDE_SIMILARITY * (hit.bearing or 0))
     strong = {hit.key for hit in chosen}
-    nearest = [
-        replace(hit, is_weak=hit.key not in strong) for hit in without_repeats(store, theirs)[: allowance.nearest]
-    ]
+    nearest = [replace(hit, is_weak=hit.key not in strong) for hit in without_repeats(store, theirs)[: budget.nearest]]
     # Words that the user asked for, and hits that a name or a date led to, stand first.
     chosen = [*(hit for hit in chosen if hit.bearing is None), *nearest, *chosen]
     chosen = [hit for position, hit in enumerate(chosen) if all(hit.key != each.key for each in chosen[:position])]

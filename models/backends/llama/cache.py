@@ -33,8 +33,6 @@ class Cache:
         parameters.offload_kqv = parameters.op_offload = gpu
         if not gpu:
             parameters.flash_attn_type = int(tuning.flash_attention)
-            if tuning.small_cache:
-                parameters.type_k = parameters.type_v = llama.GGML_TYPE_Q8_0
         handle = llama.llama_init_from_model(model, parameters)
         if not handle:
             raise ModelError(_TOO_LARGE)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from models.backends.llama.cache import Cache
 from models.errors import ModelError
-from models.protocols import Reading
+from models.protocols import PrefillProgress
 
 _RECURRENT_PART = llama.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 
@@ -26,13 +26,15 @@ class Context:
     def tokens(self) -> list[int]:
         return self.cache.tokens[self.slot]
 
-    def read(self, prompt: list[int], *, need_logits: bool, checkpoints: Collection[int] = ()) -> Iterator[Reading]:
+    def read(
+        self, prompt: list[int], *, need_logits: bool, checkpoints: Collection[int] = ()
+    ) -> Iterator[PrefillProgress]:
         """Reads what the cache lacks. Checkpoints are kept at the given positions, and nowhere else."""
         if len(prompt) >= self.size:
             raise ModelError("The message is too long for this model; shorten it, or raise the context in Settings.")
         has_logits = self.tokens == prompt and self.slot in self.cache.logits_row
         if has_logits or (not need_logits and self.tokens[: len(prompt)] == prompt):
-            yield Reading(0, 0)
+            yield PrefillProgress(0, 0)
             return
         self.rewind_for(prompt)
         start = len(self.tokens)
@@ -41,7 +43,7 @@ class Context:
             position = len(self.tokens)
             if position in checkpoints:
                 self._save_checkpoint()
-            yield Reading(position - start, len(prompt) - start)
+            yield PrefillProgress(position - start, len(prompt) - start)
             if position == len(prompt):
                 return
             end = min([position + self.cache.batch_size, *(later for later in checkpoints if later > position)])

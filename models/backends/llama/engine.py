@@ -16,14 +16,14 @@ from models.backends.llama.cache import Cache
 from models.backends.llama.choosing import Chooser
 from models.backends.llama.context import Context, read_together, wipe_all_but
 from models.backends.llama.generation import Generation
-from models.backends.llama.keeper import Keeper
+from models.backends.llama.kv_cache_saver import KvCacheSaver
 from models.backends.llama.sampling import Sampler, choose_sampling
 from models.backends.llama.side import SideContexts
 from models.backends.llama.vocabulary import Vocabulary
 from models.backends.templates.replies import ReplyReader
 from models.backends.templates.template import ChatTemplate
 from models.errors import ModelError
-from models.protocols import ChatModelInfo, Options, Piece, Prompt, PromptMessage, Reading, ToolCall
+from models.protocols import ChatModelInfo, Options, Piece, PrefillProgress, Prompt, PromptMessage, ToolCall
 from models.tuning import Tuning
 
 _BLANK = PromptMessage(role="user", content="")
@@ -43,9 +43,9 @@ class LlamaEngine:
             self._load(path, context)
         self._side: SideContexts | None = None
         self._stock: dict[Context, Prompt | None] = {}
-        file, layout = path.stat(), (self._gpu, tuning.flash_attention, tuning.small_cache, llama.__version__)
+        file, layout = path.stat(), (self._gpu, tuning.flash_attention, llama.__version__)
         kind = hashlib.sha256(repr((path, file.st_size, file.st_mtime_ns, layout)).encode()).hexdigest()[:16]
-        self._keepers = {context: Keeper(context, kind) for context in (self._chat, self._choices)}
+        self._savers = {context: KvCacheSaver(context, kind) for context in (self._chat, self._choices)}
 
     def _load(self, path: Path, context: int) -> None:
         self._model = model = loading.load(path, self._tuning, gpu=self._gpu)
@@ -81,7 +81,7 @@ class LlamaEngine:
     def count(self, prompt: Prompt) -> int:
         return len(self._vocabulary.prompt_tokens(self._template.pieces(prompt)))
 
-    def prefill(self, prompt: Prompt) -> Iterator[Reading]:
+    def prefill(self, prompt: Prompt) -> Iterator[PrefillProgress]:
         tokens = self._reply_tokens(prompt) if prompt.is_finished else self._settled_tokens(prompt, prompt.messages)
         context = self._choices if prompt.tools else self._chat
         if prompt.aside:
@@ -97,7 +97,7 @@ class LlamaEngine:
             sum(len(self._vocabulary.tokens(piece)) for piece in self._template.text_pieces(text)) for text in texts
         ]
 
-    def choose(self, prompt: Prompt, no_tool: str, reply: Prompt | None) -> Iterator[Reading | ToolCall]:
+    def choose(self, prompt: Prompt, no_tool: str, reply: Prompt | None) -> Iterator[PrefillProgress | ToolCall]:
         chooser = Chooser(self._vocabulary, self._template.dialect, prompt.tools)
         tokens = self._vocabulary.prompt_tokens(self._template.pieces(prompt)) + chooser.lead
         room = len(tokens) + _MOST_TOKENS_ASIDE
@@ -127,8 +127,8 @@ class LlamaEngine:
         sampling = choose_sampling(self._metadata, options.temperature, think=prompt.think)
         with closing(Sampler.following(sampling, self._vocabulary.size)) as sampler:
             yield from Generation(self._chat, self._vocabulary, sampler, dialect, reader, options).run()
-        if prompt.saving and prompt.saving.messages == len(prompt.messages):
-            self._keepers[self._chat].allow(prompt.saving, self._chat.tokens)
+        if prompt.write_key and prompt.write_key.messages == len(prompt.messages):
+            self._savers[self._chat].allow(prompt.write_key, self._chat.tokens)
 
     def complete(self, messages: Sequence[PromptMessage], grammar: str, max_tokens: int) -> str:
         tokens = self._reply_tokens(Prompt(messages))
@@ -146,29 +146,31 @@ class LlamaEngine:
         return answer.decode(errors="replace")
 
     def save(self) -> None:
-        for keeper in self._keepers.values():
-            keeper.save()
+        for saver in self._savers.values():
+            saver.save()
 
     def drop_cache(self) -> None:
         """Overwrites all that was read, but for the openings of prompts that have none of the user's words."""
-        for keeper in self._keepers.values():
-            keeper.allow(None, [])
-        wipe_all_but({context: self._stock_tokens(context) for context in self._keepers if context.size})
+        for saver in self._savers.values():
+            saver.allow(None, [])
+        wipe_all_but({context: self._stock_tokens(context) for context in self._savers if context.size})
         if self._side:
             self._side.wipe()
 
     def _turn_to(self, context: Context, prompt: Prompt, tokens: list[int]) -> None:
-        keeper, saving = self._keepers.get(context), prompt.saving
-        if not keeper:
+        saver, write_key = self._savers.get(context), prompt.write_key
+        if not saver:
             return
-        self._stock[context] = replace(prompt, messages=[*prompt.stock, _BLANK], saving=None) if prompt.stock else None
-        keeper.turn_to(tokens, saving)
-        if not saving or not saving.messages:
-            keeper.allow(None, [])
-        elif saving.messages == len(prompt.messages):
-            keeper.allow(saving, tokens)
+        self._stock[context] = (
+            replace(prompt, messages=[*prompt.stock, _BLANK], write_key=None) if prompt.stock else None
+        )
+        saver.turn_to(tokens, write_key)
+        if not write_key or not write_key.messages:
+            saver.allow(None, [])
+        elif write_key.messages == len(prompt.messages):
+            saver.allow(write_key, tokens)
         else:
-            keeper.allow(saving, self._settled_tokens(prompt, [*prompt.messages[: saving.messages], _BLANK]))
+            saver.allow(write_key, self._settled_tokens(prompt, [*prompt.messages[: write_key.messages], _BLANK]))
 
     def _stock_tokens(self, context: Context) -> list[int]:
         stock = self._stock.get(context)

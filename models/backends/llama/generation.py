@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 
 from models.backends.llama.context import Context
-from models.backends.llama.guessing import Guesser
+from models.backends.llama.prompt_lookup import PromptLookupDecoder
 from models.backends.llama.sampling import Sampler
 from models.backends.llama.vocabulary import Vocabulary
 from models.backends.templates.dialect import Dialect, Span
@@ -40,10 +40,10 @@ class Generation:
     def run(self) -> Iterator[Piece]:
         count, complete = 0, False
         tokens: list[int] = []
-        with closing(Guesser(self._context)) as guesser:
+        with closing(PromptLookupDecoder(self._context)) as decoder:
             while count < self._limit and not complete:
                 if tokens:
-                    guesser.append(tokens)
+                    decoder.append(tokens)
                 tokens = self._next_tokens()[: self._limit - count]
                 count += len(tokens)
                 for token in tokens:

@@ -51,7 +51,7 @@ class Tuner:
         changes, speed = self._changes(), Speed(math.inf, math.inf)
         for done, change in enumerate(changes):
             yield done, len(changes), best
-            with suppress(ModelError):  # Not every model can have every kind of cache.
+            with suppress(ModelError):  # Not every model can have flash attention.
                 speed, new = self.measure(best, replace(best, **change))
                 best = _better_of(best, speed, change, new)
         # A longer batch reads a little faster, but only a quick computer can afford to report and stop so seldom.
@@ -76,7 +76,7 @@ class Tuner:
         cores = physical_cores()
         # Writing waits for memory more than for the processor, and a laptop's slow cores can hold the others back.
         counts = sorted({max(1, cores // 2), max(1, cores * 3 // 4), logical_cores()} - {cores})
-        changes: list[dict] = [{"flash_attention": True}, {"flash_attention": True, "small_cache": True}]
+        changes: list[dict] = [{"flash_attention": True}]
         if os.path.getsize(self._path) * 3 < total_ram():  # For a moment, the weights are in memory twice.
             changes.insert(0, {"repack": not Tuning().repack})
         return changes + [{"reading_threads": count, "writing_threads": count} for count in counts]

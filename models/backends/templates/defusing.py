@@ -19,7 +19,7 @@ _LONG_RUN = re.compile(r"\S{400}|\s{400}")
 _SEARCHING_METHODS = {"startswith", "endswith", "split", "rsplit", "partition", "replace", "find", "index", "count"}
 
 
-class Defuser:
+class ControlTokenEscaper:
     def __init__(self, control_tokens: Iterable[str], switches: Iterable[str]) -> None:
         # Looked up by their first two characters: one pattern of Gemma's thousands of tokens is slow.
         self._tokens = {token for token in [*control_tokens, _ESCAPED_CUT] if len(token) > 1}

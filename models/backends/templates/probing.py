@@ -29,12 +29,12 @@ _TOOL = ToolSchema(_CALL.name, "Probes.", {"type": "object", "properties": _PROP
 
 
 @dataclass(frozen=True)
-class Habits:
+class TemplateTraits:
     layout: Layout
     dialect: Dialect
 
 
-def learn(renderer: Renderer) -> Habits:
+def learn(renderer: Renderer) -> TemplateTraits:
     layout = _chat_layout(renderer)
     dialect = _plain_dialect(layout)
     for in_content, as_text in ((False, False), (False, True), (True, False)):
@@ -42,13 +42,13 @@ def learn(renderer: Renderer) -> Habits:
         try:
             if calls := _call_format(candidate, dialect):
                 lead = _written_call(candidate, dialect).partition(_CALL.name)[0]
-                return Habits(
+                return TemplateTraits(
                     _with_its_limits(candidate),
                     replace(dialect, calls=calls, call_lead=lead),
                 )
         except Unrenderable:
             continue
-    return Habits(layout, dialect)
+    return TemplateTraits(layout, dialect)
 
 
 def _with_its_limits(layout: Layout) -> Layout:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from models.backends.templates import probing
-from models.backends.templates.defusing import END, Defuser, split_at_cuts, switches_in
+from models.backends.templates.defusing import END, ControlTokenEscaper, split_at_cuts, switches_in
 from models.backends.templates.rendering import Renderer, Unrenderable
 from models.errors import ModelError
 from models.protocols import Prompt, PromptMessage, ToolCall, ToolSchema
@@ -15,12 +15,12 @@ class ChatTemplate:
         try:
             renderer = Renderer(source, bos, eos)
             _refuse_speech_models(renderer)
-            habits = probing.learn(renderer)
+            traits = probing.learn(renderer)
         except Unrenderable as error:
             raise ModelError(f"This model's chat template cannot be read ({error}); choose another model.") from error
-        self.layout = habits.layout
-        self.dialect = habits.dialect
-        self._defuser = Defuser(control_tokens, switches_in(renderer.tree))
+        self.layout = traits.layout
+        self.dialect = traits.dialect
+        self._defuser = ControlTokenEscaper(control_tokens, switches_in(renderer.tree))
 
     @property
     def native_tools(self) -> bool:

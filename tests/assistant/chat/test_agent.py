@@ -14,7 +14,7 @@ from assistant.tools.calendar import CALENDAR
 from assistant.tools.forget import FORGET
 from assistant.tools.remember import REMEMBER
 from assistant.tools.search import SEARCH
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from models.protocols import ToolCall
 from tests.support import current, readable_bytes, say
 
@@ -140,7 +140,7 @@ def test_a_call_is_erased_with_the_fact_that_it_used(app, model):
     model.calls = lambda _: [CALCULATE.call("48213 / 12")]
     say(app, "What is my salary by the month?")
     assert b"48213 / 12" in readable_bytes(app)
-    app.erase_now(app.preview_erasure(Wish([fact.id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([fact.id])).plan)
     assert b"48213" not in readable_bytes(app)
 
 

@@ -3,7 +3,7 @@ from threading import Event
 import pytest
 
 from assistant.chat.titles import title_next_chat
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import readable_bytes, say
 
 
@@ -54,12 +54,12 @@ def test_a_title_goes_with_a_forgotten_fact_however_it_is_worded(app, model, wri
     (fact,) = say(app, "I have psoriasis. Which soap is best?").learned
     model.become_capable()
     write_title("Flaky skin care")
-    app.erase_now(app.preview_erasure(Wish([fact.id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([fact.id])).plan)
     assert titles(app) == ["[forgotten]"] and b"Flaky" not in readable_bytes(app)
 
 
 def test_a_title_is_dropped_if_its_source_was_erased_while_it_was_written(app, model, write_title):
     (fact,) = say(app, "I have psoriasis. Which soap is best?").learned
     model.become_capable()
-    write_title(lambda *_: app.erase_now(app.preview_erasure(Wish([fact.id])).plan) and "Flaky skin care")
+    write_title(lambda *_: app.erase_now(app.preview_erasure(ErasureRequest([fact.id])).plan) and "Flaky skin care")
     assert b"Flaky" not in readable_bytes(app)

@@ -7,7 +7,7 @@ from assistant.chat.events import Caveat, Checked, ConfirmForget, Token
 from assistant.chat.sourcing import Sources
 from assistant.classifiers import tagger
 from assistant.errors import ModelError
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from models.protocols import ToolCall
 from tests.support import planned, say
 
@@ -47,7 +47,7 @@ def test_the_card_changes_only_between_chats_but_an_erasure_reaches_it_at_once(j
     say(judged, "I am allergic to sesame.", chat)
     assert card_in(judged, chat) == before and "sesame" in card_in(judged)
     (home,) = judged.facts.everything("Hexham")
-    judged.erase_now(judged.preview_erasure(Wish([home.id])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest([home.id])).plan)
     assert "Hexham" in before and "Hexham" not in card_in(judged, chat)
 
 

@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 
 from assistant.app import Assistant
-from assistant.chat.events import ConfirmForget, Reading, Step, Thought
+from assistant.chat.events import ConfirmForget, PrefillProgress, Step, Thought
 from assistant.chat.titles import title_next_chat
 from models import catalogue
 from models.backends.clients import LlamaChat
@@ -22,7 +22,7 @@ def test_a_tiny_model_chats_thinks_and_rereads_nothing(app, runtime, tmp_path, a
         app.settings.set("model.thinking_tokens", 32)
         first = say(app, "Tell me of the sea. " * 40)
         second = say(app, "And the sky?", first.chat, think=True)
-    read = next(event for event in second.events if isinstance(event, Reading)).total
+    read = next(event for event in second.events if isinstance(event, PrefillProgress)).total
     assert read < len(first.reply) + 100  # A token is a byte.
     assert first.reply.isalpha() and second.reply.isalpha()
     assert [any(isinstance(event, Thought) for event in turn.events) for turn in (first, second)] == [False, True]

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from assistant.app import Assistant
 from assistant.tools.outside import offering, peers
-from assistant.types import InputError, TuckawayError, Wish, configs, events
+from assistant.types import ErasureRequest, InputError, TuckawayError, configs, events
 from models.protocols import ToolCall
 from tests.support import current, import_path, new_vault, readable_bytes, say, texts
 
@@ -90,7 +90,7 @@ def test_a_result_is_capped_teaches_nothing_steers_nothing_and_goes_with_its_cha
     say(app, "Thanks. What is my sister called?", 1)
     app.learn()
     assert "Zelda" not in str([current(app), model.last_prompt, model.choice_prompts, app.recall("Zelda")])
-    app.erase_now(app.preview_erasure(Wish(chats=[1])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(chats=[1])).plan)
     assert b"Zelda" not in readable_bytes(app)
 
 

@@ -9,7 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from assistant.categories import CATEGORIES
-from assistant.types import InputError, Wish, configs
+from assistant.types import ErasureRequest, InputError, configs
 from tests.assistant.documents import files
 from tests.support import current, readable_bytes, say
 
@@ -55,7 +55,7 @@ def test_what_it_read_is_listed_by_reference_and_revoking_works_at_once(judged):
     app.revoke_app("Claude")
     with pytest.raises(InputError, match="not allowed"):
         found(app, "ferret")
-    app.erase_now(app.preview_erasure(Wish([fact.id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([fact.id])).plan)
     assert not app.list_reads(claude) and b"uillon" not in readable_bytes(app)
 
 

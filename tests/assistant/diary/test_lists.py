@@ -10,7 +10,7 @@ from assistant.app import Assistant
 from assistant.diary import lists
 from assistant.errors import InputError
 from assistant.store.lists import ListChange
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import import_path, import_rows, new_vault, readable_bytes, say
 
 SHOPPING = [
@@ -79,7 +79,7 @@ def test_undo_a_retry_and_an_edit_each_leave_the_list_right(judged, clock):
 
 def test_deleting_the_chat_that_ticked_something_off_does_not_bring_it_back(judged, clock):
     _, second = over_days(judged, clock, *SHOPPING)
-    preview = judged.preview_erasure(Wish(chats=[second.chat]))
+    preview = judged.preview_erasure(ErasureRequest(chats=[second.chat]))
     assert preview.diary == ["tea", "foil"]
     judged.erase_now(preview.plan)
     assert still_open(judged) == {"shopping": ["bin bags", "nappies"]}
@@ -112,7 +112,7 @@ def test_by_hand_items_are_added_ticked_edited_removed_and_undone(app):
 
 def test_forgetting_reaches_items_and_names_that_no_message_has(app):
     app.add_to_list("Quillfen trip", ["socks", "zarquon cream"])
-    app.erase_now(app.preview_erasure(Wish(exact=["zarquon", "quillfen"])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(exact=["zarquon", "quillfen"])).plan)
     assert still_open(app) == {"[forgotten] trip": ["socks"]}
     assert b"arquon" not in readable_bytes(app) and b"uillfen" not in readable_bytes(app)
 

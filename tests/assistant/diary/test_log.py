@@ -10,7 +10,7 @@ from assistant.errors import InputError
 from assistant.language.amounts import amount_in
 from assistant.language.periods import period_of
 from assistant.security import keys
-from assistant.types import DEFAULT_SPACE, Wish
+from assistant.types import DEFAULT_SPACE, ErasureRequest
 from tests.assistant.diary.test_lists import over_days
 from tests.support import import_rows, readable_bytes, say
 
@@ -88,7 +88,7 @@ def test_forgetting_and_barred_topics_reach_the_log(judged, clock):
     over_days(judged, clock, "spent £60 at the quillfen casino", "spent £12 on lunch")
     judged.change_setting("learning.never_topics", "casino")
     assert "**£12.00**" in say(judged, "how much have i spent this month?").reply
-    judged.erase_now(judged.preview_erasure(Wish(statements=["quillfen casino"])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest(statements=["quillfen casino"])).plan)
     assert [each.amount for each in judged.list_events()] == [12] and b"uillfen" not in readable_bytes(judged)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from assistant.app import Assistant
 from assistant.chat import prompt
-from assistant.types import Wish, cited, events
+from assistant.types import ErasureRequest, cited, events
 from tests.assistant.documents import files
 from tests.assistant.documents.files import add, sync, write
 from tests.support import current, import_path, new_vault, readable_bytes, say, texts
@@ -55,7 +55,7 @@ def test_an_attachment_belongs_to_its_chat_until_it_is_kept_for_all(app, lease):
 
 def test_an_attachment_goes_with_its_chat(app, lease):
     chat = say(app, RENT, app.attach_documents([lease], None)).chat
-    app.erase_now(app.preview_erasure(Wish(chats=[chat])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(chats=[chat])).plan)
     assert b"uillfen" not in readable_bytes(app) and lease.exists()
 
 
@@ -136,7 +136,7 @@ def test_removal_can_be_undone_and_stops_a_reply_in_mid_stream(app, lease, model
 def test_forgetting_a_fact_names_the_documents_that_still_hold_it(judged, lease, tmp_path):
     add(judged, lease, write(tmp_path / "bins.txt", "Those who live on a lane put the bins out on Friday."))
     fact = judged.add_fact("I live at 4 Quillfen Lane.")
-    assert judged.preview_erasure(Wish([fact.id])).still_in == ["lease.pdf, page 1"]
+    assert judged.preview_erasure(ErasureRequest([fact.id])).still_in == ["lease.pdf, page 1"]
 
 
 def test_an_export_brings_documents_back_without_their_files(app, lease, tmp_path, runtime):

@@ -11,7 +11,7 @@ from assistant.documents import indexer
 from assistant.documents.readers import formats
 from assistant.documents.reading import page_ranges
 from assistant.errors import Cancelled
-from assistant.types import Wish, events
+from assistant.types import ErasureRequest, events
 from tests.assistant.documents import files
 from tests.assistant.documents.files import LEASE, add, photo, text_of
 from tests.support import readable_bytes, say
@@ -78,7 +78,7 @@ def test_a_pasted_picture_leaves_only_its_words_and_they_can_be_erased(app, mode
     assert any(isinstance(each, events.Caveat) and formats.WORDS_ONLY in each.text for each in turn.events)
     app.keep_document(document_id := app.list_attachments(chat)[0].id)
     assert files.sync(app).popitem()[1].status == "ready"
-    app.erase_now(app.preview_erasure(Wish(documents=[document_id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(documents=[document_id])).plan)
     assert b"935 pounds" not in readable_bytes(app)
 
 

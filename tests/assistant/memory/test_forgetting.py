@@ -5,7 +5,7 @@ import pytest
 from assistant.app import Assistant
 from assistant.errors import Cancelled
 from assistant.memory.forgetting.eraser import UNDO_S
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import current, forget, import_rows, planned, readable_bytes, say, texts, wal_size
 
 
@@ -37,16 +37,16 @@ def test_the_address_goes_everywhere_and_the_painting_stays(real):
 def test_details_and_restatements_are_blanked_elsewhere(app, fact, echo, after):
     (learned,) = say(app, fact).learned
     app.log.add(app.log.new_chat(), "assistant", echo)
-    app.erase_now(app.preview_erasure(Wish(facts=[learned.id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(facts=[learned.id])).plan)
     assert (texts(app)[0], texts(app)[-1]) == ("[forgotten]", after)
 
 
 def test_an_unticked_detail_stays_in_other_messages(app):
     say(app, "I live in Quillfen.")
     say(app, "Is Quillfen rainy?")
-    assert [passage.sure for passage in app.preview_erasure(Wish(facts=[1])).passages if "rainy" in passage.text] == [
-        True
-    ]
+    assert [
+        passage.sure for passage in app.preview_erasure(ErasureRequest(facts=[1])).passages if "rainy" in passage.text
+    ] == [True]
     forget(app, "Quillfen", spared=["Quillfen"])
     assert "Is Quillfen rainy?" in texts(app) and "I live in Quillfen." not in texts(app)
 
@@ -60,7 +60,7 @@ def test_history_goes_too(app, model):
 
 def test_it_leaves_recall_at_once_and_undo_lasts_a_short_while(app, clock):
     say(app, "I live on Quillfen Lane.")
-    plan = app.preview_erasure(Wish(facts=[1])).plan
+    plan = app.preview_erasure(ErasureRequest(facts=[1])).plan
     erasure = app.eraser.begin(plan)
     assert not current(app) and all("Quillfen" not in hit.text for hit in app.recall("Quillfen"))
     assert not app.eraser.finish(only_due=True) and app.eraser.undo(erasure)
@@ -73,14 +73,14 @@ def test_it_leaves_recall_at_once_and_undo_lasts_a_short_while(app, clock):
 def test_erasures_that_finish_together_share_one_receipt(app):
     say(app, "I keep bees. I grow quinces.")
     for fact_id in (1, 2):
-        app.eraser.begin(app.preview_erasure(Wish(facts=[fact_id])).plan)
+        app.eraser.begin(app.preview_erasure(ErasureRequest(facts=[fact_id])).plan)
     assert app.eraser.finish().facts == 2
 
 
 def test_an_interrupted_scrub_resumes_after_a_restart(app, runtime):
     import_rows(app, [{"chat": "filler", "role": "assistant", "text": f"filler number {n}"} for n in range(3000)])
     say(app, "I live on Quillfen Lane.")
-    app.eraser.begin(app.preview_erasure(Wish(facts=[1])).plan)
+    app.eraser.begin(app.preview_erasure(ErasureRequest(facts=[1])).plan)
     app.eraser.finish()
     interrupt = Event()
     interrupt.set()
@@ -111,14 +111,14 @@ def test_deleting_a_chat_can_keep_or_forget_its_own_facts(app):
     chat = say(app, "I keep bees. I grow quinces.").chat
     say(app, "I keep bees.")
     assert [fact.text for fact in app.select_messages(chats=[chat]).facts] == ["I grow quinces."]
-    app.erase_now(app.preview_erasure(Wish(chats=[chat])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(chats=[chat])).plan)
     assert len(current(app)) == 2 and len(app.log.chats()) == 1
     assert [source.message_id for source in app.facts.sources(app.facts.everything("quinces")[0].id)] == [None]
 
 
 def test_sending_during_the_undo_empties_the_models_cache_first(app, model):
     (fact,) = say(app, "My ferret is called Quillon.").learned
-    app.begin_erasure(app.preview_erasure(Wish([fact.id])).plan)
+    app.begin_erasure(app.preview_erasure(ErasureRequest([fact.id])).plan)
     drops_by_then = []
     model.reply = lambda _: drops_by_then.append(model.cache_drops) or "Hello."
     say(app, "Hello")
@@ -127,6 +127,6 @@ def test_sending_during_the_undo_empties_the_models_cache_first(app, model):
 
 def test_an_export_during_the_undo_leaves_the_fact_out(app, tmp_path):
     (fact,) = say(app, "My ferret is called Quillon.").learned
-    app.begin_erasure(app.preview_erasure(Wish([fact.id])).plan)
+    app.begin_erasure(app.preview_erasure(ErasureRequest([fact.id])).plan)
     app.export_everything(tmp_path / "all.json")
     assert "Quillon" not in (tmp_path / "all.json").read_text("utf-8")

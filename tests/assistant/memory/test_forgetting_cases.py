@@ -6,7 +6,7 @@ import pytest
 
 from assistant.chat.events import ConfirmForget
 from assistant.errors import ModelError
-from assistant.types import DEFAULT_SPACE, Wish
+from assistant.types import DEFAULT_SPACE, ErasureRequest
 from models.protocols import ToolCall
 from tests.support import current, forget, readable_bytes, say, texts
 
@@ -33,7 +33,7 @@ def test_the_whole_exchange_goes_and_a_person_who_is_only_named_stays(judged, re
         model.become_capable()
         model.calls = lambda _: [ToolCall("forget", {"topic": "Tom"})]
     (asked,) = (event for event in say(judged, request_).events if isinstance(event, ConfirmForget))
-    judged.erase_now(judged.preview_erasure(Wish(asked.fact_ids, part=asked.wording)).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest(asked.fact_ids, part=asked.wording)).plan)
     stored = readable_bytes(judged).lower()
     assert not [word for word in (b"barclay", b"4,200", b"up at night", b"balance", b"dont want") if word in stored]
     assert any("diabetes" in fact for fact in current(judged))
@@ -76,7 +76,7 @@ def test_a_name_that_is_also_a_month_is_found(judged):
 def test_a_fact_that_is_learned_while_its_chat_is_being_deleted_goes_too(app):
     chat = say(app, "I keep bees.").chat
     *_, saved = (event for event in app.ask("I row on Mondays.", chat) if type(event).__name__ == "Saved")
-    plan = app.preview_erasure(Wish(chats=[chat], with_their_facts=True)).plan
+    plan = app.preview_erasure(ErasureRequest(chats=[chat], with_their_facts=True)).plan
     app.learn_from(saved.message_id)
     app.erase_now(plan)
     assert not app.list_facts()
@@ -84,13 +84,13 @@ def test_a_fact_that_is_learned_while_its_chat_is_being_deleted_goes_too(app):
 
 def test_a_search_that_goes_by_words_alone_says_so(app, runtime, monkeypatch):
     (fact,) = say(app, "I keep bees.").learned
-    assert not app.preview_erasure(Wish([fact.id])).by_words_alone
+    assert not app.preview_erasure(ErasureRequest([fact.id])).by_words_alone
 
     def fail(*_):
         raise ModelError("It crashed.")
 
     monkeypatch.setattr(runtime.encoder, "embed", fail)
-    assert app.preview_erasure(Wish([fact.id])).by_words_alone
+    assert app.preview_erasure(ErasureRequest([fact.id])).by_words_alone
 
 
 def test_an_ordinary_update_in_a_summarised_chat_rebuilds_nothing(app, clock):
@@ -109,7 +109,7 @@ def test_a_file_that_was_removed_from_a_folder_stays_out_when_it_is_renamed(app,
     (folder / "a.txt").write_text("The landlord is Mr Oglethorpe.")
     app.add_documents([folder], Event())
     app.index_documents(lambda *_: None, Event())
-    app.erase_now(app.preview_erasure(Wish(documents=[app.store.documents.everything()[0].id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(documents=[app.store.documents.everything()[0].id])).plan)
     (folder / "a.txt").rename(folder / "b.txt")
     app.sync_documents(Event())
     app.index_documents(lambda *_: None, Event())
@@ -120,5 +120,5 @@ def test_what_is_only_near_a_topic_is_never_ticked(judged):
     judged.settings.set("learning.mode", "off")
     for text in ("ive started seeing a therapist about my anxiety", "bad migraine, can i take aspirin", "book me a gp"):
         say(judged, text)
-    passages = judged.preview_erasure(Wish(statements=["the therapist and anxiety"])).passages
+    passages = judged.preview_erasure(ErasureRequest(statements=["the therapist and anxiety"])).passages
     assert [each.text for each in passages if each.sure and each.kind == "message"] == [texts(judged)[0]]

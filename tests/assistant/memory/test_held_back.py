@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 
 from assistant.app import Assistant
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import import_path, import_rows, new_vault, planned, readable_bytes, say, texts
 
 SAID = "The wifi password is tulip88! and the door code is 4471"
@@ -56,7 +56,7 @@ def test_erasing_it_leaves_no_byte(app, shown, way):
     if way == "erase":
         app.erase_held_back(held(app, value))
     else:
-        app.begin_erasure(app.preview_erasure(Wish(exact=[value])).plan)
+        app.begin_erasure(app.preview_erasure(ErasureRequest(exact=[value])).plan)
     app.finish_erasures()
     assert b"tulip88" not in readable_bytes(app) and "[password not saved]" in shown()
     app.keep_held_back(held(app, "4471"))
@@ -64,7 +64,7 @@ def test_erasing_it_leaves_no_byte(app, shown, way):
 
 
 def test_it_goes_with_its_message(app):
-    app.erase_now(app.preview_erasure(Wish(chats=[say(app, SAID).chat])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(chats=[say(app, SAID).chat])).plan)
     assert b"tulip88" not in readable_bytes(app)
 
 
@@ -98,7 +98,7 @@ def test_the_users_word_holds_when_the_file_is_read_again(app, tmp_path, decisio
 
 def test_a_blanked_passage_stays_blank_when_its_file_is_changed_and_renamed(app, tmp_path):
     add_file(app, tmp_path / "letter.txt", "The rent is due. Odile lives on Quillfen Lane. Bins go out on Monday.")
-    preview = app.preview_erasure(Wish(statements=["Odile lives on Quillfen Lane."]))
+    preview = app.preview_erasure(ErasureRequest(statements=["Odile lives on Quillfen Lane."]))
     assert preview.still_in == ["letter.txt"]
     app.erase_now(preview.plan_with(range(len(preview.passages))))
     add_file(app, tmp_path / "renamed.txt", "Dear all. Odile lives on Quillfen Lane. Bins go out on Friday.")

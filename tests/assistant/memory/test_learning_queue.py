@@ -4,7 +4,7 @@ import pytest
 
 from assistant.app import Assistant
 from assistant.errors import Cancelled, ModelError
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import current, import_rows, say
 
 
@@ -54,7 +54,7 @@ def test_a_message_deleted_while_it_is_being_read_teaches_nothing(app, runtime, 
 
     def delete_meanwhile(texts, kind):
         if kind == "passage":
-            app.erase_now(app.preview_erasure(Wish(messages=[1])).plan)
+            app.erase_now(app.preview_erasure(ErasureRequest(messages=[1])).plan)
         return embed(texts, kind)
 
     monkeypatch.setattr(runtime.encoder, "embed", delete_meanwhile)
@@ -115,7 +115,7 @@ def test_the_real_chat_model_can_assist_without_inventing(real, real_runtime, mo
 def test_a_message_that_was_blanked_while_it_was_being_read_teaches_nothing(app):
     queue(app, "My ferret is called Quillon.")
     (as_it_was,) = app.store.jobs.next("learn", 1)
-    app.erase_now(app.preview_erasure(Wish([app.add_fact("My ferret is called Quillon.").id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([app.add_fact("My ferret is called Quillon.").id])).plan)
     assert app.learner.work_on("learn", as_it_was, Event()) == [] and not app.list_facts()
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from assistant.store.visibility import SCREEN
-from assistant.types import Wish, events
+from assistant.types import ErasureRequest, events
 from tests.support import TAGGER_MISSES, current, import_rows, say
 
 
@@ -47,7 +47,7 @@ def test_the_profile_groups_by_person_and_follows_edits_and_erasure(judged):
         judged.add_fact(text)
     judged.index()
     judged.edit_fact(1, "I am a nurse.")
-    judged.erase_now(judged.preview_erasure(Wish([3])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest([3])).plan)
     assert {each.person: {fact.text for fact in each.facts} for each in judged.read_profile()} == {
         "": {"I am a nurse."},
         "Ana (sister)": {"My sister Ana lives in Cork.", "Ana is a vet."},

@@ -1,6 +1,6 @@
 from assistant.memory import concepts
 from assistant.store.visibility import SCREEN
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import current, import_rows, planned, readable_bytes, say
 
 TRIP = [
@@ -37,7 +37,7 @@ def test_summaries_hold_only_their_sources_words_and_roll_up_by_month(app, clock
     assert app.reflect(apply=True).summaries == 0
     app.index()
     assert {"summary", "message"} <= {hit.kind for hit in app.recall("granite boots")}
-    app.erase_now(app.preview_erasure(Wish(chats=chats[:1])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(chats=chats[:1])).plan)
     assert b"granite" not in readable_bytes(app) and [summary.chat_id for summary in summaries(app)] == chats[1:]
 
 
@@ -117,7 +117,7 @@ def test_the_graph_links_people_places_and_things(judged):
         ("You", "likes", "Jazz"),
     }
     assert [graph.kinds[name] for name in ("Tom", "Cork", "Jazz")] == ["person", "place", "thing"]
-    app.erase_now(app.preview_erasure(Wish(facts=[3])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(facts=[3])).plan)
     assert concepts.graph(app.store).find("halden") is None
 
 

@@ -8,7 +8,7 @@ import pytest
 from assistant.app import Assistant, restore_backup
 from assistant.security import keys
 from assistant.store.vault import Vault
-from assistant.types import DEFAULT_SPACE, Wish
+from assistant.types import DEFAULT_SPACE, ErasureRequest
 from tests.support import current, readable_bytes, say
 
 
@@ -34,8 +34,8 @@ def home(tmp_path, runtime, monkeypatch):
     return Home(tmp_path, runtime)
 
 
-def erase(app, wish):
-    app.erase_now(app.preview_erasure(wish).plan)
+def erase(app, request):
+    app.erase_now(app.preview_erasure(request).plan)
 
 
 @pytest.mark.parametrize("bring_back", [False, True])
@@ -53,7 +53,7 @@ def test_everything_stays_gone_unless_the_user_asks(home, tmp_path, bring_back):
         say(app, "My manager is called Zarquon.")
         app.enter_space(DEFAULT_SPACE)
         app.back_up(tmp_path / "backup")
-        erase(app, Wish([fact.id], chats=[chat], documents=[app.store.documents.everything()[0].id]))
+        erase(app, ErasureRequest([fact.id], chats=[chat], documents=[app.store.documents.everything()[0].id]))
         app.erase_now(app.preview_space_deletion(work).plan)
         app.delete_reminder(reminder.id)
         app.revoke_app("Editor")
@@ -70,7 +70,7 @@ def test_the_record_outlasts_a_restore_of_an_older_backup_and_spares_what_is_new
         app.back_up(tmp_path / "older")
         chat = say(app, "How tall is a zeppelin?").chat
         app.back_up(tmp_path / "newer")
-        erase(app, Wish(chats=[chat]))
+        erase(app, ErasureRequest(chats=[chat]))
     home.restore("older")
     with home.open() as app:
         say(app, "I keep bees.")

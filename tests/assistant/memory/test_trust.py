@@ -10,7 +10,7 @@ from assistant.classifiers import revealing
 from assistant.memory.forgetting.eraser import DONE
 from assistant.store.migrations import OLD_SOURCES
 from assistant.store.visibility import MEMORY, SCREEN
-from assistant.types import Wish, events
+from assistant.types import ErasureRequest, events
 from tests.support import current, forget, import_rows, planned, readable_bytes, say, texts
 
 
@@ -78,10 +78,10 @@ def prompts_for(app, question):
 def test_what_gives_it_away_goes_and_the_look_alike_stays(judged, fact, revealing, reply, look_alike):
     learned = judged.remember_from(told(judged, fact).message, fact, Event())
     told(judged, revealing, reply)
-    innocent = told(judged, look_alike, "I see.").message
-    judged.erase_now(judged.preview_erasure(Wish([learned.id])).plan)
+    ignoring_words_of = told(judged, look_alike, "I see.").message
+    judged.erase_now(judged.preview_erasure(ErasureRequest([learned.id])).plan)
     assert not {fact, revealing, reply} & set(texts(judged))
-    assert judged.log.message(innocent, SCREEN).text == look_alike
+    assert judged.log.message(ignoring_words_of, SCREEN).text == look_alike
     assert all(
         text.lower() not in stored(judged) + prompts_for(judged, revealing[:9]).lower() for text in (fact, reply)
     )
@@ -91,7 +91,7 @@ def test_another_fact_that_says_the_same_goes_too(judged):
     first, *_ = (
         judged.add_fact(text) for text in ("I take sertraline every morning.", "I'm on sertraline.", "I take iron.")
     )
-    judged.erase_now(judged.preview_erasure(Wish([first.id])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest([first.id])).plan)
     assert current(judged) == ["I take iron."] and "sertralin" not in stored(judged)
 
 
@@ -99,7 +99,7 @@ def test_nothing_changes_unseen_and_what_is_left_is_found_again(judged):
     (fact,) = told(judged, "I have cancer.").learned
     judged.settings.set("learning.mode", "off")  # Or the question would be one more source of the fact.
     told(judged, "How do I tell my boss about my cancer?")
-    preview = judged.preview_erasure(Wish([fact.id]))
+    preview = judged.preview_erasure(ErasureRequest([fact.id]))
     assert "How do I tell my boss about my cancer?" in [passage.text for passage in preview.passages if passage.sure]
     judged.erase_now(preview.plan_with([]))
     assert texts(judged) == ["[forgotten]", "[forgotten]", "How do I tell my boss about my cancer?", "Noted."]
@@ -119,7 +119,7 @@ def test_nothing_changes_unseen_and_what_is_left_is_found_again(judged):
 def test_a_compound_fact_loses_one_part(judged, fact, request_, left, gone):
     judged.remember_from(judged.log.add(judged.log.new_chat(), "user", fact), fact, Event())
     (asked,) = [event for event in told(judged, request_).events if isinstance(event, events.ConfirmForget)]
-    judged.erase_now(judged.preview_erasure(Wish(asked.fact_ids, part=asked.wording)).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest(asked.fact_ids, part=asked.wording)).plan)
     assert current(judged) == [left] and gone not in stored(judged)
     assert left.split()[-1].rstrip(".") in texts(judged)[0] and judged.list_sources(judged.facts.current(MEMORY)[0].id)
 
@@ -137,7 +137,7 @@ def test_something_that_never_became_a_fact_can_be_forgotten(judged):
     (asked,) = [
         each for each in told(judged, "Forget about my cancer.").events if isinstance(each, events.ConfirmForget)
     ]
-    judged.erase_now(judged.preview_erasure(Wish(statements=[asked.wording])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest(statements=[asked.wording])).plan)
     assert not asked.fact_ids and "cancer" not in stored(judged)
 
 
@@ -147,7 +147,7 @@ def test_a_deleted_message_leaves_its_title_and_its_echo(app, recorded):
     told(app, "And what goes with it?", "Coffee goes well with marzipan.", turn.chat)
     app.log.update_chat(turn.chat, titled_to=turn.message * recorded)
     app.store.db.write(OLD_SOURCES)
-    app.erase_now(app.preview_erasure(Wish(messages=[turn.message])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(messages=[turn.message])).plan)
     assert "marzipan" not in stored(app) and "[forgotten] Enjoy!" in texts(app)
 
 
@@ -157,7 +157,7 @@ def test_a_deleted_chat_leaves_the_overview_that_quoted_it(judged):
     assert "Wexcombe" in told(judged, "What did we talk about today?").reply
     judged.index()
     facts = judged.select_messages(chats=[chat]).facts
-    judged.erase_now(judged.preview_erasure(Wish([fact.id for fact in facts], chats=[chat])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest([fact.id for fact in facts], chats=[chat])).plan)
     assert "wexcombe" not in stored(judged) and "balsa" in texts(judged)[-1]
 
 
@@ -169,7 +169,9 @@ def test_a_reply_that_is_being_written_from_it_is_not_saved(app, model, runtime,
     other = Assistant(app.vault, app.key, runtime=runtime) if by_another_program else app
     for event in app.ask("What is my ferret called?"):
         if isinstance(event, events.Token) and app.get_facts([fact.id]):
-            (other.begin_erasure if can_be_undone else other.erase_now)(other.preview_erasure(Wish([fact.id])).plan)
+            (other.begin_erasure if can_be_undone else other.erase_now)(
+                other.preview_erasure(ErasureRequest([fact.id])).plan
+            )
         assert "Quillon" not in getattr(event, "text", "")
     app.finish_erasures()
     assert "quillon" not in stored(app) and texts(app)[-1] == "[forgotten]"
@@ -186,7 +188,7 @@ def test_the_summary_of_an_expired_chat_loses_it(judged, clock, recorded):
     if not recorded:
         judged.store.db.write("UPDATE fact_sources SET message_id = NULL")
         judged.store.db.write(OLD_SOURCES)
-    judged.erase_now(judged.preview_erasure(Wish([fact.id])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest([fact.id])).plan)
     assert "march" not in stored(judged) and "sore back" in texts(judged)[0]
 
 
@@ -339,7 +341,7 @@ def test_an_erasure_that_an_older_version_left_waiting_is_finished(app):
 def test_a_fact_learned_while_the_preview_was_open_goes_too(app):
     (fact,) = say(app, "I play the oboe.").learned
     import_rows(app, [{"chat": "old", "role": "user", "text": "I still play my oboe."}])
-    preview = app.preview_erasure(Wish([fact.id]))
+    preview = app.preview_erasure(ErasureRequest([fact.id]))
     assert app.learn()[1]
     say(app, "Which reed suits my oboe?")
     app.erase_now(preview.plan)
@@ -347,19 +349,21 @@ def test_a_fact_learned_while_the_preview_was_open_goes_too(app):
 
 
 def test_a_capable_model_settles_a_doubt(app, model, monkeypatch):
-    monkeypatch.setattr(revealing, "odds", lambda suspects, _: [0.7] * len(suspects))
+    monkeypatch.setattr(revealing, "probabilities", lambda suspects, _: [0.7] * len(suspects))
     (fact,) = say(app, "I play the oboe.").learned
     say(app, "Can one play an oboe outdoors?")
     model.become_capable()
     for answer in ("yes", "no"):
         model.completion = lambda *_, answer=answer: answer
-        (passage,) = [each for each in app.preview_erasure(Wish([fact.id])).passages if "outdoors" in each.text]
+        (passage,) = [
+            each for each in app.preview_erasure(ErasureRequest([fact.id])).passages if "outdoors" in each.text
+        ]
         assert passage.sure == (answer == "yes")
 
 
 def test_a_person_who_is_introduced_in_passing_keeps_none_of_the_matter(judged):
     turn = told(judged, "btw i owe my sister Kerry 3000 and Tom doesnt know", "Talk to him about this debt.")
     debts = [fact.id for fact in turn.learned if "3000" in fact.text]
-    judged.erase_now(judged.preview_erasure(Wish(debts)).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest(debts)).plan)
     assert [word for word in ("owe", "3000", "doesnt know", "debt") if word in " ".join(texts(judged))] == []
     assert "Kerry is my sister." in current(judged)

@@ -5,7 +5,7 @@ import pytest
 from assistant.classifiers.tagger_people import Person
 from assistant.memory.subjects import Identifier
 from assistant.store.visibility import MEMORY, SCREEN
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import current, import_rows, readable_bytes, say
 
 INTRODUCTION = (
@@ -196,7 +196,7 @@ def test_events_and_list_changes_are_stored_and_erased_with_their_words(judged, 
     assert (event.day, event.amount, event.unit) == ("2024-05-08", 84.2, "£")
     changes = [(each.action, each.list, each.item) for each in judged.store.lists.everything(SCREEN)]
     assert changes == [("add", "shopping", "limes"), ("add", "shopping", "bin bags"), ("done", "", "limes")]
-    judged.erase_now(judged.preview_erasure(Wish(exact=["quillmart", "bin bags"])).plan)
+    judged.erase_now(judged.preview_erasure(ErasureRequest(exact=["quillmart", "bin bags"])).plan)
     assert not judged.list_events() and [item.text for item in judged.read_lists(with_done=True)[0].items] == ["limes"]
     assert b"quillmart" not in readable_bytes(judged) and b"bin bags" not in readable_bytes(judged)
 

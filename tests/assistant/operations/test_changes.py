@@ -2,12 +2,12 @@ from threading import Event
 
 import pytest
 
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import say
 
 
 def begin_erasure(app, turn):
-    return app.begin_erasure(app.preview_erasure(Wish([turn.learned[0].id])).plan)
+    return app.begin_erasure(app.preview_erasure(ErasureRequest([turn.learned[0].id])).plan)
 
 
 @pytest.mark.parametrize(
@@ -20,8 +20,8 @@ def begin_erasure(app, turn):
         (lambda app, turn: app.add_fact("I row."), {"facts"}),
         (lambda app, turn: app.edit_fact(turn.learned[0].id, "I keep hens."), {"facts"}),
         (lambda app, turn: app.pin_fact(turn.learned[0].id, True), {"facts"}),
-        (lambda app, turn: app.settle_question(turn.learned[0].id, "reject"), {"facts", "messages", "veiled"}),
-        (lambda app, turn: app.undo_learning(turn.learned[0].id, turn.message), {"facts", "messages", "veiled"}),
+        (lambda app, turn: app.settle_question(turn.learned[0].id, "reject"), {"facts", "messages", "blocked"}),
+        (lambda app, turn: app.undo_learning(turn.learned[0].id, turn.message), {"facts", "messages", "blocked"}),
         (lambda app, turn: app.remember_from(turn.message, "keep bees", Event()), {"facts"}),
         (lambda app, turn: app.import_memories("I row."), {"facts"}),
         (lambda app, turn: app.change_setting("appearance.theme", "dark"), {"settings"}),

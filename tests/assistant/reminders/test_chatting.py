@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.types import Wish, describe_time
+from assistant.types import ErasureRequest, describe_time
 from tests.support import bytes_beside_the_held, readable_bytes, say
 
 VET = "Remind me to ring the vet tomorrow at half nine"
@@ -91,7 +91,7 @@ def test_undo_a_retry_and_an_edit_each_take_back_what_the_message_did(app):
     app.undo_reminder(reminder.id, moved.message)
     assert app.list_reminders() == [reminder]
     say(app, "Remind me to ring the bank at 4", first.chat, replacing=first.message)
-    ((deed,),) = (entry.deeds for entry in app.read_chat(first.chat, 10).entries if entry.deeds)
+    ((deed,),) = (entry.reminder_changes for entry in app.read_chat(first.chat, 10).entries if entry.reminder_changes)
     assert list(listed(app)) == ["Ring the bank"]
     app.undo_reminder(deed.reminder.id, deed.message_id)
     assert not app.list_reminders(with_done=True)
@@ -107,7 +107,7 @@ def test_a_temporary_chat_saves_none_and_a_secret_is_not_kept(app):
 def test_forgetting_reaches_reminders(app):
     app.add_fact("My therapist is Dr Quillfen.")
     talk(app, "Remind me to ring Dr Quillfen and buy stamps at 4pm", "List my reminders")
-    app.erase_now(app.preview_erasure(Wish([1])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([1])).plan)
     assert b"uillfen" not in readable_bytes(app) and "stamps" in app.list_reminders()[0].text
 
 
@@ -130,5 +130,5 @@ def test_a_dated_plan_is_offered_shown_ahead_and_asked_about_once(app, clock):
     app.change_setting("reminders.follow_up", True)
     app.mark_followed_up(fact.id)
     assert not app.read_agenda().to_ask_about
-    app.erase_now(app.preview_erasure(Wish([fact.id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([fact.id])).plan)
     assert b"exam is" not in readable_bytes(app) and not app.list_reminders()

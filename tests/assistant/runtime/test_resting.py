@@ -10,8 +10,8 @@ import pytest
 from assistant.app import Assistant
 from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
-from assistant.types import Wish
-from models.backends.lending import Borrower
+from assistant.types import ErasureRequest
+from models.backends.model_ipc import ModelIpcClient
 from models.errors import ModelError
 from models.protocols import Options, Prompt
 from tests import tiny_models
@@ -54,7 +54,7 @@ def test_a_chat_is_not_read_again_after_a_restart_until_something_is_erased(open
     with open_app() as app:
         assert tokens_read(say(app, "Go on.", first.chat)) < 100 < tokens_read(first)
         key, (file,) = app.store.state("reading_key"), saved_files(app)
-        plan = app.preview_erasure(Wish(messages=[first.message])).plan
+        plan = app.preview_erasure(ErasureRequest(messages=[first.message])).plan
         app.erase_now(plan)
         assert not file.exists()
         with app.store.db.exclusive() as connection:
@@ -64,7 +64,7 @@ def test_a_chat_is_not_read_again_after_a_restart_until_something_is_erased(open
 
 def test_a_save_that_lands_after_an_erasure_is_removed(open_app, monkeypatch):
     with open_app() as app:
-        plan = app.preview_erasure(Wish(messages=[say(app, LONG).message])).plan
+        plan = app.preview_erasure(ErasureRequest(messages=[say(app, LONG).message])).plan
         monkeypatch.setattr(app.runtime, "drop_cache", lambda: None)  # As when the model is closing already.
         app.erase_now(plan)
     assert not saved_files(app)
@@ -104,14 +104,14 @@ def test_an_idle_background_sleeps_until_another_process_writes(app, monkeypatch
 
 def test_a_command_uses_the_windows_model_and_its_own_once_the_window_has_gone(open_app):
     with open_app() as command:
-        command.borrow_models()
+        command.use_served_models()
         with open_app() as window:
-            window.lend_models()
+            window.serve_models()
             assert say(command, LONG).reply
             assert window.runtime.chat().worker.pid and not command.runtime.chat().worker.pid
             with pytest.raises(ModelError, match="too long"):
                 too_long = Prompt([{"role": "user", "content": "x " * 5000}])
                 list(command.runtime.chat().generate(too_long, Options(1), Event()))
-            assert Borrower(window.vault.models_address_path, secrets.token_bytes(32)).connect() is None
+            assert ModelIpcClient(window.vault.models_address_path, secrets.token_bytes(32)).connect() is None
         assert say(command, LONG).reply
         assert command.runtime.chat().worker.pid

@@ -9,7 +9,7 @@ import pytest
 from assistant.app import Assistant, Vault, restore_backup
 from assistant.errors import explain
 from assistant.security import keys
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.assistant.store.test_released_data import RELEASED
 from tests.support import current, import_path, readable_bytes, say, texts
 
@@ -23,7 +23,7 @@ WRITES = {
     "edit": lambda app: app.edit_fact(2, "I live near Quillfen."),
     "undo": lambda app: app.undo_learning(2, 3),
     "setting": lambda app: app.change_setting("appearance.theme", "dark"),
-    "forget": lambda app: app.erase_now(app.preview_erasure(Wish([2])).plan),
+    "forget": lambda app: app.erase_now(app.preview_erasure(ErasureRequest([2])).plan),
     "import": lambda app: import_path(app, app.vault.home.parent / "chats.jsonl"),
     "export": lambda app: app.export_everything(app.vault.home.parent / "out"),
     "backup": lambda app: app.back_up(app.vault.home.parent / "out"),

@@ -3,7 +3,7 @@
 import pytest
 
 from assistant.store import places
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import readable_bytes, say
 
 RULES = places.TABLES | places.OTHER_TABLES
@@ -42,5 +42,5 @@ def test_whatever_is_said_to_be_searched_is_erased_and_exported_as_its_rule_says
     app.store.db.write(f"UPDATE {table} SET {column} = 'By Quillfen.' WHERE id = 1")
     app.export_everything(tmp_path / "all.json")
     assert ("Quillfen" in (tmp_path / "all.json").read_text("utf-8")) == RULES[table][column].exported
-    app.erase_now(app.preview_erasure(Wish(statements=["I live by Quillfen."])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(statements=["I live by Quillfen."])).plan)
     assert b"uillfen" not in readable_bytes(app)

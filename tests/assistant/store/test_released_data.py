@@ -14,7 +14,7 @@ from assistant.store.places import TABLES
 from assistant.store.vault import Vault
 from assistant.store.visibility import SCREEN
 from assistant.transfer import backup
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from models import catalogue
 from tests.support import import_path, new_vault, readable_bytes, say
 
@@ -61,7 +61,7 @@ def test_it_opens_whole_and_can_recall_and_forget(opened, release, tmp_path, rea
 
         pinned, used = say(app, "What is my tortoise called?").used
         assert "Porto" in pinned.text and "Biscuit" in used.text
-        app.erase_now(app.preview_erasure(Wish([used.id])).plan)
+        app.erase_now(app.preview_erasure(ErasureRequest([used.id])).plan)
         assert b"biscuit" not in readable_bytes(app).lower()
 
 
@@ -94,7 +94,7 @@ def test_old_facts_get_subjects_and_what_the_rules_wrongly_ended_comes_back(open
 def test_an_old_title_goes_with_the_message_that_it_quotes(opened, tmp_path, runtime):
     with closing(opened(RELEASED, tmp_path / "home", runtime)) as app:
         assert app.get_chat(4).title == "Where do I live?" and not app.log.awaiting_title(10)
-        app.erase_now(app.preview_erasure(Wish(messages=[5])).plan)
+        app.erase_now(app.preview_erasure(ErasureRequest(messages=[5])).plan)
         assert b"where do i live" not in readable_bytes(app).lower() and app.get_chat(1).title == "pets"
 
 
@@ -109,7 +109,7 @@ def test_an_old_summary_of_an_expired_chat_loses_a_forgotten_fact(opened, tmp_pa
     export["fact_sources"][2]["message_id"] = None
     (release / "export.json").write_text(json.dumps(export))
     with closing(opened(release, tmp_path / "home", runtime)) as app:
-        app.erase_now(app.preview_erasure(Wish([3])).plan)
+        app.erase_now(app.preview_erasure(ErasureRequest([3])).plan)
         assert app.log.message(1, SCREEN).text.rstrip("█") == "Which glue is best?\n"
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from assistant.app import Assistant
 from assistant.store.visibility import MEMORY, SCREEN
-from assistant.types import DEFAULT_SPACE, Filter, InputError, Wish
+from assistant.types import DEFAULT_SPACE, ErasureRequest, Filter, InputError
 from tests.assistant.documents import files
 from tests.assistant.store.test_visibility import TODAY, facts_for_memory, finding, messages_for_memory
 from tests.support import current, import_path, import_rows, new_vault, planned, readable_bytes, say, texts, wal_size
@@ -41,7 +41,7 @@ def all_that_shows(app):
             *(texts(app), app.list_chats(), app.list_facts(), app.read_profile(), app.map_concepts()),
             *(app.recall("ferret"), app.browse_log(Filter(), 99), app.list_documents(), app.list_reminders()),
             *(app.read_agenda(), app.read_settings(), app.read_draft(None), app.select_days(TODAY, TODAY)),
-            app.preview_erasure(Wish(statements=["I have a ferret."])),
+            app.preview_erasure(ErasureRequest(statements=["I have a ferret."])),
         ]
     )
 
@@ -104,18 +104,18 @@ def test_a_fact_in_every_space_crosses_alone_and_is_forgotten_everywhere(app, wo
     assert [source.quote for source in app.list_sources(fact.id)] == [""]
     model.reply = lambda messages: "Noted."
     assert [each.conflicts_with for each in say(app, "My ferret is called Bob now.").learned] == [fact.id]
-    app.erase_now(app.preview_erasure(Wish([fact.id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([fact.id])).plan)
     assert b"uillon" not in readable_bytes(app)
 
 
 def test_forgetting_in_one_space_leaves_the_other_but_a_secret_goes_from_both(app, work):
     say(app, FERRET)
     app.enter_space(work)
-    app.erase_now(app.preview_erasure(Wish([say(app, FERRET).learned[0].id])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest([say(app, FERRET).learned[0].id])).plan)
     assert "Quillon" not in str(texts(app)) and [fact.text for fact in app.store.whole.facts.current(MEMORY)] == [
         FERRET
     ]
-    app.erase_now(app.preview_erasure(Wish(exact=["Quillon"])).plan)
+    app.erase_now(app.preview_erasure(ErasureRequest(exact=["Quillon"])).plan)
     assert b"uillon" not in readable_bytes(app)
 
 

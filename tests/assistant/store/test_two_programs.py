@@ -10,7 +10,7 @@ import pytest
 from assistant.app import Assistant, Vault, restore_backup
 from assistant.errors import StoreError
 from assistant.transfer import export
-from assistant.types import Wish, events
+from assistant.types import ErasureRequest, events
 from tests.assistant.store.test_faults import command
 from tests.support import current, forget, readable_bytes, say, texts, wal_size
 
@@ -55,7 +55,7 @@ def test_the_window_cannot_erase_everything_under_a_command(window, runtime):
 @pytest.mark.parametrize("bring_back", [False, True])
 def test_a_restore_counts_what_was_forgotten_and_keeps_it_forgotten(window, runtime, bring_back):
     forget(window, "Quillfen")
-    window.erase_now(window.preview_erasure(Wish(exact=["end of the road"])).plan)
+    window.erase_now(window.preview_erasure(ErasureRequest(exact=["end of the road"])).plan)
     assert b"uillfen" not in readable_bytes(window)
     window.close()
     run = command(
@@ -81,7 +81,7 @@ def test_chat_and_forgetting_go_on_during_an_export_which_then_lacks_the_forgott
     exporting = threading.Thread(target=window.export_everything, args=[tmp_path / "all.json"])
     exporting.start()
     assert reading.wait(60)
-    window.begin_erasure(window.preview_erasure(Wish([1])).plan)
+    window.begin_erasure(window.preview_erasure(ErasureRequest([1])).plan)
     assert say(window, "I grow quinces.").learned
     assert window.store.erasures.scrub() and window.store.state("scrub_pending")  # It does not claim to be done.
     go_on.set()

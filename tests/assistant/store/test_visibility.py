@@ -9,7 +9,7 @@ from assistant.language.days import Period
 from assistant.memory.recall import selection
 from assistant.memory.recall.search import Search
 from assistant.store.visibility import MEMORY, SCREEN, Scope
-from assistant.types import Wish
+from assistant.types import ErasureRequest
 from tests.support import planned, say
 
 TODAY = date(2024, 5, 8)
@@ -60,7 +60,7 @@ def finding(results):
 
 
 def test_what_is_about_to_be_erased_is_gone_from_memory_at_once(app, told):
-    erasure = app.begin_erasure(app.preview_erasure(Wish([told.learned[0].id], chats=[told.chat])).plan)
+    erasure = app.begin_erasure(app.preview_erasure(ErasureRequest([told.learned[0].id], chats=[told.chat])).plan)
     assert finding(messages_for_memory(app, app.store, told.chat) | facts_for_memory(app, app.store)) == []
     assert app.undo_erasure(erasure)
     assert all((messages_for_memory(app, app.store, told.chat) | facts_for_memory(app, app.store)).values())
@@ -73,7 +73,7 @@ def test_a_chat_with_memory_off_is_only_on_the_screen(app, told):
 
 
 def test_a_message_that_waits_to_be_blanked_is_on_the_screen_but_in_no_prompt(app, told):
-    app.begin_erasure(app.preview_erasure(Wish([told.learned[0].id])).plan)
+    app.begin_erasure(app.preview_erasure(ErasureRequest([told.learned[0].id])).plan)
     assert "Quillon" in app.log.messages(told.chat, audience=SCREEN)[0].text
     assert "Quillon" not in str(planned(app, told.chat, "Hello").prompt)
 

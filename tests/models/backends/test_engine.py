@@ -11,7 +11,7 @@ from models.backends import clients
 from models.backends.clients import LlamaChat
 from models.backends.llama.sampling import Sampling, choose_sampling
 from models.errors import Cancelled, ModelError
-from models.protocols import Ended, Options, Prompt, Reading, Thought, Token, ToolCall, ToolSchema
+from models.protocols import Ended, Options, PrefillProgress, Prompt, Thought, Token, ToolCall, ToolSchema
 from tests import tiny_models
 
 both_kinds = pytest.mark.parametrize("architecture", ["qwen3", "qwen35"])
@@ -109,7 +109,7 @@ def test_reading_is_reported_and_a_stopped_read_is_kept(start, architecture):
     size = model.count(prompt)
     pieces = model.generate(prompt, GREEDY, cancel)
     first, second = next(pieces), next(pieces)
-    assert first == Reading(0, size)
+    assert first == PrefillProgress(0, size)
     cancel.set()
     with pytest.raises(Cancelled):
         list(pieces)
@@ -118,7 +118,7 @@ def test_reading_is_reported_and_a_stopped_read_is_kept(start, architecture):
     model.drop_cache()
     afresh = list(model.generate(prompt, GREEDY, Event()))
     assert [piece for piece in resumed if isinstance(piece, Token)] == [p for p in afresh if isinstance(p, Token)]
-    done = [piece.done for piece in afresh if isinstance(piece, Reading)]
+    done = [piece.done for piece in afresh if isinstance(piece, PrefillProgress)]
     assert done[-1] == first.total and all(0 < later - earlier <= 128 for earlier, later in pairwise(done))
 
 
@@ -184,7 +184,7 @@ def test_a_reply_that_was_read_with_the_choice_needs_no_more_reading_and_is_the_
     for prompt in (choice, chat):
         list(model.prefill(prompt, Event()))
     no_tool = "f" if choose(fresh, choice.messages, "f")[1] == [] else "g"
-    assert list(model.choose(choice, no_tool, Event(), chat)) == [Reading(0, 0)]
+    assert list(model.choose(choice, no_tool, Event(), chat)) == [PrefillProgress(0, 0)]
     together = reply(model, chat.messages)
     assert together.read == 0 and together.text == reply(fresh, chat.messages).text
 

@@ -11,7 +11,7 @@ from assistant.errors import Cancelled, ModelError
 from assistant.store.visibility import SCREEN
 from models import catalogue
 from models.backends.clients import LlamaChat
-from models.protocols import Options, Prompt, Reading, Token
+from models.protocols import Options, PrefillProgress, Prompt, Token
 from tests.support import say
 
 
@@ -79,7 +79,7 @@ def test_stop_works_while_the_prompt_is_being_read_and_keeps_what_was_read(real_
     with closing(model.generate(prompt, Options(5, 0), Event())) as again:
         assert 0 < next(again).total <= read.total - read.done
     hello = list(model.generate(Prompt(user("Say hello.")), Options(5, 0), Event()))
-    assert isinstance(hello[0], Reading) and any(isinstance(piece, Token) for piece in hello)
+    assert isinstance(hello[0], PrefillProgress) and any(isinstance(piece, Token) for piece in hello)
     assert model.worker.pid == pid  # The process let go by itself; it was not killed for hanging.
 
 

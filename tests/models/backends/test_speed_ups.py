@@ -8,7 +8,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from models.backends.clients import LlamaChat
-from models.backends.llama import guessing, tuner
+from models.backends.llama import prompt_lookup, tuner
 from models.backends.llama.engine import LlamaEngine
 from models.folder import ModelFolder
 from models.protocols import Options, Prompt, Token
@@ -20,7 +20,7 @@ from tests.models.backends.test_engine import QUESTION, both_kinds, message, rep
 @seed(1)
 @given(st.lists(st.integers(0, 2), min_size=1, max_size=60))
 def test_a_guess_is_what_followed_the_same_three_tokens_before(tokens):
-    found = guessing.guess(tokens)
+    found = prompt_lookup.guess(tokens)
     earlier = [start for start in range(len(tokens) - 3) if tokens[start : start + 3] == tokens[-3:]]
     assert bool(found) == bool(earlier)
     assert not found or any(tokens[start + 3 :][: len(found)] == found for start in earlier)
@@ -40,7 +40,7 @@ def test_the_starter_copies_a_text_in_fewer_passes_and_writes_the_same(real_mode
         return "".join(piece.text for piece in pieces if isinstance(piece, Token)), len(passes)
 
     guessed, few = write()
-    monkeypatch.setattr(guessing, "guess", lambda *_: [])
+    monkeypatch.setattr(prompt_lookup, "guess", lambda *_: [])
     plain, many = write()
     assert guessed == plain and "three small islands" in plain
     assert few < many * 0.6
@@ -53,9 +53,9 @@ def test_wrong_guesses_leave_no_trace_in_the_cache(tmp_path, monkeypatch):
         engine.drop_cache()
         return list(engine.generate(Prompt([QUESTION]), Options(30, temperature=0))), list(engine._chat.tokens)
 
-    monkeypatch.setattr(guessing, "guess", lambda *_: [])
+    monkeypatch.setattr(prompt_lookup, "guess", lambda *_: [])
     pieces, tokens = write()
-    monkeypatch.setattr(guessing, "guess", lambda known: [*tokens[len(known) :][:2], 65, 66])  # Half are right.
+    monkeypatch.setattr(prompt_lookup, "guess", lambda known: [*tokens[len(known) :][:2], 65, 66])  # Half are right.
     assert write() == (pieces, tokens)
 
 
@@ -72,7 +72,7 @@ def test_a_model_is_measured_once_and_runs_as_measured(tmp_path, architecture):
 @pytest.mark.linux
 def test_only_a_clear_gain_changes_the_set_up(tmp_path, monkeypatch):
     def speed_of(tuning):
-        reading = 0.1 * (0.7 if tuning.flash_attention else 1) * (0.98 if tuning.small_cache else 1)
+        reading = 0.1 * (0.7 if tuning.flash_attention else 1)
         return tuner.Speed(reading * 8 / tuning.reading_threads, 0.05 if tuning.writing_threads == 4 else 0.1)
 
     monkeypatch.setattr("models.machine.psutil.cpu_count", lambda logical: 8)

@@ -1,7 +1,6 @@
 import io
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -12,11 +11,10 @@ import pytest
 from assistant.runtime.manager import ModelManager
 from assistant.runtime.running import Runtime
 from assistant.security import keys
-from assistant.settings import SETTINGS
 from tests.assistant.diary.test_calendars import calendar
 from tests.assistant.documents.files import pdf, write
 from tests.chat_server import IN_THE_CLOUD, serving
-from ui.cli import parser
+from tools import manual
 from ui.cli.main import main
 
 
@@ -116,10 +114,10 @@ def test_doctor_points_to_the_log_and_erasing_everything_deletes_it(cli, tmp_pat
     assert not log.exists()
 
 
-def test_the_manual_names_every_command_and_setting():
-    manual = (Path(__file__).parents[3] / "docs/commands.md").read_text("utf-8")
-    commands = re.findall(r"^    (\S+)", parser.build().format_help(), re.MULTILINE)
-    assert [name for name in [*commands, *SETTINGS] if f"`{name}" not in manual] == []
+def test_the_manuals_tables_are_up_to_date():
+    page = manual.PAGE.read_text("utf-8")
+    assert manual.up_to_date(page) == page, "Run `python -m tools.manual`."
+    assert manual.up_to_date(page.replace("`learning.mode`", "`stale`").replace("| `doctor`", "| `stale`", 1)) == page
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")

@@ -4,7 +4,7 @@ from threading import Event
 
 from PySide6.QtWidgets import QAbstractButton, QProgressBar
 
-from models.protocols import Reading
+from models.protocols import PrefillProgress
 
 
 def test_a_model_that_cannot_think_has_no_switch(user):
@@ -35,7 +35,7 @@ def test_reading_shows_its_progress_until_the_reply_begins(user, model):
     read = Event()
 
     def slowly(messages):
-        yield Reading(250, 1000)
+        yield PrefillProgress(250, 1000)
         read.wait(15)
         yield "Done."
 

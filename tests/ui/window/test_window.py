@@ -264,9 +264,9 @@ def test_text_meets_the_wcag_contrast_ratio(colours):
         linear = [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in channels]
         return 0.05 + sum(weight * value for weight, value in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
 
-    grounds = (colours.background, colours.sidebar, colours.surface, colours.hover, colours.soft)
+    sources = (colours.background, colours.sidebar, colours.surface, colours.hover, colours.soft)
     pairs = [
-        (ink, ground) for ink in (colours.text, colours.muted, colours.accent, colours.danger) for ground in grounds
+        (ink, ground) for ink in (colours.text, colours.muted, colours.accent, colours.danger) for ground in sources
     ]
     for pair in [*pairs, (colours.on_accent, colours.accent)]:
         darker, lighter = sorted(map(luminance, pair))

@@ -9,14 +9,14 @@ class HoverArea(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._veils: list[QGraphicsOpacityEffect] = []
+        self._blocked_spans: list[QGraphicsOpacityEffect] = []
 
     def reveal_on_hover(self, *buttons: QWidget) -> None:
         for button in buttons:
             veil = QGraphicsOpacityEffect(button, opacity=0)
             button.setGraphicsEffect(veil)
             button.installEventFilter(self)
-            self._veils.append(veil)
+            self._blocked_spans.append(veil)
 
     def enterEvent(self, event: QEvent) -> None:
         self._reveal(True)
@@ -32,5 +32,5 @@ class HoverArea(QWidget):
         return False
 
     def _reveal(self, revealed: bool) -> None:
-        for veil in self._veils:
+        for veil in self._blocked_spans:
             veil.setEnabled(not revealed)

@@ -16,7 +16,7 @@ from ui.window.chat.text_views import MarkdownView, TextView
 from ui.window.diary.events import counted_rows, diary_notes
 from ui.window.documents.viewer import open_passage, open_rows
 from ui.window.memory.forgetting import hide_secret
-from ui.window.reminders.notes import deed_note
+from ui.window.reminders.notes import reminder_note
 from ui.window.session import Session
 from ui.window.translation import tr
 from ui.window.widgets import Part, button, column, day_name, frame, icon_label, label, row
@@ -86,7 +86,7 @@ def _user(view: HoverArea, session: Session, placed: Placed, handlers: Handlers)
     if placed.may_retry and not entry.answered:
         tools.append(button(tr("Answer this"), handlers.retry, "icon", "arrow-clockwise"))
     notes = learned_notes(view, session, entry.learned)
-    notes += [deed_note(view, session, deed) for deed in entry.deeds]
+    notes += [reminder_note(view, session, change) for change in entry.reminder_changes]
     notes += diary_notes(view, session, entry)
     last_line: list[Part] = []
     if MASK.search(text):
@@ -96,7 +96,7 @@ def _user(view: HoverArea, session: Session, placed: Placed, handlers: Handlers)
     if entry.can_be_unmasked:
         unmask = partial(session.app.unmask_message, message.id)
         last_line.append(button(tr("Not a secret: keep it"), lambda: session.do(unmask), "link"))
-    if message.veiled and not entry.taken_back:
+    if message.blocked_spans and not entry.taken_back:
         last_line.append(label(tr("Not remembered, and kept from the model."), "small", wrap=False))
     if entry.taken_back:
         last_line.append(label(_TAKEN_BACK, "small", wrap=False))

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from assistant.types import ModelServer, ModelShelf, display_name, shortened
+from assistant.types import ModelChoices, ModelServer, display_name, shortened
 from ui.window.session import Session
 from ui.window.translation import tr
 from ui.window.widgets import button, row, without_mnemonics
@@ -28,13 +28,13 @@ class ModelMenu(QWidget):
         app = self._session.app
         self._session.quick.run(self, lambda: (app.list_models(), app.list_connections().model_server), self._show)
 
-    def _show(self, found: tuple[ModelShelf, ModelServer | None]) -> None:
-        shelf, server = found
-        session, active = self._session, shelf.active
+    def _show(self, found: tuple[ModelChoices, ModelServer | None]) -> None:
+        listed, server = found
+        session, active = self._session, listed.active
         name = display_name(server.model) if server else display_name(active)
         self._button.setText(" " + without_mnemonics(shortened(name or tr("No model"), 22)))
         self._menu.clear()
-        for choice in (choice for choice in shelf.choices if choice.installed):
+        for choice in (choice for choice in listed.choices if choice.installed):
             switch = partial(session.app.change_setting, "model.chat", choice.id)
             action = self._menu.addAction(without_mnemonics(choice.name), partial(session.do, switch))
             action.setCheckable(True)

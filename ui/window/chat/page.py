@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QImage, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from assistant.types import LONG_MESSAGE, SOUND_SUFFIXES, Message, Stretch, events, passages, readable
+from assistant.types import LONG_MESSAGE, SOUND_SUFFIXES, Message, MessageRange, events, passages, readable
 from ui.window.chat import markdown
 from ui.window.chat.composer import Composer
 from ui.window.chat.draft import Draft
@@ -94,7 +94,7 @@ class ChatPage(QWidget):
         conversation = self._conversation
         chat_id, turn = conversation.chat_id, self.turns.running_in(conversation)
 
-        def show(stretch: Stretch | None) -> None:
+        def show(stretch: MessageRange | None) -> None:
             # If any of these has changed meanwhile, a newer refresh is on its way.
             in_view = conversation is self._conversation and chat_id == conversation.chat_id
             if in_view and turn is self.turns.running_in(conversation):
@@ -219,7 +219,7 @@ class ChatPage(QWidget):
         self._show_hint()
         self.refresh()
 
-    def _show(self, stretch: Stretch | None, turn: Turn | None) -> None:
+    def _show(self, stretch: MessageRange | None, turn: Turn | None) -> None:
         if self._conversation.chat_id is not None and not stretch:  # It has been deleted.
             self.open(None)
             return

@@ -30,7 +30,7 @@ class Turn:
     # The rest is filled in while it runs.
     cancel: Flag = field(default_factory=Flag)
     message_id: int | None = None
-    reading: events.Reading | None = None
+    reading: events.PrefillProgress | None = None
     working: events.Working | None = None
     question: events.ConfirmCall | None = None
     reply: str = ""
@@ -133,7 +133,7 @@ class Turns(QObject):
         turn.question = event if isinstance(event, events.ConfirmCall) else None
         if isinstance(event, events.Saved):
             turn.conversation.chat_id, turn.message_id = event.chat_id, event.message_id
-        elif isinstance(event, events.Reading):
+        elif isinstance(event, events.PrefillProgress):
             turn.reading, turn.working = event, None
         elif isinstance(event, events.Working):
             turn.working = event

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from assistant.types import Document, Wish, shortened
+from assistant.types import Document, ErasureRequest, shortened
 from ui.window.documents.adding import progress_of
 from ui.window.memory.forgetting import forget
 from ui.window.session import Session
@@ -58,7 +58,7 @@ class Attachments(QWidget):
         return frame(layout, "code")
 
     def _erase(self, document: Document) -> None:
-        forget(self, self._session, Wish(documents=[document.id]))
+        forget(self, self._session, ErasureRequest(documents=[document.id]))
 
     def _drop(self, document: Document) -> None:
         self._session.do(partial(self._session.app.drop_temporary_attachment, document.chat_id or 0, document.id))

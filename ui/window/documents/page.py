@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from assistant.types import Document, DocumentListing, Folder, Wish, counted
+from assistant.types import Document, DocumentListing, ErasureRequest, Folder, counted
 from ui.window.documents import adding
 from ui.window.memory.forgetting import forget
 from ui.window.memory.lazy_rows import LazyRowList
@@ -102,8 +102,10 @@ class DocumentsPage(QWidget):
 
     def _remove_selected(self) -> None:
         if keys := self.list.selected():
-            wish = Wish(documents=[key for key in keys if key > 0], folders=[-key for key in keys if key < 0])
-            forget(self, self._session, wish)
+            request = ErasureRequest(
+                documents=[key for key in keys if key > 0], folders=[-key for key in keys if key < 0]
+            )
+            forget(self, self._session, request)
 
     def _describe(self, what: Folder | Document) -> Row:
         if isinstance(what, Document):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from assistant.types import Expiring, Selection, Wish, counted
+from assistant.types import ErasureRequest, Expiring, Selection, counted
 from ui.window.dialogs import Dialog
 from ui.window.memory.forgetting import forget
 from ui.window.memory.listing import bullets, listing, section
@@ -18,7 +18,7 @@ def delete_messages(parent: QWidget, session: Session, title: str, text: str, se
     also = QCheckBox(tr("Also forget the {counted} learned only there", counted=counted(len(facts), "fact")))
 
     def proceed() -> None:
-        forget(parent, session, Wish(messages=messages, chats=chats, with_their_facts=also.isChecked()))
+        forget(parent, session, ErasureRequest(messages=messages, chats=chats, with_their_facts=also.isChecked()))
 
     parts = [also, listing(bullets(fact.text for fact in facts))] if facts else []
     Dialog(parent, title, label(text), *parts, verb=tr("Delete"), action=proceed, destroys=True)

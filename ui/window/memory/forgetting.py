@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from assistant.types import Passage, Plan, Preview, Wish, counted, shortened
+from assistant.types import ErasureRequest, Passage, Plan, Preview, counted, shortened
 from ui.window.dialogs import Dialog, ask_line
 from ui.window.memory.listing import bullets, heading, listing, section
 from ui.window.progress import Report, run_with_progress
@@ -38,12 +38,14 @@ _KINDS = {
 
 def forget_facts(parent: QWidget, session: Session, fact_ids: list[int], wording: str = "") -> None:
     """`wording` is the part of the facts to forget or, with no facts, the thing itself."""
-    forget(parent, session, Wish(fact_ids, part=wording) if fact_ids else Wish(statements=[wording]))
+    forget(
+        parent, session, ErasureRequest(fact_ids, part=wording) if fact_ids else ErasureRequest(statements=[wording])
+    )
 
 
 def hide_secret(parent: QWidget, session: Session) -> None:
     def find(text: str) -> None:
-        forget(parent, session, Wish(exact=[text]))
+        forget(parent, session, ErasureRequest(exact=[text]))
 
     ask_line(
         parent, tr("Erase a secret everywhere"), tr("The password or code, exactly as written"), tr("Find it"), find
@@ -60,29 +62,29 @@ def offer_to_delete_moved_aside(parent: QWidget, session: Session) -> None:
     Dialog(parent, title, label(text), verb=tr("Delete"), action=delete, destroys=True, dismiss=tr("Keep it"))
 
 
-def forget(parent: QWidget, session: Session, wish: Wish) -> None:
+def forget(parent: QWidget, session: Session, request: ErasureRequest) -> None:
     window = parent.window()  # The row that was clicked may be drawn afresh meanwhile.
 
     def search(report: Report, cancel: Event) -> Preview:
         report(tr("Going through your chats, notes and documents. Nothing is erased until you agree"), 0, 0)
-        return session.app.preview_erasure(wish, cancel)
+        return session.app.preview_erasure(request, cancel)
 
     run_with_progress(
         window,
         session,
         tr("Looking for every trace"),
         search,
-        partial(_confirm, window, session, wish),
+        partial(_confirm, window, session, request),
         quiet_cancel=True,
     )
 
 
-def _confirm(window: QWidget, session: Session, wish: Wish, preview: Preview) -> None:
-    if wish.documents or wish.folders:
+def _confirm(window: QWidget, session: Session, request: ErasureRequest, preview: Preview) -> None:
+    if request.documents or request.folders:
         _confirm_removal(window, session, preview)
         return
     if not preview.facts and not preview.passages and not preview.held and not preview.diary:
-        if wish.exact:
+        if request.exact:
             session.tell(tr("Tuckaway has not stored that."))
         else:
             _begin(window, session, preview.plan, tr("Deleted."))
@@ -93,16 +95,16 @@ def _confirm(window: QWidget, session: Session, wish: Wish, preview: Preview) ->
         ask_line(window, tr("Which part?"), tr("The words to forget"), tr("Continue"), again, preview.facts[0])
 
     def again(words: str) -> None:
-        forget(window, session, replace(wish, part=words))
+        forget(window, session, replace(request, part=words))
 
     going = list(dict.fromkeys([*preview.facts, *preview.earlier_versions, *preview.quotes]))
     asked = section(tr("This goes"), going + preview.diary + [tr("Its held-back copy")] * bool(preview.held))
-    if len(wish.facts) == 1 and not preview.kept:
+    if len(request.facts) == 1 and not preview.kept:
         asked.append(row(button(tr("Forget only a part…"), only_a_part, "link"), None))
     count = len(preview.facts)
     title = tr("Forget {count:,} facts?", count=count) if count > 1 else tr("Forget this?")
-    done = tr("Forgot {counted}.", counted=counted(count, "fact")) if wish.facts else tr("Erased.")
-    dialog = _ask(window, session, preview, title if count or wish.exact else tr("Erase these too?"), asked, done)
+    done = tr("Forgot {counted}.", counted=counted(count, "fact")) if request.facts else tr("Erased.")
+    dialog = _ask(window, session, preview, title if count or request.exact else tr("Erase these too?"), asked, done)
 
 
 def _confirm_removal(window: QWidget, session: Session, preview: Preview) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from assistant.types import Agenda, Deed, Fact, describe_time, moment_of, shortened
+from assistant.types import Agenda, Fact, ReminderChange, describe_time, moment_of, shortened
 from ui.window.reminders.editor import edit_reminder
 from ui.window.session import Session
 from ui.window.translation import tr
@@ -17,15 +17,15 @@ from ui.window.widgets import Elided, Part, button, card, column, icon_label, la
 _COMING_UP = 3
 
 
-def deed_note(view: QWidget, session: Session, deed: Deed) -> QLayout:
-    reminder = deed.reminder
+def reminder_note(view: QWidget, session: Session, change: ReminderChange) -> QLayout:
+    reminder = change.reminder
     if reminder.done:
-        state = tr("Reminder cancelled") if deed.kind == "cancelled" else tr("Reminder done")
+        state = tr("Reminder cancelled") if change.kind == "cancelled" else tr("Reminder done")
     else:
         state = tr("Reminder: {time}", time=describe_time(reminder))
     text = label(state, "small" if reminder.done else "learned")
     text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    undo = partial(session.app.undo_reminder, reminder.id, deed.message_id)
+    undo = partial(session.app.undo_reminder, reminder.id, change.message_id)
     edit = [] if reminder.done else [button(tr("Edit"), lambda: edit_reminder(view, session, reminder), "link")]
     layout = row(40, text, 6, *edit, button(tr("Undo"), lambda: session.do(undo), "link"), gap=0)
     layout.setStretch(1, 1)

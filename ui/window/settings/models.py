@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from assistant.types import Choice, ModelShelf
+from assistant.types import Choice, ModelChoices
 from ui.window import dialogs
 from ui.window.progress import run_with_progress
 from ui.window.session import Session
@@ -54,8 +54,8 @@ class ModelList(QWidget):
     def refresh(self) -> None:
         self._session.quick.run(self, self._session.app.list_models, self._show)
 
-    def _show(self, shelf: ModelShelf) -> None:
-        choices, active, missing = shelf
+    def _show(self, listed: ModelChoices) -> None:
+        choices, active, missing = listed
 
         def cards(group: list[Choice]) -> list[Part]:
             return [self._card(choice, choice.id == active and choice.installed and not missing) for choice in group]

@@ -21,7 +21,7 @@ _LOOK_FOR_STOP_S = 0.05
 _LOST = (OSError, EOFError, AuthenticationError)
 
 
-class Lender:
+class ModelIpcServer:
     def __init__(self, address_file: Path, key: bytes, serve: Serve) -> None:
         self._address_file, self._secret, self._serve = address_file, _secret_from(key), serve
         self._listener = Listener()  # In a private temporary folder, or on Windows a named pipe.
@@ -56,7 +56,7 @@ class Lender:
                 connection.send(("error", error))
 
 
-class Borrower:
+class ModelIpcClient:
     def __init__(self, address_file: Path, key: bytes) -> None:
         self._address_file, self._secret = address_file, _secret_from(key)
         self._is_gone = False

@@ -17,7 +17,7 @@ from assistant.language import english
 from assistant.language.likeness import coverage, keys_of, matches
 from assistant.language.sentences import sentences
 from assistant.language.text import LONG_MESSAGE, Span, overlaps, without
-from assistant.memory.echoes import body_of, echoes, says_nothing_else
+from assistant.memory.repeats import body_of, reply_sentences_repeating, says_nothing_else
 from assistant.store.records import Hit, Message
 from assistant.store.store import Store
 from assistant.store.uses import references_of
@@ -39,14 +39,14 @@ def screen_facts(store: Store, encoders: Encoders) -> None:
             if store.settings["learning.never_topics"] != topics:
                 return screen_facts(store, encoders)
             for fact, barred in zip(facts, verdicts, strict=True):
-                store.veils.bar_fact(fact.id, barred)
+                store.blocked_spans.bar_fact(fact.id, barred)
     return None
 
 
 def screen_messages(store: Store, encoders: Encoders, ids: Iterable[int]) -> bool:
     """Whether anything was newly barred."""
-    bars = _bars(store)
-    if not any(bars):
+    topic_filter = _bars(store)
+    if not any(topic_filter):
         return False
     changed = False
     for message in sorted(store.log.by_id(ids, SCREEN).values(), key=lambda message: message.id):
@@ -54,8 +54,8 @@ def screen_messages(store: Store, encoders: Encoders, ids: Iterable[int]) -> boo
             own_words = message.role in ("user", "summary")
             spans = _in_own_words(store, encoders, message) if own_words else _in_reply(store, encoders, message)
             with store.transaction():
-                if _bars(store) == bars:
-                    store.veils.bar_in_message(message.id, spans)
+                if _bars(store) == topic_filter:
+                    store.blocked_spans.bar_in_message(message.id, spans)
             changed |= bool(spans)
     return changed
 
@@ -133,10 +133,22 @@ def _in_reply(store: Store, encoders: Encoders, reply: Message) -> list[Span]:
     screen_facts(store, encoders)
     screen_messages(store, encoders, sources)
     for source in store.log.by_id(sources, SCREEN).values():
-        if question and source.id == question.id and source.veiled and says_nothing_else(source, source.veiled):
+        if (
+            question
+            and source.id == question.id
+            and source.blocked_spans
+            and says_nothing_else(source, source.blocked_spans)
+        ):
             return [body_of(reply)]
-        spans += echoes(reply, " ".join(source.text[start:stop] for start, stop in source.veiled))
-    return spans + [span for fact in store.facts.used_by(reply.id) if fact.barred for span in echoes(reply, fact.text)]
+        spans += reply_sentences_repeating(
+            reply, " ".join(source.text[start:stop] for start, stop in source.blocked_spans)
+        )
+    return spans + [
+        span
+        for fact in store.facts.used_by(reply.id)
+        if fact.barred
+        for span in reply_sentences_repeating(reply, fact.text)
+    ]
 
 
 def _naming_a_topic(message: Message, topics: list[str], stated: list[Span]) -> list[Span]:

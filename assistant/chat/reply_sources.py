@@ -8,7 +8,7 @@ from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
 
 
-class Grounds:
+class ReplySources:
     """It looks at the store itself, so it also sees what another program erases."""
 
     def __init__(self, store: Store, log: Log, question: Message) -> None:
@@ -34,12 +34,12 @@ class Grounds:
     def add_documents(self, ids: Iterable[int]) -> None:
         self._documents.update(ids)
 
-    def were_just_shaken(self) -> bool:
+    def erased_since_last_check(self) -> bool:
         """Cheap enough to ask at each word."""
         seen, self._erasures = self._erasures, self._store.erasures.begun()
-        return seen != self._erasures and not self.still_hold()
+        return seen != self._erasures and not self.are_intact()
 
-    def still_hold(self) -> bool:
+    def are_intact(self) -> bool:
         now = self._read(list(self._messages))
         # A bar that is found only now hides the reply by itself, so only an erasure or an Undo counts.
         unchanged = all(

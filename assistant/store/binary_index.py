@@ -33,16 +33,16 @@ def similarities(vectors: Quantised, query: Vectors) -> Vectors:
 
 
 @dataclass(frozen=True)
-class Signs:
+class BinaryIndex:
     # Embeddings crowd into one corner of their space; their signs tell them apart only around the centre.
     centre: Vectors
     blocks: tuple[NDArray[np.uint64], ...] = ()  # Transposed, so that each 64-bit word is one contiguous row.
 
     @classmethod
-    def around(cls, sample: Quantised) -> "Signs":
+    def around(cls, sample: Quantised) -> "BinaryIndex":
         return cls(sample.sum(axis=0, dtype=np.float32) / np.float32(_INT8_SCALE * max(1, len(sample))))
 
-    def extended(self, vectors: Quantised) -> "Signs":
+    def extended(self, vectors: Quantised) -> "BinaryIndex":
         if not len(vectors):
             return self
         blocks, bits = list(self.blocks), _packed(vectors > np.floor(self.centre * _INT8_SCALE).astype(np.int8))
@@ -50,7 +50,7 @@ class Signs:
             bits = np.hstack([blocks.pop(), bits])
         return replace(self, blocks=(*blocks, bits))
 
-    def keeping(self, kept: NDArray[np.bool_]) -> "Signs":
+    def keeping(self, kept: NDArray[np.bool_]) -> "BinaryIndex":
         parts = np.split(kept, np.cumsum([block.shape[1] for block in self.blocks], dtype=np.int64))
         pairs = zip(self.blocks, parts, strict=False)
         return replace(self, blocks=tuple(block if part.all() else block.compress(part, 1) for block, part in pairs))

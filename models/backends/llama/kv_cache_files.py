@@ -15,7 +15,7 @@ import numpy as np
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from models.protocols import Saving
+from models.protocols import KvCacheWriteKey
 
 _BLOCK = 1 << 20
 _HEAD = struct.Struct("<I12s")  # A block's length, and its nonce.
@@ -23,12 +23,12 @@ _MOST_FILES = 24
 _UNREADABLE = (InvalidTag, struct.error, ValueError)
 
 
-class Shelf:
+class KvCacheFiles:
     """`kind` names the model and the layout of its cache. States of other kinds are left alone."""
 
-    def __init__(self, saving: Saving, kind: str) -> None:
-        self._folder, self._limit, self._kind = saving.folder, saving.most_bytes, kind
-        self._cipher = AESGCM(saving.key)
+    def __init__(self, write_key: KvCacheWriteKey, kind: str) -> None:
+        self._folder, self._limit, self._kind = write_key.folder, write_key.most_bytes, kind
+        self._cipher = AESGCM(write_key.key)
 
     def contents(self) -> dict[Path, list[int]]:
         """Each file's tokens."""

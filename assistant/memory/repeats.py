@@ -6,9 +6,11 @@ from assistant.language.words import content_words
 from assistant.store.records import Message
 
 
-def echoes(reply: Message, source: str, innocent: str = "", *, least_rarity: float = TELLING) -> list[Span]:
+def reply_sentences_repeating(
+    reply: Message, source: str, ignoring_words_of: str = "", *, least_rarity: float = TELLING
+) -> list[Span]:
     """The sentences of its body that repeat `source`. `innocent` is, for example, the question that was answered."""
-    found = sentences_repeating(reply.text, source, innocent, least_rarity)
+    found = sentences_repeating(reply.text, source, ignoring_words_of, least_rarity)
     return [span for span in found if span[0] >= body_of(reply)[0]]
 
 

@@ -14,7 +14,7 @@ _SHORTEST_MATCH, _FEW_GUESSES = 3, 3
 _LONGEST_MATCH, _MANY_GUESSES = 12, 15
 
 
-class Guesser:
+class PromptLookupDecoder:
     """Stands in for `Context.append` while a reply is written. Close it afterwards."""
 
     def __init__(self, context: Context) -> None:

@@ -10,13 +10,13 @@ from assistant.store.records import Message
 from assistant.store.visibility import SCREEN
 
 
-class Veils:
+class BlockedSpans:
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def withhold(self, message: Message, spans: Iterable[Span]) -> None:
-        withheld = sorted({*spans, *message.withheld_spans})
-        with self._db.transaction("veiled"):
+        withheld = sorted({*spans, *message.undone_spans})
+        with self._db.transaction("blocked"):
             self._db.update("messages", message.id, withheld=json.dumps(withheld))
 
     def with_withheld_words(self, log: Log) -> list[Message]:
@@ -29,7 +29,7 @@ class Veils:
 
     def bar_in_message(self, message_id: int, spans: Iterable[Span]) -> None:
         barred = sorted(set(spans))
-        with self._db.transaction("messages", "veiled") if barred else self._db.transaction():
+        with self._db.transaction("messages", "blocked") if barred else self._db.transaction():
             self._db.write("UPDATE messages SET barred = ? WHERE id = ?", json.dumps(barred), message_id)
 
     def bar_fact(self, fact_id: int, barred: bool) -> None:

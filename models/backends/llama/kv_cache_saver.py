@@ -6,59 +6,59 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.backends.llama.context import Context
-from models.backends.llama.shelf import Shelf
-from models.protocols import Saving
+from models.backends.llama.kv_cache_files import KvCacheFiles
+from models.protocols import KvCacheWriteKey
 
 _WORTH_A_FILE = 96  # tokens. Fewer are read again sooner than a long chat's file is written or read.
 
 
 @dataclass(frozen=True)
 class _Allowed:
-    saving: Saving
+    write_key: KvCacheWriteKey
     tokens: list[int]
 
 
-class Keeper:
+class KvCacheSaver:
     def __init__(self, context: Context, kind: str) -> None:
         self._context, self._kind = context, kind
         self._allowed: _Allowed | None = None
 
-    def allow(self, saving: Saving | None, tokens: list[int]) -> None:
+    def allow(self, write_key: KvCacheWriteKey | None, tokens: list[int]) -> None:
         """Only these tokens may ever reach the disk: no draft, no secret, and no temporary chat."""
-        self._allowed = _Allowed(saving, list(tokens)) if saving and saving.most_bytes else None
+        self._allowed = _Allowed(write_key, list(tokens)) if write_key and write_key.most_bytes else None
 
-    def turn_to(self, prompt: list[int], saving: Saving | None) -> None:
+    def turn_to(self, prompt: list[int], write_key: KvCacheWriteKey | None) -> None:
         """Call it before the context reads another prompt."""
         if len(self._worth_keeping()) - _shared(self._context.tokens, prompt) >= _WORTH_A_FILE:
             self.save()
-        if saving and len(prompt) - _shared(self._context.tokens, prompt) >= _WORTH_A_FILE:
-            self._restore(prompt, Shelf(saving, self._kind))
+        if write_key and len(prompt) - _shared(self._context.tokens, prompt) >= _WORTH_A_FILE:
+            self._restore(prompt, KvCacheFiles(write_key, self._kind))
 
     def save(self) -> None:
         """The context loses whatever may not be saved."""
         context, tokens = self._context, self._worth_keeping()
         if not self._allowed or len(tokens) < _WORTH_A_FILE:
             return
-        shelf = Shelf(self._allowed.saving, self._kind)
-        if any(len(tokens) - self._usable(saved, tokens) < _WORTH_A_FILE // 4 for saved in shelf.contents().values()):
+        files = KvCacheFiles(self._allowed.write_key, self._kind)
+        if any(len(tokens) - self._usable(saved, tokens) < _WORTH_A_FILE // 4 for saved in files.contents().values()):
             return
         context.keep_at_most(len(tokens))
         if context.tokens:
             state = context.cache.state_of(context.slot)
-            shelf.put(context.tokens, state)
+            files.put(context.tokens, state)
             _overwrite(state)
 
-    def _restore(self, prompt: list[int], shelf: Shelf) -> None:
+    def _restore(self, prompt: list[int], files: KvCacheFiles) -> None:
         context = self._context
-        contents = {path: tokens for path, tokens in shelf.contents().items() if len(tokens) <= context.size}
+        contents = {path: tokens for path, tokens in files.contents().items() if len(tokens) <= context.size}
         gains = {path: self._usable(tokens, prompt[:-1]) for path, tokens in contents.items()}
         best = max(gains, key=lambda path: (gains[path], -len(contents[path])), default=None)
         if not best or gains[best] - _shared(context.tokens, prompt) < _WORTH_A_FILE:
             return
-        if state := shelf.take(best):
+        if state := files.take(best):
             context.keep_at_most(0)
             if not context.cache.restore(context.slot, state, contents[best]):
-                shelf.remove(best)
+                files.remove(best)
             _overwrite(state)
 
     def _worth_keeping(self) -> list[int]:

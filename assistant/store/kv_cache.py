@@ -9,20 +9,20 @@ import shutil
 from pathlib import Path
 
 from assistant.store.database import Database
-from models.protocols import Saving
+from models.protocols import KvCacheWriteKey
 
 FOLDER = "reading"
 _KEY = "reading_key"
 
 
-def leave_to_save(db: Database, megabytes: int) -> Saving | None:
+def write_key(db: Database, megabytes: int) -> KvCacheWriteKey | None:
     """Ask before reading what goes into a prompt: a later key could outlive the erasure of that text."""
     if not db.path or not megabytes:
         return None
     if not db.state(_KEY):
         db.write("INSERT OR IGNORE INTO state VALUES (?, ?)", _KEY, secrets.token_bytes(32))
     key = db.state(_KEY)
-    return Saving(db.path.with_name(FOLDER), key, megabytes * 10**6) if key else None
+    return KvCacheWriteKey(db.path.with_name(FOLDER), key, megabytes * 10**6) if key else None
 
 
 def destroy(db: Database) -> None:

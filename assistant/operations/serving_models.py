@@ -6,19 +6,21 @@ from contextlib import suppress
 from typing import Any
 
 from assistant.operations.core import Core
-from models.backends.lending import Borrower, Lender
+from models.backends.model_ipc import ModelIpcClient, ModelIpcServer
 
 
-def lend_models(core: Core) -> None:
+def serve_models(core: Core) -> None:
     """Until the store is closed."""
-    if not core.lender:
+    if not core.ipc_server:
         with suppress(OSError):  # A command then loads its own.
-            core.lender = Lender(core.vault.models_address_path, core.key, lambda *call: _serve(core, *call))
+            core.ipc_server = ModelIpcServer(
+                core.vault.models_address_path, core.key, lambda *call: _serve(core, *call)
+            )
 
 
-def borrow_models(core: Core) -> None:
+def use_served_models(core: Core) -> None:
     """From the window, if it is open and unlocked. Call it before any model is used."""
-    core.runtime.borrower = Borrower(core.vault.models_address_path, core.key)
+    core.runtime.ipc_client = ModelIpcClient(core.vault.models_address_path, core.key)
 
 
 def _serve(core: Core, label: str, method: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
