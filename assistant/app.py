@@ -1,4 +1,4 @@
-"""The facade: the one door for both front ends, and the only place that wires things together."""
+"""The facade: the only entry point for both front ends, and the only place that wires the parts together."""
 
 import time
 from pathlib import Path
@@ -48,7 +48,7 @@ from assistant.voice.speaking import speak
 from assistant.voice.transcribing import Transcriber
 from models.folder import ModelFolder
 
-# All but the first need no open store.
+# All but `Assistant` work without an open store.
 __all__ = [
     "Assistant", "Microphone", "Transcriber", "Unlocked", "Vault", "check_backup", "find_keyring_bus", "has_keyring",
     "restore_backup", "speak",
@@ -56,7 +56,7 @@ __all__ = [
 
 
 class Assistant(Core):
-    """Synchronous, and safe to call from several threads. Front ends use its methods, never its parts."""
+    """The core's API: synchronous and thread-safe. Front ends call its methods, and never use its parts."""
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class Assistant(Core):
         self._wire(DEFAULT_SPACE)
 
     def _wire(self, space_id: int) -> None:
-        """Every part is made anew, so that none can carry anything over from another space."""
+        """Builds every part afresh for a space, so that none carries anything over from another space."""
         self.store.drop_listeners()
         self.store = store = self.store.in_space(space_id)
         self.settings, self.log, self.facts, runtime = store.settings, store.log, store.facts, self.runtime

@@ -10,7 +10,7 @@ class Attribute(NamedTuple):
 
 
 OTHER, RELATION = "other", "relation"
-VITAL = ("allergy", "danger", "medicine")  # Only the user can end one of these.
+VITAL = ("allergy", "danger", "medicine")  # Only the user can mark such a fact as no longer true.
 
 ATTRIBUTES = {
     "name": Attribute("Name", "identity", single=True),
@@ -59,7 +59,7 @@ ATTRIBUTES = {
 
 
 def attribute_named(name: str) -> Attribute:
-    """A fact that has not been tagged yet counts as "other"."""
+    """Returns the attribute called `name`, or "other" if there is none, as for a fact that is not tagged yet."""
     return ATTRIBUTES.get(name, ATTRIBUTES[OTHER])
 
 
@@ -78,9 +78,9 @@ RELATIONS = {
     **dict.fromkeys(("doctor", "teacher", "contact"), "contact"),
     **dict.fromkeys(("dog", "cat", "pet"), "pet"),
 }  # fmt: skip
-# People have few of these, so "my sister" is the one who is known, if only one is.
+# People have few of these, so "my sister" means the known sister, if exactly one is known.
 CLOSE_RELATIONS = (
     "husband", "wife", "partner", "ex", "son", "daughter", "child", "mother", "father", "sister", "brother",
     "grandmother", "grandfather", "flatmate", "boss", "dog", "cat",
 )  # fmt: skip
-OPEN_RELATIONS = ("relative", "contact", "doctor", "teacher", "pet")  # The user's own word says more than these.
+OPEN_RELATIONS = ("relative", "contact", "doctor", "teacher", "pet")  # Vague: the user's own word is more exact.

@@ -1,4 +1,4 @@
-"""The kinds of fact."""
+"""The categories of fact."""
 
 # Each category of fact, with its importance.
 CATEGORIES = {

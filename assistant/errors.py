@@ -14,7 +14,7 @@ class InputError(TuckawayError):
 
 
 class LooksSecret(InputError):
-    """The user may overrule it."""
+    """The input looks like a password or another secret. The user may overrule this."""
 
 
 class NeedsConsent(InputError):
@@ -22,7 +22,7 @@ class NeedsConsent(InputError):
 
 
 class ServerFailed(TuckawayError):
-    """An MCP server did."""
+    """An MCP server could not be started or used."""
 
 
 class StoreError(TuckawayError):
@@ -34,7 +34,7 @@ class Locked(TuckawayError):
 
 
 def explain(error: BaseException) -> str:
-    """One sentence for the user. Unknown errors are named by type alone, as their text can be private."""
+    """Returns one sentence for the user. An unknown error is named only by its type, as its text can be private."""
     if isinstance(error, TuckawayError):
         return str(error)
     if isinstance(error, OSError):

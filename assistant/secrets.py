@@ -1,6 +1,6 @@
 """Masks passwords, codes, card numbers and keys before anything is stored.
 
-What a checksum or a key's format gives away is destroyed. What is only suspected is held back, for the user to judge.
+A secret proven by a checksum or a key format is destroyed. A suspected one is held back, for the user to judge.
 """
 
 import re
@@ -21,7 +21,7 @@ UNCHECKED = "The memory models could not run, so only a simple check looked for 
 _BY_WORDING_ALONE = 1.0  # logits
 _IN_A_DOCUMENT = 3.0
 _IN_CONTEXT = 0.5
-_IN_A_DRAFT = -1.0  # It may be half typed, and little is lost by a mistake.
+_IN_A_DRAFT = -1.0  # A low threshold: a secret may be half typed, and a false positive loses little.
 _MOST_IN_DOUBT = 8  # in one text
 _MASKED_ANYWHERE = 16  # characters: a shorter value may be part of something else
 
@@ -35,9 +35,9 @@ class Masking(NamedTuple):
 def mask(
     text: str, known: Iterable[Secret] = (), asked: str = "", encoders: Callable[[], Encoders] | None = None
 ) -> Masking:
-    """`known` secrets are masked wherever they are repeated. `asked` is the question that `text` answers.
+    """Replaces the secrets in `text` with markers, including repeats of `known` ones.
 
-    `encoders` is called only if there is a doubt to settle.
+    `asked` is the question that `text` answers. `encoders` is called only if a suspect is in doubt.
     """
     text, found = mask_known(text, known)
     suspects, has_failed = _suspects(text, asked), False
@@ -54,13 +54,13 @@ def mask(
 
 
 def in_a_document(text: str) -> list[Secret]:
-    """All are held back, as the file still has them. A page is full of codes, so a suspect must be likelier."""
+    """Finds a document's secrets, all held back as the file still has them. Stricter, as pages are full of codes."""
     suspects = [_secret(each) for each in _suspects(text, "") if each.logit >= _IN_A_DOCUMENT]
     return [*suspects, *(replace(each, is_held=True) for each in by_format(text))]
 
 
 def placed(written: str, masked: str, secrets: Iterable[Secret]) -> list[tuple[int, Secret]]:
-    """Each held secret, with where its marker starts in `masked`, which was made from `written`."""
+    """Returns each held-back secret with the offset of its marker in `masked`, the masked form of `written`."""
     longest_first, found, shift = sorted(secrets, key=lambda each: -len(each.value)), [], 0
     for marker in MASK.finditer(masked):
         for secret in longest_first:
@@ -72,25 +72,25 @@ def placed(written: str, masked: str, secrets: Iterable[Secret]) -> list[tuple[i
 
 
 def without_any_suspect(text: str) -> str:
-    """The same whether or not the encoders are there, and so fit to be hashed."""
+    """Masks every secret and suspect. The result does not depend on the encoders, so it is stable enough to hash."""
     text, _ = mask_known(text, [])
     marked = with_markers(text, list(map(_secret, _suspects(text, ""))))
     return _not_held(marked)
 
 
 def mask_known(text: str, known: Iterable[Secret]) -> tuple[str, list[Secret]]:
-    """For what a model wrote, which has no secret but those that it was given. Its example code is left alone."""
+    """Masks only `known` secrets and those proven by format. For model output, whose example code must stay."""
     found = [*by_format(text), *(secret for secret in known if secret.value in text)]
     return with_markers(text, found), list({secret.value: secret for secret in found}.values())
 
 
 def masked(text: str) -> str:
-    """For a title, a name or an instruction, where nothing can be held back."""
+    """Returns `text` with its secrets destroyed. For a title, name or instruction, where nothing can be held back."""
     return _not_held(mask(storable(text)).text)
 
 
 def masked_draft(text: str, known: Iterable[Secret], asked: str) -> str:
-    """One word that is in no dictionary may be a password typed into the wrong window."""
+    """Returns a draft with its secrets destroyed, or "" if it is one unknown word, which may be a stray password."""
     words = words_in(text[:200])
     if len(text.split()) == 1 and words and words[0].may_be_a_value and not commonness(words[0].text):
         return ""

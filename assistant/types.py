@@ -1,4 +1,4 @@
-"""The plain values that the facade takes and gives, with the functions for showing them. None touches a store."""
+"""The plain values that the facade takes and returns, with the functions for showing them. None touches a store."""
 # ruff: noqa: F401
 
 from assistant.attributes import ATTRIBUTES, OTHER, RELATION, attribute_named

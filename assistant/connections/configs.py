@@ -1,4 +1,4 @@
-"""The JSON in which apps list their MCP servers."""
+"""Reads and writes the JSON in which apps list their MCP servers."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from assistant.errors import InputError
 
 _LONGEST = 100_000  # characters
-_VARIABLE = re.compile(r"\$\{(\w+:[^-}][^}]*|workspace\w+|userHome|pathSeparator|/)\}")  # VS Code's, not a shell's.
+_VARIABLE = re.compile(r"\$\{(\w+:[^-}][^}]*|workspace\w+|userHome|pathSeparator|/)\}")  # VS Code's syntax.
 _ENV_FILE_LINE = re.compile(r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(["']?)(.*?)\2(?: +#.*| *)$""")
 
 
@@ -25,7 +25,7 @@ def own_command(*arguments: str) -> list[str]:
 
 
 def own_folders() -> dict[str, str]:
-    """The variables that say where the data is. Another program would start Tuckaway without them."""
+    """The environment variables that locate the data. Another program would start Tuckaway without them."""
     names = ("TUCKAWAY_HOME", "TUCKAWAY_MODELS", "XDG_DATA_HOME")
     return {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in names if os.environ.get(name)}
 
@@ -52,7 +52,7 @@ def from_command(name: str, command: str) -> Launch:
 
 
 def from_json(text: str) -> list[Launch]:
-    """Takes the whole file, or the entries as READMEs show them, without the braces around."""
+    """Parses the servers in a whole config file, or in bare entries without the outer braces, as READMEs show them."""
     if len(text) > _LONGEST:
         raise InputError(f"That is over {_LONGEST:,} characters; paste only the list of servers.")
     text = text.strip("\ufeff \t\r\n,")
@@ -99,7 +99,7 @@ def _launch(name: str, entry: Any) -> Launch:
 
 
 def _filled(text: object, keep_in: dict[str, str] | None = None) -> str:
-    """The text with its variables' values. With `keep_in`, an `env:` value goes there, as a command is no secret."""
+    """Expands the variables in `text`. With `keep_in`, `env:` values go there instead, as a command is not secret."""
     known = {"userHome": os.path.expanduser("~"), "pathSeparator": os.sep, "/": os.sep}
 
     def value(variable: re.Match[str]) -> str:

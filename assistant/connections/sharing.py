@@ -1,4 +1,4 @@
-"""Memory for another app. Its permission is looked up at every call, so revoking works at once."""
+"""Shares memory with another app. Its permission is checked at every call, so revoking it works at once."""
 
 from collections.abc import Sequence
 
@@ -34,7 +34,7 @@ _GIVEN, _CONSIDERED, _PASSAGES = 8, 12, 4
 _LONGEST_QUERY = 2000
 _MOST_WAITING, _MOST_EVENTS = 200, 500
 _UNRELATED_PASSAGE = -8  # in the reranker's logits
-_TELLING, _MOST_OF_IT = 0.35, 0.5  # A word's rarity, and a share of a fact's words.
+_TELLING, _MOST_OF_IT = 0.35, 0.5  # Thresholds: one word's rarity, and the share of a fact's words that match.
 
 
 def allowed(store: Store, name: str) -> App:
@@ -49,14 +49,14 @@ def search(store: Store, encoders: Encoders, name: str, text: str) -> list[Hit]:
     if not parsed.text:
         raise InputError("The query is empty; say what to look for.")
     space, shared = store.in_space(app.space_id), store.within(Scope(space=app.space_id, categories=app.kinds))
-    while embed_pending_facts(space, encoders):  # A fact that was added by hand gets its kind from this.
+    while embed_pending_facts(space, encoders):  # This also gives a category to facts that were added by hand.
         pass
     topic_filter.screen_facts(space, encoders)
 
     def shape(hit: Hit) -> Hit | None:
         if hit.kind == "fact":
             return None if hit.outdated else hit
-        # Until a message has been learned from, nobody knows what it holds. A reply may repeat anything.
+        # Share only user messages already learned from: others have no category yet, and a reply may repeat anything.
         is_known = hit.kind == "message" and hit.role == "user" and not store.jobs.is_queued("learn", hit.id)
         return quotable(space, parsed, hit) if is_known and not _is_about_the_diary(space, app, hit) else None
 
@@ -88,7 +88,7 @@ def open_items(store: Store, encoders: Encoders, name: str) -> list[Item]:
 
 
 def events_in(store: Store, encoders: Encoders, name: str, period: Period) -> list[LoggedEvent]:
-    """The newest of them. Those on health need that permission too."""
+    """Returns the newest logged events in `period`. Health events also need the app's health permission."""
     app, space = _reading_lists(store, name)
     if topic_filter.are_set(space):
         topic_filter.screen_messages(
@@ -114,12 +114,12 @@ def _note_rows_read(space: Store, app: App, rows: Sequence[LoggedEvent | ListCha
 
 
 def _is_about_the_diary(space: Store, app: App, hit: Hit) -> bool:
-    """The words that told of an event or a list are no way round that permission."""
+    """True if the hit is a message that logged an event or changed a list, and the app may not read those."""
     return hit.kind == "message" and not app.reads_lists and bool(space.diary_rows_of([hit.id]))
 
 
 def propose(store: Store, name: str, text: str) -> None:
-    """It ends the same way whether or not the fact is known, so that an app cannot test for what is withheld."""
+    """Adds an app's fact to Review. A known fact is skipped silently, so that the app cannot probe for hidden facts."""
     with store.transaction():
         app = allowed(store, name)
         if not app.writes:
@@ -136,9 +136,9 @@ def propose(store: Store, name: str, text: str) -> None:
 
 
 def _holds_the_withheld(space: Store, encoders: Encoders, app: App, hit: Hit) -> bool:
-    """The store withholds by a fact's kind and sources. This catches what only mentions one, or says two things."""
+    """True if the hit reveals a category that the app may not read. The store's own filter misses mere mentions."""
     withheld = frozenset(CATEGORIES) - app.kinds
-    if hit.kind == "fact":  # Facts share names, and each has its own kind, so only the sensitive ones are looked for.
+    if hit.kind == "fact":  # Unrelated facts share names, so a fact is checked only for the sensitive categories.
         withheld &= SENSITIVE
     message = space.log.message(hit.id, SCREEN) if hit.kind != "fact" else None
     text = message.text if message else hit.text

@@ -1,1 +1,1 @@
-"""All that is known about words. english/ has the rules that hold for English alone."""
+"""Text and language processing. english/ has the rules that hold only for English."""

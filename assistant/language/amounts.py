@@ -43,7 +43,7 @@ class Amount(NamedTuple):
 
 
 def amount_in(text: str, *, is_a_distance: bool = False, is_a_weight: bool = False) -> Amount | None:
-    """A bare "5k" is kilometres where a distance is meant, and "pounds" are no money where a weight is."""
+    """Parses an amount and its unit. With `is_a_distance`, "5k" is 5 km; with `is_a_weight`, "pounds" are lb."""
     text = re.sub(r"\bhalf an hour", "30 min", re.sub(r"^an? (?=hour|mile|quid|dollar|euro|litre)", "1 ", text.lower()))
     text = re.sub(r"\b(?:a )?(fiver|tenner)\b", lambda note: "£5" if note[1] == "fiver" else "£10", text)
     if is_a_distance and re.fullmatch(r"\D*[\d.,]+ ?k\W*", text):
@@ -70,12 +70,12 @@ def amount_in(text: str, *, is_a_distance: bool = False, is_a_weight: bool = Fal
 
 
 def dimension_of(unit: str) -> str:
-    """Amounts of one dimension can be added. Each currency, and each unit that does not convert, is its own."""
+    """The unit's dimension, such as "length". Each currency, and each unit that does not convert, is its own."""
     return _DIMENSIONS.get(unit) or (unit if unit in CURRENCIES else unit.removesuffix("s"))
 
 
 def converted(number: float, unit: str, wanted: str) -> float:
-    """Between two units of one dimension."""
+    """Converts `number` from `unit` to `wanted`, which must have the same dimension."""
     return number if unit == wanted or unit not in _DIMENSIONS else number * _factor(unit, wanted)
 
 

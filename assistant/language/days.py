@@ -1,4 +1,4 @@
-"""Days and periods."""
+"""Days, periods, and conversions between timestamps and local time."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
@@ -37,7 +37,7 @@ def day_of(timestamp: float) -> date:
 
 
 def timestamp_of(moment: datetime) -> float:
-    """As `datetime.timestamp`, for any year. Outside the years that Windows knows, the nearest one's offset serves."""
+    """Like `datetime.timestamp`, for any year. Outside the years that Windows supports, uses the nearest's offset."""
     if moment.tzinfo:
         return (moment - _EPOCH).total_seconds()
     nearest = min(max(moment, _EARLIEST_KNOWN), _LATEST_KNOWN)
@@ -45,23 +45,23 @@ def timestamp_of(moment: datetime) -> float:
 
 
 def moment_of(timestamp: float) -> datetime:
-    """The local time. As `datetime.fromtimestamp`, for any year."""
+    """Returns the local time of a timestamp. Like `datetime.fromtimestamp`, but for any year."""
     nearest = min(max(timestamp, _EARLIEST_TIMESTAMP), _LATEST_TIMESTAMP)
     return datetime.fromtimestamp(nearest) + timedelta(seconds=timestamp - nearest)
 
 
 def timestamp_in(wall: datetime, zone: str | None) -> float:
-    """Of a time on the clock of that IANA zone, or with none on the local clock."""
+    """Returns the timestamp of a wall-clock time in that IANA zone, or in the local zone if it is None."""
     return timestamp_of(wall.replace(tzinfo=ZoneInfo(zone)) if zone else wall)
 
 
 def wall_in(timestamp: float, zone: str | None) -> datetime:
-    """The reverse of `timestamp_in`."""
+    """Returns the wall-clock time of a timestamp in that zone: the reverse of `timestamp_in`."""
     return zoned(timestamp, ZoneInfo(zone)).replace(tzinfo=None) if zone else moment_of(timestamp)
 
 
 def zoned(timestamp: float, zone: tzinfo | None = None) -> datetime:
-    """In the local zone, unless another is given."""
+    """Returns the timestamp as an aware datetime in `zone`, which by default is the local one."""
     offset = moment_of(timestamp) - (_EPOCH + timedelta(seconds=timestamp)).replace(tzinfo=None)
     local = timezone(timedelta(seconds=round(offset.total_seconds())))
     return (_EPOCH + timedelta(seconds=timestamp)).astimezone(zone or local)

@@ -13,7 +13,7 @@ import numpy as np
 
 class Frequencies:
     def __init__(self, bands: Iterable[list[bytes]]) -> None:
-        """The words of each band are a hundredth of a power of ten rarer than those of the band before."""
+        """Indexes words by frequency band. Each band is 0.01 lower on the Zipf scale than the one before."""
         hashed = [np.fromiter(map(hash, band), np.int64) for band in bands]
         hashes = np.concatenate(hashed)
         order = np.argsort(hashes, kind="stable")
@@ -22,7 +22,7 @@ class Frequencies:
         self._zipf = [math.log10(10 ** (-band / 100)) + 9 for band in range(len(hashed))]  # Rounded as wordfreq's are.
 
     def zipf(self, word: str) -> float:
-        key = hash(word.encode(errors="surrogatepass"))  # As text, "慡" and "aa" have one hash.
+        key = hash(word.encode(errors="surrogatepass"))  # Hash bytes: as strings, "慡" and "aa" collide.
         position = bisect_right(self._hashes, key) - 1
         return self._zipf[self._bands[position]] if self._hashes[position] == key else 0.0
 
@@ -31,7 +31,7 @@ class Frequencies:
 def frequencies(language: str, wordlist: str) -> Frequencies:
     from wordfreq import available_languages  # Slow to import.
 
-    # A band at a time, as Python would keep the memory that all the words had taken.
+    # Stream one band at a time: Python would not release the memory after loading all the words at once.
     with gzip.open(available_languages(wordlist)[language]) as file:
         bands = msgpack.Unpacker(file, raw=True)
         bands.read_array_header()

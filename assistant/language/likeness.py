@@ -1,4 +1,4 @@
-"""The telling words of a statement, and where they occur in other text however they are spelled or inflected."""
+"""Finds the keywords of a statement, and where they occur in other text, however spelled or inflected."""
 
 import re
 import unicodedata
@@ -32,8 +32,8 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _GRAMMAR = re.compile(
     r"[我你他她的是叫在有了和很也不吗们住はがをにのでとも私]+|です|ます|[은는이가을를의에도]$|[이입][에니].*$"
 )
-_PHONE_DIGITS = 9  # The rest is a prefix, which is written in several ways.
-_GRAMMAR_WORD = 5.6  # Outside English, a word this common stands in for a list of stop words.
+_PHONE_DIGITS = 9  # Compare only the last digits, as a phone number's prefix is written in several ways.
+_GRAMMAR_WORD = 5.6  # Zipf frequency. Outside English, a word more common than this counts as a stop word.
 TELLING = 0.25  # "Job" and "house" are about this rare.
 _MOST_OF_IT, _LONGEST_SOURCE = 0.5, 2000
 _RARE_NAME, _RARE_PERSON = 2.0, 2.6  # A small town comes up in other talk more often than a friend does.
@@ -41,12 +41,12 @@ _RARE_NAME, _RARE_PERSON = 2.0, 2.6  # A small town comes up in other talk more 
 
 @dataclass(frozen=True)
 class Key:
-    """Something that a statement is known by."""
+    """A name, number or word that identifies a statement."""
 
     text: str
     kind: Literal["name", "number", "word"]
     rarity: float  # From 0 for "the" to 1 for a word that no list has.
-    unique: bool = False  # It can hardly mean anything else.
+    unique: bool = False  # So rare that a match can hardly be about anything else.
     inflects: bool = False  # Its language changes word endings freely.
 
     @property
@@ -62,7 +62,7 @@ class Match:
     inside_a_word: bool = False  # In a script with no spaces, a dictionary word runs across its edge.
 
 
-@lru_cache(maxsize=2)  # Weighing asks for the same statement's keys many times in a row.
+@lru_cache(maxsize=2)  # Callers ask for the same statement's keys many times in a row.
 def keys_of(statement: str) -> tuple[Key, ...]:
     addresses = [Key(address, "name", 1, unique=True) for address in _ADDRESS.findall(statement)]
     statement = _ADDRESS.sub(" ", statement)
@@ -98,7 +98,7 @@ def coverage(keys: tuple[Key, ...], found: list[Match]) -> float:
 def sentences_repeating(
     text: str, source: str, ignoring_words_of: str = "", least_rarity: float = TELLING
 ) -> list[Span]:
-    """The sentences of `text` that repeat `source`. Words that `innocent` has too count only if they are quoted."""
+    """Spans of the sentences of `text` that repeat `source`. Words in `ignoring_words_of` count only in a quotation."""
     source = source[:_LONGEST_SOURCE]
     quotes = [source[slice(*span)].rstrip(".!?。") for span in sentences(source)]
     quoted = [span for quote in quotes if len(words(quote)) > 2 for span in exactly(quote, text)]
@@ -115,7 +115,7 @@ def sentences_repeating(
 
 
 def exactly(words: str, text: str) -> list[Span]:
-    """Where these very characters stand, other than inside a longer word or number."""
+    """Returns the spans where `words` occurs literally, ignoring case, but not inside a longer word or number."""
     edge = rf"[^\W_{UNSPACED}]"
     before, after = (guard if re.match(edge, end) else "" for guard, end in (("(?<!", words[0]), ("(?!", words[-1])))
     pattern = (before and f"{before}{edge})") + re.escape(words) + (after and f"{after}{edge})")
@@ -180,7 +180,7 @@ def _unspaced_keys(statement: str) -> list[Key]:
 
 
 def _cut_into_words(run: str) -> list[str]:
-    """The longest dictionary words from the left. What lies between them is kept whole, as it may be a name."""
+    """Segments unspaced text by greedy longest match. Unknown stretches are kept whole, as they may be names."""
     words, unknown, at = [], "", 0
     while at < len(run):
         word = next((run[at : at + n] for n in (4, 3, 2) if at + n <= len(run) and _is_known(run[at : at + n])), "")
@@ -218,7 +218,7 @@ def _is_a_form(key: Key, wanted: str, word: str) -> bool:
         return True
     if key.kind == "word" and (stem(word) == stem(wanted) or shared >= max(5, min(len(word), len(wanted)) - 2)):
         return True
-    # A slip of the finger, or another spelling, is seldom an everyday word itself.
+    # Accept a typo or a variant spelling only if it is not an everyday word itself.
     is_close = len(wanted) >= 4 and abs(len(word) - len(wanted)) <= 2 and commonness(word) < 3.6
     return is_close and SequenceMatcher(None, word, wanted).ratio() >= 0.8
 

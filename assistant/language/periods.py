@@ -1,4 +1,4 @@
-"""Finds the days that a few hurried words name, in any of the languages that memory reads."""
+"""Parses a short, informal phrase as a period, in any of the supported languages."""
 
 import re
 from dataclasses import replace
@@ -24,7 +24,7 @@ _RECENT = re.compile(r"\b(?:past|the last) (week|fortnight|month|year)\b")
 
 
 def period_of(words: str, today: date, *, future: bool = False, week_start: int = 0) -> Period | None:
-    """`future` says which way a bare "Friday" points. `week_start` is 0 for Monday, and 6 for Sunday."""
+    """The period that `words` name. `future` makes a bare "Friday" the coming one. `week_start` is 0 for Monday."""
     found = _in_english(words.lower(), today, future, week_start)
     for language in translating.likely_languages(words) if not found and language_of(words) != "en" else []:
         found = found or _in_english(translating.in_english(words, language), today, future, week_start)
@@ -60,6 +60,6 @@ def _in_english(words: str, today: date, future: bool, week_start: int) -> Perio
     period = english.period_in(_RECENT.sub(r"last 1 \1", words), today, future=future)
     if period and (which := re.fullmatch(r"(last|this|next|coming) week", period.words)):
         return week_of(today + timedelta(weeks={"last": -1, "this": 0}.get(which[1], 1)), week_start)
-    if period and period.last == today and re.match(r"(?:last|past) \S+ \w+", period.words):  # Today is one of them.
+    if period and period.last == today and re.match(r"(?:last|past) \S+ \w+", period.words):  # Today counts too.
         return replace(period, first=period.first + timedelta(days=1))
     return period

@@ -1,4 +1,4 @@
-"""The shape of side questions to the chat model."""
+"""Builds few-shot prompts for side questions to the chat model."""
 
 import json
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from models.protocols import PromptMessage
 
 
 def with_examples(instruction: str, examples: Mapping[str, object], question: str) -> list[PromptMessage]:
-    """A prompt whose worked examples have JSON answers. All but the question stays in the model's cache."""
+    """Returns a few-shot prompt whose examples have JSON answers. All but the question stays in the KV cache."""
     messages = [PromptMessage(role="system", content=instruction)]
     for asked, answer in examples.items():
         written = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))

@@ -22,7 +22,7 @@ class Query:
     about_before: bool = False  # It asks for what is no longer true.
     english: bool = True
     earlier: str = ""  # The user's message before it.
-    leaning: str = ""  # How much of that opens `text`, as it is a follow-up.
+    leaning: str = ""  # The prefix of `text` that was copied from `earlier`, if this is a follow-up.
 
     @property
     def own_text(self) -> str:
@@ -30,7 +30,7 @@ class Query:
 
 
 def parse(message: str, today: date, previous: str = "") -> Query:
-    """`previous` is the user's last message in the chat, on which a follow-up leans."""
+    """Turns a message into a query. `previous`, the user's last message, is put in front of a follow-up."""
     text = _focus(readable(message))
     period = english.period_in(text, today)
     earlier = _focus(readable(previous))[-200:]
@@ -50,20 +50,20 @@ def parse(message: str, today: date, previous: str = "") -> Query:
 
 
 def for_each_part(message: str, today: date, previous: str = "") -> list[Query]:
-    """The message as a search, and each of its questions if it has several: a blend of two can find neither."""
+    """Returns a query for the message, plus one per question if it has several, as a blend of two can find neither."""
     parts = english.questions_in(message) if len(message) <= _MAX_CHARACTERS else []
     parts = [part for part in parts if content_words(part)][:_MOST_PARTS]
     return [parse(message, today, previous), *(parse(part, today) for part in parts if len(parts) > 1)]
 
 
 def without(query: Query, found: str) -> Query:
-    """A search for those of the query's words that the text `found` lacks."""
+    """Returns the query with only the words that the text `found` lacks."""
     rest = [word for word in query.words if not terms(word) & terms(found)]
     return replace(query, text=" ".join(rest), words=rest)
 
 
 def _focus(message: str) -> str:
-    """Of a long message, its questions and its opening."""
+    """Shortens a long message to its opening plus its last questions, or plus its end if it has none."""
     if len(message) <= _MAX_CHARACTERS:
         return message.strip()
     tail = message[-2000:]

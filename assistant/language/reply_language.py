@@ -28,17 +28,17 @@ _CLEARLY_AHEAD = 5.0
 
 
 def request_for(message: str) -> str:
-    """Asks for a reply in the message's language, unless that is English. Only a request in that language works."""
+    """Returns "Answer me in…" in the message's language, or "" for English. The model obeys only in that language."""
     return _REQUESTS.get(_language(message), "")
 
 
 def phrase(name: str, message: str) -> str:
-    """One of those in phrases.toml, in the message's language."""
+    """Returns the phrase called `name` in phrases.toml, in the message's language."""
     return _PHRASES[name][_language(message)]
 
 
 def _language(message: str) -> str:
-    """English in any doubt: asking for the wrong language is worse than not asking."""
+    """Returns the message's language code, or "en" if in doubt: the wrong language is worse than not asking."""
     start = message[:200]
     named = words(" ".join(names(start)))  # "Rio de Janeiro" is no sign of Portuguese.
     opening = [word for word in words(start) if word not in named][:_OPENING]

@@ -44,7 +44,7 @@ def passages(text: str, size: int = PASSAGE_CHARACTERS) -> list[Span]:
 
 
 def title_from(text: str) -> str:
-    """The user's own opening words: they cost no model call, and forgetting can reach them."""
+    """Returns a title made of the opening words. It needs no model call, and erasing those words can find it."""
     opening = [text[start:stop] for start, stop in sentences(text[:600])]
     title = next((sentence for sentence in opening if len(sentence) > 12), text)
     return shortened(title, TITLE_LENGTH).rstrip(".")

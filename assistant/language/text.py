@@ -40,18 +40,18 @@ def shortened(text: str, limit: int) -> str:
 
 
 def escaped(text: str) -> str:
-    """So that remembered text stays text in a Markdown reply."""
+    """Escapes Markdown, so that remembered text shows literally in a reply."""
     return re.sub(r"[\\`*\[\]]|^[#>]", r"\\\g<0>", text)
 
 
 def counted(count: int, noun: str) -> str:
-    """Empty for none."""
+    """Returns the count with its noun, such as "3 facts", or "" for zero."""
     plural = noun if count == 1 else f"{noun}s"
     return f"{count:,} {plural}" if count else ""
 
 
 def is_damaged(statement: str) -> bool:
-    """Whether a secret or something forgotten was taken out of it."""
+    """True if part of the statement was erased, or masked as a secret."""
     return BLANK in statement or bool(MASK.search(statement))
 
 

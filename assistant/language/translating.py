@@ -24,7 +24,7 @@ _RELATIVE |= {
 
 
 def in_english(text: str, language: str) -> str:
-    """Words that it does not know stay as they are."""
+    """Translates the date and time words of `text` into English. Unknown words stay as they are."""
     pattern, meanings = _dictionary(language)
     text = text.lower().replace("’", "'")
     for source, replacement in _OWN[language].get("before", []):
@@ -36,7 +36,7 @@ def in_english(text: str, language: str) -> str:
 
 
 def likely_languages(text: str) -> list[str]:
-    """Those that know at least one of its words, the best first."""
+    """Returns the languages whose time words occur in `text`, the best match first."""
     known = {each: sum(map(len, _dictionary(each)[0].findall(text.lower()))) for each in LANGUAGES}
     return sorted(filter(known.get, known), key=lambda each: -known[each])
 
@@ -47,7 +47,7 @@ def _dictionary(language: str) -> tuple[re.Pattern[str], dict[str, str]]:
 
     info, meanings = default_loader.get_locale(language).info, dict[str, str]()
     for english in (*_UNITS, *MONTHS, *WEEKDAYS):
-        # Its short forms, such as "so" and "mar", are also everyday words.
+        # Skip abbreviations such as "so" and "mar", which are also everyday words.
         meanings |= {
             word.lower(): english
             for word in info[english]

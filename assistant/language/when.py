@@ -12,11 +12,11 @@ Half = Literal["am", "pm"]
 @dataclass(frozen=True)
 class When:
     day: date | None = None
-    rolls: Literal["week", "month", "year"] | None = None  # "Friday" is a week later once its time has passed.
+    rolls: Literal["week", "month", "year"] | None = None  # The step to move `day` by if its time has passed.
     clock: time | None = None
-    half: Half | None = None  # Said outright, or plain from a 24-hour time.
-    leaning: Half | None = None  # Suggested by the rest: "wake me", "dinner".
-    span: timedelta | None = None  # From now.
+    half: Half | None = None  # Stated, or implied by a 24-hour time.
+    leaning: Half | None = None  # The half that other words suggest: "wake me", "dinner".
+    span: timedelta | None = None  # A delay from now: "in ten minutes".
     early: timedelta | None = None  # "Ten minutes before".
     repeat: str | None = None  # An RRULE.
     doubt: Literal["day", "time"] | None = None  # That part was vague, or could be read in two ways.
@@ -28,7 +28,7 @@ class When:
     last_day: date | None = None
     last_clock: time | None = None
     rings: int | None = None
-    days: int | None = None  # How many days have rings.
+    days: int | None = None  # The number of days on which it rings.
     lasting: relativedelta | None = None
 
     @property
@@ -37,7 +37,7 @@ class When:
         return any(each is not None for each in said)
 
     def at(self, clock: time) -> "When":
-        """With that time on the 24-hour clock."""
+        """Returns a copy with `clock` and `half` set from a 24-hour time."""
         return replace(self, clock=clock.replace(hour=clock.hour % 12 or 12), half="pm" if clock.hour >= 12 else "am")
 
     def amended_by(self, later: "When") -> "When":

@@ -10,7 +10,7 @@ import snowballstemmer
 from assistant.language.frequencies import frequencies
 from assistant.language.text import Span
 
-UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts whose words need not be apart.
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts that need no spaces between words.
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _NAME = re.compile(r"(?<![\w'’])[^\W\d_a-z][^\W_]*(?:['’-][^\W\d_a-z][^\W_]*)*")
@@ -44,7 +44,7 @@ def is_unspaced(text: str) -> bool:
 
 
 def content_words(text: str) -> list[str]:
-    """Without stop words, and with unspaced scripts as overlapping pairs of characters."""
+    """Returns the distinct words that are not stop words. Unspaced scripts give overlapping character bigrams."""
     found = []
     for word in words(text):
         if is_unspaced(word):
@@ -74,15 +74,15 @@ def spaced_for_index(text: str) -> str:
 
 
 def commonness(word: str, language: str = "en", *, complete: bool = False) -> float:
-    """The Zipf scale: 7 for "the", 5 for "house", 3 for "tortoise", and 0 for anything rarer.
+    """Returns a word's Zipf frequency: 7 for "the", 5 for "house", 3 for "tortoise", and 0 for anything rarer.
 
-    The complete list, which is shipped for English alone, goes down to 1.
+    With `complete`, it uses the large list, which goes down to 1 and is shipped only for English.
     """
     return frequencies(language, "large" if complete else "small").zipf(word.casefold())
 
 
 def language_of(text: str) -> str:
-    """A rough guess among the common European languages; "other" for unspaced scripts."""
+    """Guesses the language code among the common European languages. Returns "other" for unspaced scripts."""
     sample = [word for word in words(text[:400]) if not word.isdigit()]
     if sum(len(word) for word in sample if is_unspaced(word)) * 3 > sum(map(len, sample)):
         return "other"

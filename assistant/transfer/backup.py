@@ -23,7 +23,7 @@ _MANIFEST, _STORE = "backup.json", "memory.db"
 
 
 def create(vault: Vault, store: Store, key: bytes, path: Path) -> None:
-    """Hold the vault's "backup" lock from before `key` is read, so that it cannot change meanwhile."""
+    """Writes a backup to `path`. Take the vault's "backup" lock before reading `key`, so that it cannot change."""
     snapshot = vault.store_path.with_suffix(".db.snapshot")
     try:
         snapshot.unlink(missing_ok=True)
@@ -44,16 +44,16 @@ def unlock(path: Path, code: str) -> bytes:
 class Restored:
     unlocked: Unlocked
     forgotten: int  # How many of the backup's facts had been erased from the store that it replaced.
-    kept_the_code: bool  # The recovery code of the store that it replaced still holds, and not the backup's.
+    kept_the_code: bool  # True if the replaced store's recovery code stays valid, instead of the backup's.
 
 
 def restore(
     vault: Vault, path: Path, code: str, passphrase: str | None, *, bring_back: bool = False, present: str | None = None
 ) -> Restored:
-    """Afterwards `passphrase` opens the store, or with None the keyring. `present` is the passphrase until now.
+    """Restores a backup, which `passphrase` then opens (None: the keyring). `present` is the current passphrase.
 
-    A store that is already there, damaged or not, is moved aside. If it unlocks, its recovery code goes on holding,
-    and what has been erased in it is erased in the restored one too, unless `bring_back` is set.
+    An existing store, damaged or not, is moved aside. If it can be unlocked, its recovery code stays valid,
+    and what was erased in it is erased in the restored store too, unless `bring_back` is set.
     """
     backup_key = unlock(path, code)
     with vault.alone(), _opened(path) as (archive, _):
@@ -74,9 +74,9 @@ def restore(
 
 
 def _keys_afterwards(vault: Vault, code: str, passphrase: str | None, present: str | None) -> tuple[Keys, bytes | None]:
-    """With the present store's data key, if anything at hand unlocks it."""
+    """Returns the keys for the restored store, and the current store's data key if anything given unlocks it."""
     by_code = None
-    with suppress(Locked, StoreError):  # First, as it gives an older recovery slot its key pair.
+    with suppress(Locked, StoreError):  # Try this first, as it adds a key pair to an older recovery slot.
         by_code = vault.keys.recover(code)
     if key := vault.key_from(passphrase):
         return Keys(key, vault.keys.read()), key

@@ -1,4 +1,4 @@
-"""Everything in the store as readable, versioned JSON. docs/formats.md describes it."""
+"""Exports the store as versioned JSON (see docs/formats.md), and parts of it as Markdown or CSV."""
 
 import csv
 import io
@@ -23,12 +23,12 @@ FORMAT = "tuckaway-export"
 VERSION = 1
 TIMES = {"at", "added_at", "updated_at", "learned_at", "valid_from", "valid_until", "said_at", "touched_at"}
 TIMES |= {"fixed_at", "rang_at", "edited_at"}
-# An escape or a code span, which stay as they are, or else the start of an HTML tag.
+# Matches an escape or a code span (group 1, left unchanged), or else the start of an HTML tag.
 _TAG = re.compile(r"(\\.|(?<!`)(`++).*?(?<!`)\2(?!`))|<(?!https?://)(?=[A-Za-z/!?])")
 
 
 def export_json(store: Store, path: Path, *, with_secrets: bool = False) -> int:
-    """Returns how many held-back values it left out."""
+    """Writes the whole store to `path` as JSON. Returns how many held-back secrets it left out."""
     with store.snapshot(), replacing(path) as stream:
         left_out = 0 if with_secrets else len({each.secret.value for each in store.held.everything()})
         head = {
@@ -76,7 +76,7 @@ def log_csv(events: Iterable[LoggedEvent], path: Path) -> None:
             [each.day, _never_a_formula(each.what), each.kind, each.amount, _never_a_formula(each.unit), each.minutes]
         )
     with replacing(path) as stream:
-        stream.write(rows.getvalue().encode("utf-8-sig"))  # Without the mark, Excel misreads "£".
+        stream.write(rows.getvalue().encode("utf-8-sig"))  # Without the byte order mark, Excel misreads "£".
 
 
 def _never_a_formula(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Times of day and lengths of time, in figures or as they are spoken. Every pattern is for lower case."""
+"""Parses times of day and durations, in figures or in words. Every pattern expects lower case."""
 
 import re
 from collections.abc import Iterator
@@ -77,7 +77,7 @@ def clocks_in(text: str) -> list[Clock]:
 
 
 def length_of(words: str) -> timedelta:
-    """Of a match of LENGTH."""
+    """Returns the duration given by `words`, which must match LENGTH."""
     seconds = 0.0
     for amount, unit, and_a_half in _PIECE.findall(words):
         seconds += (_amount(amount) + 0.5 * bool(and_a_half)) * _SECONDS[unit[0]]

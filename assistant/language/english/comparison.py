@@ -3,7 +3,7 @@
 from assistant.language.english.dates import NUMBER_WORDS
 from assistant.language.words import commonness, content_words, numbers, stem, terms, words
 
-# Ways of speaking about one thing that share no word.
+# Each family is a set of different words for one topic.
 _FAMILIES = [
     set(family.split())
     for family in (
@@ -22,7 +22,7 @@ _FAMILIES = [
 
 
 def kindred_words(text: str) -> list[str]:
-    """The telling words of a statement, and those of their families."""
+    """Returns the less common content words of `text`, plus every word of the `_FAMILIES` that it touches."""
     own = content_words(text)
     return [
         *(word for word in own if commonness(word) < 5.5 and not word.isdigit()),

@@ -72,7 +72,7 @@ def comparisons_in(question: str) -> list[Comparison]:
 
 
 def dates_in(question: str, today: date, *, is_day_first: bool) -> tuple[Period, Span] | None:
-    """The period that rows must lie in, and its words. A month with no year is that month of any year."""
+    """The period that rows must lie in, and its span in the question. A month with no year matches in any year."""
     try:
         found = list(_periods(question, is_day_first))
     except ValueError:  # 31 February

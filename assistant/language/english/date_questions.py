@@ -67,7 +67,7 @@ class DateAnswer(NamedTuple):
 
 
 def date_answer(request: str, now: datetime) -> DateAnswer | None:
-    """None if the request cannot be read as date arithmetic."""
+    """Answers a request for date arithmetic, or returns None if it cannot be read as one."""
     reading = _read(request, now.date())
     text = reading and _answer(reading, now)
     return DateAnswer(text, _is_plain(reading)) if reading and text else None
@@ -112,7 +112,7 @@ def _read(request: str, today: date) -> _Reading | None:
     years = re.search(r"\b(?:this|next|last) year\b", rest)
     rest = rest.replace(years[0], " ") if years else rest
     named, rest = _days_in(rest, today, future)
-    # A month, a year or a stray number is something that this would answer wrongly.
+    # Give up on a whole month or year, or on a stray number: the answer would be wrong.
     if any(period.first != period.last for period in named) or re.search(r"\d", rest):
         return None
     days = [period.first for period in named]
@@ -163,7 +163,7 @@ def _days_in(text: str, today: date, future: bool) -> tuple[list[Period], str]:
 
 
 def _again(period: Period, near: date, *, future: bool) -> date:
-    """A day without a year, as seen from another day."""
+    """Resolves a date that has no year again, relative to `near` instead of today."""
     return (period_in(period.words, near, future=future) or period).first
 
 

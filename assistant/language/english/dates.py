@@ -33,13 +33,13 @@ _WHICH = r"(?P<which>last|past|this|next|coming)"
 
 
 def duration(match: re.Match[str]) -> relativedelta:
-    """The length in a match of COUNT and UNIT."""
+    """Returns the duration in a match of COUNT and UNIT."""
     word = match["count"].lower()
     return _length(int(word) if word.isdigit() else (NUMBER_WORDS | _VAGUE_COUNTS)[word], match["unit"].lower())
 
 
 def period_in(text: str, today: date, *, future: bool = False) -> Period | None:
-    """`future` says which way a bare "Friday" or "3 May" points."""
+    """Returns the period that `text` names, or None. With `future`, a bare "Friday" or "3 May" is the coming one."""
     lowered = text[:2000].lower()
     for pattern, resolve in _RULES:
         if match := pattern.search(lowered):

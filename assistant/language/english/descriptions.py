@@ -1,4 +1,4 @@
-"""Whom or what a question is about, where it gives no name: "my sister's husband"."""
+"""Finds the subject of a question that describes it without a name: "my sister's husband"."""
 
 import re
 
@@ -31,7 +31,7 @@ def description(question: str) -> str:
 
 
 def has_the_owner(text: str, description: str) -> bool:
-    """Whether a text mentions the one whose husband, or plumber, is described."""
+    """True if `text` mentions the owner in `description`: Anna for "Anna's husband", the user for "my plumber"."""
     owner = description.split()[0]
     return owner[:-2].lower() in text.lower() if owner.endswith(("'s", "’s")) else mentions_self(text)
 

@@ -1,4 +1,4 @@
-"""How people speak of their documents."""
+"""Recognises references to documents, pages and summaries in a message."""
 
 from assistant.language.text import pattern
 
@@ -23,12 +23,12 @@ def points_at_documents(text: str) -> bool:
 
 
 def without_naming_documents(text: str) -> str:
-    """The "contract" of "What is this contract about?" is no topic."""
+    """Removes phrases that only point at a document, such as "this contract", so that they are not taken as a topic."""
     return _POINTS_AT_ONE.sub(" ", _THIS_THING.sub(" ", text))
 
 
 def brings_its_own_text(request: str) -> bool:
-    """As in "Summarise this: …"."""
+    """True if the request includes the text to work on, as in "Summarise this: …"."""
     return bool(_PASTED.search(request))
 
 
@@ -38,7 +38,7 @@ def page_named_in(text: str) -> int | None:
 
 
 def topic_to_summarise(text: str) -> str:
-    """Empty for "summarise this"."""
+    """Returns the topic that the user wants summarised, or "" if none is named, as in "summarise this"."""
     match = _OBJECT.search(text)
     return match[1] if match and not _NO_TOPIC.match(match[1]) else ""
 

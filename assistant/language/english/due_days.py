@@ -1,4 +1,4 @@
-"""The day that something is due. Every pattern is for lower case."""
+"""Parses the day on which something is due. Every pattern expects lower case."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ Found = tuple[Span, When]
 
 
 def days_in(text: str, today: date) -> Iterator[Found]:
-    """The more exact come first, and may overlap those after them."""
+    """Yields each day named in `text`, with its span. More exact matches come first, and may overlap later ones."""
     for pattern in _DAYS:
         for match in pattern.finditer(text):
             try:

@@ -48,7 +48,7 @@ _STARTS = re.compile(r"\b(?:starting|beginning|from)(?: from)? $")
 
 
 def when_in(text: str, today: date, *, is_only_a_schedule: bool = False) -> tuple[When, str]:
-    """Also gives the text with `TAKEN` in place of the words that it read."""
+    """Returns the day and time that `text` names, and `text` with `TAKEN` in place of the words that were parsed."""
     reading = _Reading(text, today, is_only_a_schedule)
     return reading.read(), reading.left_of(text)
 
@@ -61,7 +61,7 @@ def leaning_of(text: str) -> Half | None:
 
 
 class _Reading(Words):
-    """Each step takes its words out, so that the "5" of "5 May" is not read again as a time."""
+    """Parses a day and a time. Each step takes its words out, so the "5" of "5 May" is not read again as a time."""
 
     def __init__(self, text: str, today: date, is_only_a_schedule: bool) -> None:
         super().__init__(text)
@@ -108,7 +108,7 @@ class _Reading(Words):
         if not when.span and (start := self._start_of_a_stretch()):
             return replace(when, clock=start.time, half=start.half)
         clocks = clocks_in(self.left.replace(TAKEN, " ").rstrip()) or self._bare_clock()
-        if not clocks or when.span:  # "In 20 minutes, that the match starts at 8."
+        if not clocks or when.span:  # In "in 20 minutes, that the match starts at 8", 8 is not the due time.
             return when
         asked = [clock for clock in clocks if self._follows_the_cue(clock.span)]
         asked = asked or [clock for clock in clocks if not self._is_the_events(clock.span)] or clocks
@@ -121,7 +121,7 @@ class _Reading(Words):
         return replace(when, clock=clock.time, half=clock.half)
 
     def _start_of_a_stretch(self) -> Clock | None:
-        """ "From 11 to 1 pm" begins in the morning. One that is only the event's gives way to "remind me at…"."""
+        """The start of a range: 11 am in "from 11 to 1 pm". None if an earlier "remind me at…" gives the time."""
         match = _STRETCH.search(self.left)
         if not match or any(self._follows_the_cue(clock.span) for clock in clocks_in(self.left[: match.start()])):
             return None
@@ -134,7 +134,7 @@ class _Reading(Words):
         return start._replace(half=start.half or ("am" if crosses_noon and end.half == "pm" else end.half))
 
     def _bare_clock(self) -> list[Clock]:
-        """An answer such as "tomorrow, 9" has nothing else in it."""
+        """Parses a time that is all that is left of the text, such as the "9" of "tomorrow, 9"."""
         rest = re.fullmatch(
             r"[\0\W]*(?:about |around |say |towards )?([\w: .]+?)[\0\W]*(?:\b(?:tho|though|only|please)\W*)?", self.left
         )

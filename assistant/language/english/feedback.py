@@ -1,4 +1,4 @@
-"""What the user says about a reply."""
+"""Recognises the user's feedback on a reply."""
 
 import re
 
@@ -35,5 +35,5 @@ def outcome_told(text: str) -> str | None:
 
 
 def lessons_in(remark: str) -> list[str]:
-    """The kinds of standing preference that a remark hints at."""
+    """Returns the lasting preferences that a remark hints at, such as "shorter": the keys of `_REMARKS`."""
     return [kind for kind, cue in _CUES.items() if cue.search(remark)]

@@ -70,7 +70,7 @@ Days = tuple[date, date]
 
 @dataclass
 class Limits:
-    skips: list[str] = field(default_factory=list)  # As `When.skips`.
+    skips: list[str] = field(default_factory=list)  # In the format of `When.skips`.
     skipped_weekdays: set[str] = field(default_factory=set)
     skipped_clocks: list[Clock] = field(default_factory=list)
     first_day: date | None = None
@@ -78,7 +78,7 @@ class Limits:
     first_clock: Clock | None = None
     last_clock: Clock | None = None
     rings: int | None = None
-    days: int | None = None  # How many days have rings.
+    days: int | None = None  # The number of days on which it rings.
     lasting: relativedelta | None = None
     implied_rule: str | None = None  # "For the next 4 Saturdays" needs no "every".
 
@@ -88,7 +88,7 @@ class Limits:
 
 
 class LimitReader:
-    """Takes the words that it reads out of `words`."""
+    """Parses a schedule's exceptions, start and end into `limits`, and takes the parsed words out of `words`."""
 
     def __init__(self, words: Words, today: date) -> None:
         self._words, self._today, self.limits = words, today, Limits()
@@ -120,7 +120,7 @@ class LimitReader:
             self._words.hints += f" {lasting['part'] or ''}"
 
     def read_start_and_end(self, *, with_clocks: bool) -> None:
-        """`with_clocks` means that it repeats within a day, so that a time of day can be a limit too."""
+        """Parses the first and last day. `with_clocks` allows times of day too, for a repeat within a day."""
         words, limits = self._words, self.limits
         for start in range(len(words.left)):
             if not words.left[start - 1 : start].isalnum() and (found := self._range_at(start)):
@@ -153,13 +153,13 @@ class LimitReader:
             words.take((cue.start(), stop))
 
     def _not_before_the_start(self, day: date, said: str) -> date:
-        """In "from Friday until Thursday", the Thursday is the one after that Friday."""
+        """Moves an end weekday past the start: in "from Friday until Thursday", the Thursday after that Friday."""
         first = self.limits.first_day
         is_a_weekday = re.search(rf"\b{WEEKDAY}\b", said) and not re.search(r"\d", said)
         return first + timedelta(days=(day - first).days % 7) if first and day < first and is_a_weekday else day
 
     def _moment_at(self, position: int, with_clocks: bool) -> tuple[Days | None, Clock | None, int] | None:
-        """A day, a time of day, or both in either order."""
+        """Parses a day, a time of day, or both in either order, at `position`. Also returns where they end."""
         days, clock, stop = None, None, position
         for _ in range(2):
             start = self._after_a_join(stop) if stop == position else stop + self._words.left[stop:].startswith(" ")
@@ -170,7 +170,7 @@ class LimitReader:
         return (days, clock, stop) if days or clock else None
 
     def _exception_at(self, position: int) -> int | None:
-        """Notes the exception that starts there, and returns where it ends."""
+        """Records the exception that starts at `position` in `limits`, and returns where it ends."""
         left, limits = self._words.left, self.limits
         if monthly := repeats.monthly_at(left, position):
             limits.skips.append(monthly[1])
@@ -193,7 +193,7 @@ class LimitReader:
         return None
 
     def _range_at(self, position: int) -> tuple[Days, int] | None:
-        """Such as "14th to 18th March". Two bare numbers are hours."""
+        """Parses a date range at `position`, such as "14th to 18th March". Two bare numbers are hours, not dates."""
         left = self._words.left
         if dates := _MONTH_FIRST.match(left, position):
             month, first, last = dates.groups()
@@ -218,7 +218,7 @@ class LimitReader:
         return next((when.day for _, when in due_days.days_in(words, self._today)), None)
 
     def _days_at(self, position: int) -> tuple[Days, int] | None:
-        """The day, or the whole week or month, whose words start there."""
+        """Parses a day, or a whole week or month, at `position`. Returns its first and last day, and where it ends."""
         left, today = self._words.left, self._today
         if (match := _END_OF.match(left, position)) or (match := _WHOLE.match(left, position)):
             month = match.groupdict().get("month")
@@ -231,7 +231,7 @@ class LimitReader:
             return (sunday - timedelta(days=1), sunday), weekend.end()
         for (start, stop), when in due_days.days_in(left[position:], today):
             if start == 0 and when.day:
-                self._words.hints += f" {left[position : position + stop]}"  # "Tonight" also says which half.
+                self._words.hints += f" {left[position : position + stop]}"  # "Tonight" also implies pm.
                 return (when.day, when.day), position + stop
         if match := _A_MONTH.match(left, position):
             return due_days.whole_month(match["month"], today, match["year"]), match.end()

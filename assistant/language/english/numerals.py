@@ -1,4 +1,4 @@
-"""Numbers written in words, as digits."""
+"""Converts numbers written in words to digits."""
 
 import re
 from decimal import Decimal
@@ -17,7 +17,7 @@ _THOUSANDS = re.compile(r"\b(\d{1,4}(?:\.\d{1,3})?)k\b")
 
 
 def in_digits(text: str) -> str:
-    """`text` is in lower case."""
+    """Rewrites the numbers in `text` as plain digits: "two thousand" and "2k" become "2000". Expects lower case."""
     text = re.sub(r"(?<=\d),(?=(?:\d\d,)*\d{3}\b)", "", text)
     text = re.sub(r"\bhalf an? (?=dozen|million|billion)", "0.5 ", re.sub(r"(?<=\d)k\b", " thousand", text))
     text = re.sub(rf"\b(\d+|{_WORD}) and a half\b", lambda match: f"{_value(match[1])}.5", text)
@@ -37,7 +37,7 @@ def _value(spelled: str) -> str:
 
 
 def numbers_in_words(text: str) -> list[tuple[Span, str]]:
-    """Each with its digits. A lone "one" is seldom a number."""
+    """Returns the span and digits of each number written in words. Skips a lone "one", which is seldom a number."""
     lowered = "".join(character.lower()[0] for character in text)
     spelled = [(match.span(), _value(match[0])) for match in _SPELLED.finditer(lowered) if match[0] != "one"]
     return spelled + [(match.span(), _value(f"{match[1]} thousand")) for match in _THOUSANDS.finditer(lowered)]

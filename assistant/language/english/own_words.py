@@ -1,4 +1,4 @@
-"""Tells what the user says about their life from what they quote, paste or only suppose."""
+"""Separates what the user says about their life from what they quote, paste or only suppose."""
 
 import re
 
@@ -31,7 +31,7 @@ _INTRODUCES_TEXT = pattern(
     r"|^(?:dear \w+|(?:from|to|subject|sent|input|example|context):|-+ ?(?:forwarded|original))"
     r"|^(?:hi|hello|hey) (?:team|all|everyone|\w+,$)"
 )
-# "Classify the sentence." on a line of its own: the next line is the material, even with no colon.
+# After a line such as "Classify the sentence.", the next line is pasted text, even with no colon.
 _NAMES_MATERIAL = pattern(
     rf"\b(?:the|this|these|that|an?) (?:\w+ ){{0,2}}(?:{_TEXT_NOUN}|statement|list|data|information|paper|document)\b"
     r"|\b(?:given|provided|output)\b"
@@ -61,7 +61,7 @@ _ABOUT_ME = pattern(
 
 
 def request_sentences(text: str) -> list[Span]:
-    """As `own_sentences`, but a request may go on to name a text: "Remind me to reply to this email: …"."""
+    """Like `own_sentences`, but keeps an opening request that introduces a text: "Remind me to reply to this: …"."""
     first = sentences(text)[:1]
     opens_with_one = _OPENS_A_REMINDER.match(text)
     spans: list[Span] = []

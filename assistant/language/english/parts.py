@@ -1,4 +1,4 @@
-"""The parts of a compound statement, and what is left when one is taken out."""
+"""Splits a compound statement into parts, and rewords what is left when one is removed."""
 
 import re
 from collections.abc import Callable
@@ -24,7 +24,7 @@ class _Part(NamedTuple):
     link: str
     words: str
     span: Span
-    joined: bool  # By "and" or a comma, so that it does not hang on the part before.
+    joined: bool  # Linked by "and" or a comma, so it does not depend on the part before.
 
 
 class Split(NamedTuple):
@@ -33,16 +33,16 @@ class Split(NamedTuple):
 
 
 def clauses_of(sentence: str) -> list[Span]:
-    """Cut only where what follows could stand alone."""
+    """Returns the spans of a sentence's clauses, cutting only where what follows could stand alone."""
     cuts = [part.span[0] for part in _parts(sentence) if part.joined and _says_something(part.words)]
     return list(pairwise([0, *cuts, len(sentence)]))
 
 
 def split_off(statement: str, weight_of: Callable[[str], float]) -> Split | None:
-    """`weight_of` says how much of the unwanted claim some words hold. None if nothing worth keeping is left."""
+    """Splits a statement into lost and kept parts, or returns None. `weight_of` scores how unwanted a part is."""
     head, *rest = parts = _parts(statement.rstrip(".!"))
     weights = [weight_of(part.words) for part in parts]
-    # The head has the subject and the verb, which the other parts need, so it goes only if it is the point.
+    # The head has the subject and verb that the other parts need, so it is lost only if it scores highest.
     lost = [weights[0] > 0 and weights[0] >= max(weights)]
     for part, weight in zip(rest, weights[1:], strict=True):
         hangs_on_a_lost_clause = lost[-1] and not part.joined and (lost[0] or parts[len(lost) - 1].joined)
@@ -64,7 +64,7 @@ def _reworded(parts: list[_Part], chosen: list[_Part]) -> str:
         text, before = _with_subject(parts[: parts.index(first)], first.words), first
     for part in chosen[1:]:
         skipped = parts[parts.index(before) + 1 : parts.index(part)]
-        # "Allergic to nuts and fish" without the nuts needs their "to".
+        # Removing "nuts" from "allergic to nuts and fish" must keep the "to".
         takes_over = skipped and part.joined and not skipped[0].joined and not _says_something(part.words)
         text, before = text + (skipped[0].link if takes_over else part.link) + part.words, part
     return text[:1].upper() + text[1:]

@@ -45,12 +45,12 @@ _OPENS_FOR_A_DETAIL = pattern(r"\W*(?:wh(?:at|ere|en|o|ich)|how|did)\b(?! (?:sho
 
 
 def is_question(sentence: str) -> bool:
-    """Also without its question mark."""
+    """True if the sentence is a question, with or without a question mark."""
     return sentence.rstrip("\"'”) !").endswith(("?", "？")) or bool(_ASKS.match(sentence[:200]))
 
 
 def questions_in(text: str) -> list[str]:
-    """Each question by itself, also where "and" joins two."""
+    """Returns each question in `text`, splitting two that are joined by "and"."""
     parts = [part for start, stop in sentences(text) for part in _AND_ASKS.split(text[start:stop])]
     return [part for part in parts if is_question(part)]
 
@@ -83,12 +83,12 @@ def asks_for_a_detail(text: str) -> bool:
 
 
 def opens_asking_for_a_detail(text: str) -> bool:
-    """Told from the first words alone, so that it is settled while the rest is being typed."""
+    """True if `text` opens like a question about a detail. Uses only the first words, so it works during typing."""
     return bool(_OPENS_FOR_A_DETAIL.match(text))
 
 
 def whose_words(text: str) -> str | None:
-    """The role of the speaker, if the text asks what was said."""
+    """Returns "user" or "assistant" if `text` asks what that speaker said, and otherwise None."""
     if _ASKS_FOR_REPLY.search(text):
         return "assistant"
     return "user" if _ASKS_FOR_OWN_WORDS.search(text) else None

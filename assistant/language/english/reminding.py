@@ -1,4 +1,4 @@
-"""How people ask for reminders, and for changes to them."""
+"""Parses requests to set or change a reminder."""
 
 import re
 from datetime import date, timedelta
@@ -121,14 +121,14 @@ def reminder_cues(text: str) -> list[bool]:
 
 
 def without_the_time(text: str, today: date) -> str:
-    """With one word for each stretch that told it."""
+    """Returns `text` with the token WHEN in place of each run of words that gives the schedule."""
     return re.sub(f"{TAKEN}+(?: {TAKEN}+)*", " WHEN ", schedules_in(text, today)[1])
 
 
 def reminder_text(request: str, today: date) -> str:
     """What the reminder will say, in the user's words."""
     pieces = _FRAME.split(schedules_in(request, today)[1])
-    if len(pieces[0].split()) == 1 and len(pieces) > 1 and not pieces[0].strip().endswith(","):  # A name to wake it.
+    if len(pieces[0].split()) == 1 and len(pieces) > 1 and not pieces[0].strip().endswith(","):  # A name, like "Siri".
         pieces[0] = pieces[0] if not content_words(" ".join(pieces[1:])) else ""
     pieces[0] = _OPENING.sub("", pieces[0])
     pieces = [_TRAILS.sub("", _JOINS.sub("", piece)) for piece in pieces]
@@ -141,19 +141,19 @@ def reminder_text(request: str, today: date) -> str:
 
 
 def without_the_request(text: str) -> str:
-    """With `TAKEN` in place of words such as "please remind me"."""
+    """Returns `text` with `TAKEN` in place of request phrases such as "please remind me"."""
     return _FRAME.sub(lambda match: TAKEN * len(match[0]), text)
 
 
 def words_for_which(request: str, today: date) -> set[str]:
-    """The terms in a request to change a reminder that may say which one."""
+    """Returns the stems that may identify which reminder a request wants to change."""
     left = when_in(_SHIFT.sub(" ", request.lower()), today)[1].replace(TAKEN, " ")
     times = " ".join(left[slice(*clock.span)] for clock in clocks_in(left))  # "My 8pm reminder".
     return terms(left) - terms(times) - _ABOUT_THE_REQUEST
 
 
 def change_in(request: str, today: date) -> tuple[str, When | timedelta]:
-    """The part that says which reminder, and its new time or how far it moves."""
+    """Splits a reminder change into the words that say which reminder, and its new time or how far it moves."""
     if (shift := _SHIFT.search(request.lower())) and not re.search(r"\b(?:in|every) $", request[: shift.start()]):
         if shift["length"]:
             length = length_of(shift["length"])
@@ -177,7 +177,7 @@ def means_the_next(text: str) -> bool:
 
 
 def only_gives_a_time(answer: str, today: date) -> When | None:
-    """For the answer to "When?"."""
+    """Parses an answer to "When?". Returns None if it gives no time, or says something else too."""
     answer = re.sub(
         r"(?i)^(?:\W*\b(?:ok(?:ay)?|no|sorry|oh|um|hmm|yes|let['’]?s say|say|how about|maybe|make (?:it|that)"
         r"|I meant?)\b)*\W*",

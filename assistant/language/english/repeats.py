@@ -61,10 +61,10 @@ _FREQUENCIES |= {"month": "MONTHLY", "quarter": "MONTHLY", "year": "YEARLY", "an
 
 
 def take_minutes(words: Words) -> int | None:
-    """The minutes between rings, for a schedule that repeats within a day."""
+    """Parses the minutes between rings, for a schedule that repeats within a day."""
     if not (match := words.find(_WITHIN_A_DAY)):
         return None
-    words.find(re.compile(r"\bon the hour\b|\bevery hour\b"))  # People say it twice.
+    words.find(re.compile(r"\bon the hour\b|\bevery hour\b"))  # Drop a redundant second phrase.
     if fixed := [
         minutes for name, minutes in (("half", 30), ("halves", 30), ("quarter", 15), ("long", 90)) if match[name]
     ]:
@@ -73,7 +73,7 @@ def take_minutes(words: Words) -> int | None:
 
 
 def take_rule(words: Words, *, is_limited: bool = False) -> str | None:
-    """The days on which it repeats. `is_limited` means that it has an end, so that even one bare weekday repeats."""
+    """Parses the repeat as an RRULE. With `is_limited` (the schedule has an end), even one bare weekday repeats."""
     periodic = words.find(_PERIODIC)
     unit = (
         (periodic["unit"] or periodic["adverb"] or periodic["once"] or ("year" if periodic["yearly"] else "day"))
@@ -100,12 +100,12 @@ def weekly_on(words: str) -> str:
 
 
 def weekdays_at(text: str, position: int) -> tuple[int, list[str]] | None:
-    """Where the list of weekdays that starts there ends, and their codes."""
+    """Parses a list of weekdays at `position`. Returns where it ends, and the RRULE codes, such as "MO"."""
     return (match.end(), _codes(match[0])) if (match := _WEEKDAYS.match(text, position)) else None
 
 
 def monthly_at(text: str, position: int) -> tuple[int, str] | None:
-    """Where a day of every month that starts there ends, and its rule."""
+    """Parses a day of every month, such as "the last Friday", at `position`. Returns where it ends, and its RRULE."""
     match = _POSITION_FIRST.match(text, position) or _POSITION_ALONE.match(text, position)
     if not match or match.groupdict().get("months") or not (match["what"] or match.re is _POSITION_FIRST):
         return None
@@ -113,7 +113,7 @@ def monthly_at(text: str, position: int) -> tuple[int, str] | None:
 
 
 def take_monthly(words: Words) -> str | None:
-    """A rule for particular days of the month."""
+    """Parses particular days of the month, such as "the 1st of every month", as an RRULE."""
     rule = _take_days_of_the_month(words)
     day = re.search(r"BYMONTHDAY=(?:[\d,]*,)?(\d+)(?:;BYSETPOS=-1)?$", rule or "")
     if not (rule and day and (moved := _OFF_A_WEEKEND.search(words.left))):
@@ -170,7 +170,7 @@ def _monthly_rule(match: re.Match[str], interval: int, months: str) -> str:
         parts = {"BYDAY": "MO,TU,WE,TH,FR", "BYSETPOS": listed}
     elif what != "day":
         parts = {"BYDAY": ",".join(f"{max(-5, min(each, 5))}{CODES[weekday_number(what)]}" for each in positions)}
-    elif len(positions) == 1 and positions[0] > 28:  # A shorter month has it on its last day.
+    elif len(positions) == 1 and positions[0] > 28:  # In a shorter month, use its last day.
         parts = {"BYMONTHDAY": ",".join(map(str, range(28, min(positions[0], 31) + 1))), "BYSETPOS": "-1"}
     else:
         parts = {"BYMONTHDAY": ",".join(str(min(each, 31) or 1) for each in positions)}
@@ -178,7 +178,7 @@ def _monthly_rule(match: re.Match[str], interval: int, months: str) -> str:
 
 
 def _take_weekdays(words: Words, *, repeats: bool) -> tuple[int, list[str]] | None:
-    """Their interval in weeks, and their codes. One bare weekday is a date, unless it is known to repeat."""
+    """Parses repeating weekdays as (interval in weeks, RRULE codes). One bare weekday counts only with `repeats`."""
     for match in re.finditer(rf"\b{_WEEKDAYS.pattern}", words.left):
         lead = _BEFORE_WEEKDAYS.search(words.left[: match.start()])
         codes, is_each = _codes(match[0]), bool(lead and lead["each"])
@@ -195,7 +195,7 @@ def _take_weekdays(words: Words, *, repeats: bool) -> tuple[int, list[str]] | No
 
 
 def _take_season(words: Words) -> str:
-    """Such as "April to September". It holds every year."""
+    """Parses months that recur every year, such as "April to September". Returns the RRULE's BYMONTH part, or ""."""
     match = _SEASON.search(words.left)
     if not match or _is_one_month(match["months"]):
         return ""

@@ -99,7 +99,7 @@ def means_everything(request: str) -> bool:
 
 
 def claim_to_forget(request: str) -> str:
-    """ "Please forget that I live in Leeds" gives "I live in Leeds"."""
+    """Returns the statement to forget: "Please forget that I live in Leeds" gives "I live in Leeds"."""
     cue = CUES["forget"].search(request)
     rest = request[cue.end() :] if cue and topic_of(request[cue.end() :]) else request
     return _BEFORE_A_CLAIM.sub("", rest).strip(" .!?,")

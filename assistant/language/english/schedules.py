@@ -56,9 +56,9 @@ _MOST_A_DAY = 96
 
 
 def schedules_in(text: str, today: date, *, is_only_a_schedule: bool = False) -> tuple[list[When], str]:
-    """One schedule, or several that one rule cannot give, and the text with `TAKEN` in place of what was read.
+    """Returns the schedules in `text` (several if one rule is not enough), and `text` with parsed words `TAKEN`.
 
-    With `is_only_a_schedule`, any other word that is left makes each schedule a question.
+    With `is_only_a_schedule`, any unparsed word goes into each schedule's `unknown`, so that the user is asked.
     """
     words = Words(_written_out(text) if is_only_a_schedule else text)
     zone = zone_in(words.left)
@@ -82,7 +82,7 @@ def schedules_in(text: str, today: date, *, is_only_a_schedule: bool = False) ->
         limits.first_clock, limits.last_clock = (
             next(iter(clocks_in(f"at {hours[end]}")), None) for end in ("start", "end")
         )
-    until = re.search(r"\b(?:un)?till?\b[^\0]*", words.left)  # The reader of times would take it for "at".
+    until = re.search(r"\b(?:un)?till?\b[^\0]*", words.left)  # `when_in` would read this as "at".
     parts = [(0, len(words.left))] if minutes else _parts(words.left)
     is_weekly = len(parts) > 1 and (
         may_repeat and bool(re.search(r"\b(?:every|each|weekly)\b|(?:day|end)s\b", words.left))
@@ -106,7 +106,7 @@ def _written_out(schedule: str) -> str:
 
 
 def _on_further_days(words: Words, first: When, today: date) -> list[When]:
-    """For "tomorrow and Friday at 5", the same on Friday."""
+    """Returns a copy of `first` for each further day that is listed, such as Friday in "tomorrow and Friday at 5"."""
     found = []
     for join in re.finditer(r"(?<=\0)(?:,? (?:and|&)|,) (?=[^\0])", words.left):
         rest = words.left[join.end() :]
@@ -119,14 +119,14 @@ def _on_further_days(words: Words, first: When, today: date) -> list[When]:
 
 
 def _hours_text(words: Words) -> str:
-    """The first range of figures with the word after it, if that is a month."""
+    """Returns the first range of figures plus the month after it ("3-5 may"), or "" if no month follows."""
     match = _HOURS.search(words.left)
     after = words.left[match.end() : match.end() + 4] if match else ""
     return match[0] + after if match and after.strip() in (name[:3] for name in MONTHS) else ""
 
 
 def _parts(text: str) -> list[tuple[int, int]]:
-    """Cuts "7am on weekdays and 9am at weekends" in two: each part has days and a time of its own."""
+    """Returns the spans of the parts that have their own days and time: "7am on weekdays and 9am at weekends"."""
     cuts, start = [0], 0
     for join in _PARTS.finditer(text):
         if _has_days_and_a_time(text[start : join.start()]) and _has_days_and_a_time(text[join.end() :]):
@@ -180,7 +180,7 @@ def _read_part(
 
 
 def _within_a_day(when: When, minutes: int, limits: Limits, past: str) -> When:
-    """A range of hours becomes a list of times on each of its days. On a single day, it is a start and an end."""
+    """Applies a repeat of every `minutes`. A range of hours becomes a list of times, or on one day a start and end."""
     own = Clock((0, 0), when.clock, when.half) if when.clock else None
     first, last = limits.first_clock or own, limits.last_clock
     ends = _through_the_day([clock for clock in (first, last) if clock], when.leaning, wraps=True)
@@ -200,7 +200,7 @@ def _within_a_day(when: When, minutes: int, limits: Limits, past: str) -> When:
         clocks = tuple((start + timedelta(minutes=minutes * step)).time() for step in range(count))
         too_many = "so many times" if count > _MOST_A_DAY else when.unknown
         return replace(when, repeat=when.repeat or "FREQ=DAILY", clocks=tuple(sorted(clocks)), unknown=too_many)
-    if when.repeat and when.repeat != "FREQ=DAILY":  # Nobody wants it all through the night.
+    if when.repeat and when.repeat != "FREQ=DAILY":  # Ask for the hours, or it would ring all night.
         return replace(when, clock=None, doubt="time")
     rule = repeats.rule_of("MINUTELY", minutes) if minutes % 60 else repeats.rule_of("HOURLY", minutes // 60)
     when = replace(when, repeat=rule, last_clock=ends[-1] if last else None)
@@ -208,7 +208,7 @@ def _within_a_day(when: When, minutes: int, limits: Limits, past: str) -> When:
 
 
 def _through_the_day(clocks: list[Clock], leaning: str | None, *, wraps: bool = False) -> tuple[time, ...]:
-    """On the 24-hour clock. One with no "am" or "pm" is the first that comes after the one before it."""
+    """Converts clocks to 24-hour times. One with no "am" or "pm" is the first such time after the previous one."""
     times: list[time] = []
     for position, clock in enumerate(clocks):
         morning, evening = (clock.time.replace(hour=clock.time.hour % 12 + hours) for hours in (0, 12))

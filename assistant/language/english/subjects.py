@@ -1,4 +1,4 @@
-"""Whom a statement is about."""
+"""Finds the subject of a statement: whom it is about."""
 
 import re
 
@@ -69,7 +69,7 @@ _SAME = [
 
 
 def subject_of(statement: str) -> str:
-    """A name or a relation such as "brother"; empty for the user."""
+    """Returns the statement's subject: a name, a relation such as "brother", or "" for the user."""
     if person := _PERSON.match(statement):
         return person["name"] or person["relation"].lower()
     return _opening_name(statement)
@@ -89,12 +89,12 @@ def mentions_someone(text: str) -> bool:
 
 
 def speaks_of_another(text: str) -> bool:
-    """By a relation or by a pronoun."""
+    """True if `text` mentions someone else, by a relation such as "sister" or by a pronoun such as "she"."""
     return mentions_someone(text) or bool(_THIRD_PERSON.search(text))
 
 
 def is_about_someone_else(question: str, memory: str) -> bool:
-    """A tortoise's name is no answer to a question about the dog."""
+    """True if both texts mention relatives or pets, but different ones: the dog in one, the tortoise in the other."""
     asked, told = ({stem(word.lower()) for word in _SOMEONE.findall(text)} for text in (question, memory))
     asked = asked.union(*(group for group in _SAME if group & asked))
     return bool(asked and told and not asked & told)
@@ -112,7 +112,7 @@ def _may_be_a_name(word: str) -> bool:
 
 
 def is_owned(text: str, position: int) -> bool:
-    """Whether the speaker claims what stands there: "my bad knee", "I'm diabetic", "as a vegan"."""
+    """True if the speaker says that the word at `position` is theirs: "my bad knee", "I'm diabetic", "as a vegan"."""
     return bool(_OWNS.search(text, max(0, position - 40), position))
 
 

@@ -1,10 +1,10 @@
-"""A text from which each reader takes the words that it has understood, so that what is left shows what none has."""
+"""A text from which each parser takes the words that it understood, so that what is left is what none did."""
 
 import re
 
 from assistant.language.text import Span
 
-TAKEN = "\0"  # It stands where words were.
+TAKEN = "\0"  # Replaces each character that has been parsed.
 
 
 class Words:
@@ -13,7 +13,7 @@ class Words:
         self.hints = ""  # Taken words that still say which half of the day is meant.
 
     def find(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """Takes the first match."""
+        """Returns the first match in the text that is left, and marks it as taken."""
         if match := pattern.search(self.left):
             self.take(match.span())
         return match
@@ -22,5 +22,5 @@ class Words:
         self.left = self.left[: span[0]] + TAKEN * (span[1] - span[0]) + self.left[span[1] :]
 
     def left_of(self, text: str) -> str:
-        """The same in the text's own case."""
+        """Returns `self.left` with the capitals of the original `text`."""
         return "".join(TAKEN if left == TAKEN else own for own, left in zip(text, self.left, strict=True))

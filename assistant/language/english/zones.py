@@ -55,8 +55,8 @@ _BEFORE_TIME = re.compile(r"(?:\b[a-z]+ ){1,3}(?=time\b)")
 
 
 def zone_in(text: str) -> tuple[Span, str] | None:
-    """The words, and the zone's IANA name."""
-    if offset := _OFFSET.search(text):  # The signs of these zones' names are the wrong way round.
+    """Returns the span and the IANA name of the time zone that `text` names, or None."""
+    if offset := _OFFSET.search(text):  # Etc/GMT names invert the sign: UTC+2 is Etc/GMT-2.
         return offset.span(), f"Etc/GMT{'-' if offset['sign'] == '+' else '+'}{int(offset['hours'])}"
     for match in _BEFORE_TIME.finditer(text):
         words = match[0].split()

@@ -1,4 +1,4 @@
-"""Which files of a folder or a ZIP hold chats. Both are looked through in the same way."""
+"""Chooses the files that hold chats in a folder or a ZIP, by the same rules for both."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from assistant.errors import InputError
 
 MAX_FILES = 200_000
 
-# ChatGPT's and Claude's own files. Whatever else lies beside or under them, the user attached to a chat.
+# ChatGPT's and Claude's export files. Any other file beside or below them is a chat attachment.
 _EXPORTED = re.compile(r"(?i)(?:^|/)conversations(?:[-_ ]*\(?\d+\)?)*\.json$")
 _PART = re.compile(r"(?i)(?:^|/)(?:(?:conversations|memories)(?:[-_ ]*\(?\d+\)?)*\.(?:json|zip)|memories/[^/]+\.json)$")
 _LIKELY = re.compile(
@@ -31,7 +31,7 @@ class Member:
 
     @property
     def holds_no_chats(self) -> bool:
-        """The other parts of Claude's export."""
+        """True for the parts of Claude's export that have no chats, such as projects and feedback."""
         return bool(_HOLDS_NO_CHATS.fullmatch(self.path.name))
 
 
@@ -67,7 +67,7 @@ def in_archive(archive: zipfile.ZipFile) -> list[Member]:
 
 
 def choose(members: Sequence[Member]) -> tuple[list[Member], int]:
-    """Those to read, in order, and how many were passed over as attachments."""
+    """Returns the members to read, in order, and how many were skipped as attachments."""
     members = sorted((each for each in members if not each.path.name.startswith("._")), key=lambda each: each.path)
     exports = {each.path.parent for each in members if _EXPORTED.search(str(each.path))}
     chosen, attachments = [], 0
@@ -79,5 +79,5 @@ def choose(members: Sequence[Member]) -> tuple[list[Member], int]:
             chosen.append(member)
         elif name.lower().endswith(".jsonl"):
             attachments += 1
-    # An export that was renamed is known only by what is in it.
+    # If no name matched, try every JSON file, as the export may have been renamed.
     return chosen or [each for each in members if each.path.suffix.lower() == ".json"], attachments

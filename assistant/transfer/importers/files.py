@@ -1,4 +1,4 @@
-"""Finds the chats in one file of JSON, JSON Lines or HTML. Content decides whose it is, never the name."""
+"""Finds the chats in one JSON, JSON Lines or HTML file. The app is recognised by content, not by file name."""
 
 import io
 import json
@@ -61,7 +61,7 @@ def _lines(text: io.TextIOWrapper, name: str) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(iter(lambda: text.readline(streaming.MAX_ENTRY), ""), 1):
         if len(line) == streaming.MAX_ENTRY:
             raise InputError(f"Line {number} of {name} is over {streaming.MAX_ENTRY:,} characters; split or remove it.")
-        if not (line := line.strip().strip("\ufeff")):  # Files that were joined end to end keep their marks.
+        if not (line := line.strip().strip("\ufeff")):  # Concatenated files keep their byte order marks.
             continue
         _refuse_if_no_json(line, f"Line {number}", name)
         entry = streaming.parsed(line.removesuffix(","))
@@ -117,7 +117,7 @@ def _read_entry(entry: Any, name: str, jan: local_apps.JanThreads, log: gemini.L
 
 
 def _joined(items: Iterator[Item]) -> Iterator[Item]:
-    """Rows of one chat that follow each other become one batch."""
+    """Merges consecutive rows of the same chat into batches."""
     batch: ImportedChat | None = None
     for item in items:
         if not isinstance(item, ImportedChat) or not item.is_a_part:

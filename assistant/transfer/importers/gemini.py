@@ -67,14 +67,14 @@ class Log:
                 yield Skipped(_NOT_A_PROMPT)
                 continue
             chat = chats.setdefault(activity.chat, ImportedChat(f"gemini:{activity.chat}", ""))
-            # With no ids, a message is known by its words and its second, which are the same in both formats.
+            # Messages have no ids, so their text and time in whole seconds identify them, in both JSON and HTML.
             chat.messages.append(ImportedMessage("user", title.removeprefix(opening), int(activity.at), None))
             if activity.reply:
                 chat.messages.append(ImportedMessage("assistant", _text_of(activity.reply), int(activity.at), None))
         yield from chats.values()
 
     def _label_of_prompts(self) -> str:
-        """The opening that most of the answered entries share."""
+        """Returns the prefix, such as "Prompted ", that most entries with a reply share, or ""."""
         answered = [_LABEL.match(each.title) for each in self._activities if each.reply]
         labels = Counter(found[0] for found in answered if found)
         return next((label for label, count in labels.most_common(1) if 2 * count > len(answered)), "")
@@ -119,7 +119,7 @@ def _text_of(reply: str) -> str:
     from assistant.documents.readers.markup import from_html  # Late: few imports need its libraries.
 
     try:
-        sections = from_html(re.sub(r"(?i)<(/?)h[1-6]\b", r"<\1p", reply))  # A heading would be kept apart.
+        sections = from_html(re.sub(r"(?i)<(/?)h[1-6]\b", r"<\1p", reply))  # Keep headings in the text.
     except RecursionError:
         return ""
     return "\n\n".join(section.text for section in sections)

@@ -18,7 +18,7 @@ from assistant.transfer.importers.records import (
 )
 from assistant.transfer.importers.turns import ABANDONED, NOT_CONVERSATION, NOT_SPOKEN, Turn, collected, left_out
 
-MAX_CHARACTERS = 200_000_000  # Of a file of Jan's, which must all be in memory to find its branch.
+MAX_CHARACTERS = 200_000_000  # Per Jan file, which must fit in memory to find its active branch.
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 
@@ -32,7 +32,7 @@ def is_lm_studios(entry: Json) -> bool:
 
 
 def lm_studio(entry: Json, file_name: str) -> list[Item]:
-    """A message keeps each of its versions, and has no id. Only a reply has a time, in the ids of its steps."""
+    """Reads an LM Studio chat. Messages have versions but no ids, and only replies have a time, in their step ids."""
 
     def turn(position: int) -> Turn:
         message = entry["messages"][position]
@@ -51,7 +51,7 @@ def lm_studio(entry: Json, file_name: str) -> list[Item]:
 
     chat = ImportedChat(f"lmstudio:{entry.get('createdAt') or file_name}", text_or_none(entry.get("name")) or "")
     items = collected(chat, turn, range(len(entry["messages"])), 0, entry.get("createdAt"))
-    for position in range(len(chat.messages) - 1):  # A question was asked just before its reply.
+    for position in range(len(chat.messages) - 1):  # Give an undated question the time of its reply.
         asked, reply = chat.messages[position : position + 2]
         chat.messages[position] = replace(asked, at=asked.at or reply.at)
     return items

@@ -1,4 +1,4 @@
-"""Another assistant's notes about the user. They are not the user's own words, so they wait in Review."""
+"""Imports another assistant's notes about the user. They are not the user's own words, so they wait in Review."""
 
 import re
 
@@ -17,7 +17,7 @@ _MARKER = re.compile(r"(?:[-*•–]|\d+[.)])\s+")
 
 
 def propose(store: Store, text: str, report: Report | None = None) -> Report:
-    """With a `report`, this is part of a file import, which adds each memory only once, even if it was erased since."""
+    """Adds each note in `text` to Review. With `report` (a file import), skips any imported before, even if erased."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"That list is over {MAX_CHARACTERS:,} characters; bring it in a part at a time.")
     writer = ChatWriter(store, report) if report else None

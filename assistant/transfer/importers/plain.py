@@ -1,4 +1,4 @@
-"""The plain chat format: one message an entry."""
+"""Reads the plain chat format, which has one message per entry."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -24,7 +24,7 @@ class ImportedMessage:
 
 @dataclass
 class ImportedChat:
-    key: str  # Names the chat in every export that has it.
+    key: str  # Identifies the chat across exports.
     title: str
     messages: list[ImportedMessage] = field(default_factory=list)
     remember: bool = True
@@ -35,7 +35,7 @@ class ImportedChat:
 class Skipped:
     reason: str
     count: int = 1
-    detail: str = ""  # Where and why, for when nothing else can be imported.
+    detail: str = ""  # Where and why it was skipped. Shown if nothing else can be imported.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ Item = ImportedChat | Skipped | Memories
 
 
 def timestamp(value: object) -> float | None:
-    """From ISO 8601, or from seconds or milliseconds since 1970."""
+    """Returns a timestamp from ISO 8601, or from seconds or milliseconds since 1970. None if `value` is empty."""
     if value is None or value == "" or value == 0:
         return None
     if isinstance(value, str) and re.fullmatch(r"\s*\d{9,13}(?:\.\d+)?\s*", value):
@@ -64,7 +64,7 @@ def timestamp(value: object) -> float | None:
 
 
 def time_or_none(value: object) -> float | None:
-    """An export's message is worth more than its time."""
+    """Like `timestamp`, but returns None for a bad time, so that the message is still imported."""
     try:
         return timestamp(value)
     except (ValueError, OverflowError):
@@ -72,7 +72,7 @@ def time_or_none(value: object) -> float | None:
 
 
 def role_of(name: str) -> str | None:
-    """None for a speaker who is neither the user nor the assistant."""
+    """Returns "user" or "assistant" for an export's name for a speaker, or None for any other speaker."""
     return {"user": "user", "human": "user", "assistant": "assistant"}.get(name.strip().lower())
 
 

@@ -1,4 +1,4 @@
-"""One import, from a path to a report."""
+"""Runs one import: checks the files, stores their chats, and returns a report."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from assistant.transfer.importers.records import ImportedChat, Item, Memories
 from assistant.transfer.importers.writer import ChatWriter, MaskedChat, Report
 from models.protocols import Encoders, Progress
 
-_BATCH_CHARACTERS = 1_000_000  # For one transaction, which a message being sent has to wait for.
+_BATCH_CHARACTERS = 1_000_000  # Per transaction. Sending a message has to wait for one to finish.
 
 
 def import_file(

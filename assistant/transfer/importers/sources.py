@@ -1,4 +1,4 @@
-"""Everything that the chosen files and folders hold. One file that is bad costs only itself."""
+"""Reads everything in the chosen files and folders. A bad file is skipped, and the rest are still read."""
 
 import lzma
 import zipfile
@@ -17,11 +17,11 @@ MAX_UNPACKED = 4_000_000_000
 MAX_ZIP_DEPTH = 3
 _MOST_OF_A_THREAD = 1_000_000  # characters of Jan's thread.json
 
-Trail = tuple[PurePosixPath, ...]  # A file, after the ZIPs that it is in.
+Trail = tuple[PurePosixPath, ...]  # The paths of the enclosing ZIPs, then the file's own path.
 
 
 class TooLarge(InputError):
-    """It ends the whole import."""
+    """The files unpack to more than `MAX_UNPACKED`. Unlike other faults, this ends the whole import."""
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def naming_faults(name: str) -> Iterator[None]:
 
 
 class Source:
-    """Read it through with `check` before `items`, so that a file that is cut short adds nothing."""
+    """The files of one import. Run `check` to its end before `items`, so that a truncated file adds nothing."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._name = ", ".join(path.resolve().name for path in paths[:3])
@@ -60,7 +60,7 @@ class Source:
         self._position_in_file: Callable[[], int] = int
 
     def check(self) -> Iterator[None]:
-        """Yields often, for progress and Stop. Raises if there is nothing to import, and names the cause."""
+        """Reads every file, yielding often for progress and Stop. Raises with the cause if nothing can be imported."""
         with_chats: set[Trail] = set()
         first_skipped = None
         for trail, item in self._all():

@@ -1,4 +1,4 @@
-"""Reads a large JSON document one entry at a time, within stated limits. An entry that is bad costs only itself."""
+"""Reads a large JSON document one entry at a time, within size limits. A bad entry is skipped, not fatal."""
 
 import json
 import re
@@ -19,7 +19,7 @@ _DECODER = json.JSONDecoder(strict=False)  # It takes lone surrogates, huge numb
 
 
 class Malformed(ValueError):
-    """The document cannot be followed any further."""
+    """The document's structure is broken, so parsing cannot continue."""
 
 
 class TooDeep(Malformed):
@@ -59,7 +59,7 @@ class _Cursor:
         self._stream, self._text, self._at = stream, "", 0
 
     def peek(self) -> str:
-        """The next character that is no space, or nothing at the end."""
+        """Skips whitespace and returns the next character without consuming it, or "" at the end."""
         while not (found := _VISIBLE.search(self._text, self._at)):
             self._text, self._at = self._stream.read(_CHUNK), 0
             if not self._text:
@@ -73,7 +73,7 @@ class _Cursor:
         self._at += 1
 
     def members(self, brackets: str) -> Iterator[None]:
-        """Stops before each member, which the caller must then read."""
+        """Yields once before each member of an array or object. The caller must then read that member."""
         opening, closing = brackets[0], brackets[1]
         self.expect(opening)
         while self.peek() != closing:
@@ -87,7 +87,7 @@ class _Cursor:
             return parsed(self._word())
         try:
             value, self._at = _DECODER.raw_decode(self._text, self._at)
-        except (ValueError, RecursionError):  # Usually it only goes on in the next chunk.
+        except (ValueError, RecursionError):  # Usually the value just continues in the next chunk.
             text = self._bracketed()
             return Skipped(f"chats of over {MAX_ENTRY // 10**6} MB") if text is None else parsed(text)
         return value

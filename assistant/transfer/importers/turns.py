@@ -1,4 +1,4 @@
-"""Gathers one chat's messages, so that a bad one costs only itself."""
+"""Gathers one chat's messages, skipping and counting those that cannot be read."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""One chat from a ChatGPT, Claude or Open WebUI export. The vendor is told by the chat's shape."""
+"""Reads one chat from a ChatGPT, Claude or Open WebUI export. The vendor is recognised by the chat's keys."""
 
 import re
 from collections.abc import Callable
@@ -169,7 +169,7 @@ def _open_webui(entry: Json) -> list[Item]:
 
 
 def _branch(parents: dict[str, Any], chosen: object, times: dict[str, float]) -> list[str]:
-    """From the root to the current message or, failing that, to the newest leaf."""
+    """Returns the message ids from the root to `chosen` or, if that is missing, to the newest leaf."""
     current = text_or_none(chosen)
     if current not in parents:
         inner = set(parents.values())

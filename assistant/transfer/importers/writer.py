@@ -15,7 +15,7 @@ from assistant.store.store import Store
 from assistant.transfer.importers.records import ImportedChat, ImportedMessage
 from models.protocols import Encoders
 
-_MOST_DOUBTS_SETTLED = 300  # In one import, or half a minute. After that the wording alone decides.
+_MOST_DOUBTS_SETTLED = 300  # Encoder checks per import, about half a minute. After that, wording alone decides.
 
 
 @dataclass
@@ -72,7 +72,7 @@ class ChatWriter:
         self._seen_without_id: Counter[bytes] = Counter()
 
     def mask(self, chat: ImportedChat) -> MaskedChat:
-        """It may call the encoders, so call it outside any transaction."""
+        """Masks the secrets in a chat's messages. It may call the encoders, so call it outside any transaction."""
         masked, previous = [], ""
         known: list[Secret] = []
         for message in chat.messages:
@@ -92,7 +92,7 @@ class ChatWriter:
         return MaskedChat(chat, masked)
 
     def write(self, masked: MaskedChat) -> None:
-        """Call inside a transaction."""
+        """Stores the messages of a masked chat that were not imported before. Call it inside a transaction."""
         chat, log = masked.chat, self._store.log
         origin = self._digest(chat.key)
         chat_id, memory_on = self._store.dump.chat_imported_as(origin) or (None, chat.remember)
@@ -120,7 +120,7 @@ class ChatWriter:
         for message_id, placed in zip(ids, held, strict=True):
             log.held.add("message", message_id, placed)
         by_user = [message_id for message_id, row in zip(ids, rows, strict=True) if row["role"] == "user"]
-        if is_new and by_user:  # Another app's title sums up the opening.
+        if is_new and by_user:  # Treat the other app's title as a model's summary of the first message.
             log.update_chat(chat_id, titled_to=by_user[0], model_titled=True)
         self._report.chat_ids.add(chat_id)
         self._report.messages += len(rows)
@@ -131,7 +131,7 @@ class ChatWriter:
         return self._encoders()
 
     def is_new(self, *identity: object) -> bool:
-        """Remembers a short salted hash, never the text."""
+        """True if `identity` was not imported before. Records it as a short salted hash, never as text."""
         return self._store.dump.note_import(self._number(*identity))
 
     def _reason_to_skip(self, chat: ImportedChat, message: ImportedMessage, written: str, text: str) -> str | None:
@@ -141,7 +141,7 @@ class ChatWriter:
             return f"over {MAX_MESSAGE:,} characters"
         if message.ref is not None:
             return None if self.is_new(chat.key, message.ref) else "already imported"
-        # No hash of what may be a secret is kept. Earlier versions hashed the text as they had masked it.
+        # Never store a hash of a possible secret. Older stores hashed the masked text, so look for that too.
         hashed = secrets.without_any_suspect(written) if message.role == "user" else text
         earlier = [self._number(*self._identity(chat, message, each)) for each in {written, text} - {hashed}]
         is_new = self.is_new(*self._identity(chat, message, hashed))
