@@ -23,11 +23,11 @@ _WORD_BUCKETS = 4096
 
 @dataclass(frozen=True)
 class Classifier:
-    """A multinomial logistic regression, on its features themselves or on one hidden layer."""
+    """A multinomial logistic regression, applied to the features directly or after one hidden layer."""
 
     name: str
     feature_version: int  # Raise it whenever the features change, and fit again.
-    encoders: tuple[Entry, ...] = ()  # Those behind its features.
+    encoders: tuple[Entry, ...] = ()  # The encoders that compute its features.
     suffix: str = "npz"
 
     def probabilities(self, features: Vectors) -> list[dict[str, float]]:
@@ -41,7 +41,7 @@ class Classifier:
         return _load(self)
 
     def identity(self) -> dict[str, object]:
-        """What its entry in the manifest must say for the weights to mean anything."""
+        """The values that its manifest entry must match: encoder revisions, feature version and file hash."""
         return {
             "encoders": [f"{entry.repository}@{entry.revision}" for entry in self.encoders],
             "feature_version": self.feature_version,
@@ -53,7 +53,7 @@ class Classifier:
         return MANIFEST.with_name(f"{self.name}.{self.suffix}")
 
     def checked_path(self) -> Path:
-        """Its file, once that is known to be the one in the manifest."""
+        """The path of its weights. Raises ModelError if they do not match the manifest."""
         return _checked(self)
 
 
@@ -74,7 +74,7 @@ def _checked(classifier: Classifier) -> Path:
 
 
 def jointly(first: float, second: float) -> float:
-    """One probability from those of two models, by the mean of their log odds."""
+    """Combines two models' probabilities by averaging their logits."""
     odds = np.sqrt(np.prod([(each + 1e-6) / (1 - each + 1e-6) for each in (first, second)]))
     return float(odds / (1 + odds))
 
@@ -89,7 +89,7 @@ def likeliest(probabilities: dict[str, float]) -> str:
 
 
 def wording(texts: Sequence[str]) -> Vectors:
-    """Which words and pairs of words each text has, hashed to a fixed width."""
+    """One binary feature row per text: its stemmed unigrams and bigrams, hashed to a fixed width."""
     rows = np.zeros((len(texts), _WORD_BUCKETS), np.float32)
     for row, text in zip(rows, texts, strict=True):
         stems = ["^", *map(stem, words(re.sub(r"\d+", "0", text)))]

@@ -1,4 +1,4 @@
-"""Keeps weak matches out of the prompt: a small model makes things up from them."""
+"""Scores how relevant search hits are, to keep weak ones out of the prompt: a small model invents from them."""
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def features(query: Query, hits: list[Hit]) -> Vectors:
 
 
 def relevance(query: Query, hits: list[Hit]) -> list[float]:
-    """The probability that each hit bears on the query."""
+    """The probability that each hit is relevant to the query."""
     if not hits:
         return []
     rows = RELEVANCE.probabilities(features(query, hits))

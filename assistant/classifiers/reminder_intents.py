@@ -1,4 +1,4 @@
-"""Tells whether a request sets, lists, moves or cancels a reminder. It reads the wording alone, so it costs no wait."""
+"""Classifies a request as setting, listing, moving or cancelling a reminder. It needs no encoder, so it is fast."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -14,7 +14,7 @@ _ANY_DAY = date(2024, 1, 1)
 
 
 def intent_of(request: str) -> str:
-    """One of those four, or "none"."""
+    """The likeliest reminder intent of the request, or "none" if it is not about reminders."""
     return likeliest(INTENT.probabilities(features([request]))[0])
 
 

@@ -8,13 +8,13 @@ from models.protocols import Encoders, Turn
 # Only what the user has told can answer these: a detail, the time between two events, the time since or until one,
 # their order, an age, or a sum.
 FROM_MEMORY = ("detail", "gap", "since", "order", "age", "sum")
-_MAY_BE_FROM_MEMORY = 0.15  # It is low, as the answer to a question that is missed gets only the lighter check.
+_MAY_BE_FROM_MEMORY = 0.15  # Low, because the reply to a missed memory question gets only the lighter check.
 _MOST_PARTS = 3
 _READ_OF_EACH_END = 190  # characters. In a long message, the request stands at the start or at the end.
 
 
 def kind_of(request: str, encoders: Encoders, earlier: str = "") -> str:
-    """One of FROM_MEMORY, "draft" for writing in someone's voice, "action" for a deed, "news" or "other".
+    """The request's kind: one of FROM_MEMORY, "draft" (write as someone), "action" (do something), "news" or "other".
 
     `earlier` is the user's message before it.
     """
@@ -32,7 +32,7 @@ def kind_of(request: str, encoders: Encoders, earlier: str = "") -> str:
 
 
 def is_about_consuming(text: str, encoders: Encoders, earlier: str = "") -> float:
-    """The probability that it is about eating, drinking or taking something. "Flights to Turkey" break no diet."""
+    """The probability that the text is about eating, drinking or taking something ("Flights to Turkey" is not)."""
     return tagger.judge("consuming", [Turn(_ends_of(text), earlier)], encoders)[0]["yes"]
 
 
@@ -41,6 +41,6 @@ def _ends_of(text: str) -> str:
 
 
 def _likeliest_kind(kinds: dict[str, float]) -> str:
-    """The kinds that need memory count together."""
+    """The likeliest kind. The FROM_MEMORY kinds win if their summed probability reaches _MAY_BE_FROM_MEMORY."""
     from_memory = {name: kinds.pop(name) for name in FROM_MEMORY}
     return likeliest(from_memory if sum(from_memory.values()) >= _MAY_BE_FROM_MEMORY else kinds)

@@ -15,14 +15,14 @@ from models.protocols import Encoders, Turn, Vectors
 
 REVEALS = Classifier("reveals", feature_version=1, encoders=(*EMBEDDERS, NLI))
 
-SURE = 0.93  # From here on, a passage is ticked.
+SURE = 0.93  # At or above this probability, a passage is ticked by default in the erasure preview.
 
 
 class Suspect(NamedTuple):
     fact: str
     sentence: str
     by_user: bool
-    in_a_chat: bool = True  # The tagger has seen no documents, so it has no say on their sentences.
+    in_a_chat: bool = True  # False for a document's sentence: the tagger was not trained on those, so it is ignored.
 
     @property
     def in_first_person(self) -> str:
@@ -96,7 +96,7 @@ def _wording(suspect: Suspect) -> list[float]:
 
 
 def _is_plainly_theirs(suspect: Suspect, judged: float) -> bool:
-    """Wordings that are rare in a look-alike. The network is slow to trust them, having seen many traps."""
+    """True if the wording clearly ties the fact to the user. The network underrates such cases."""
     text, keys = suspect.in_first_person, keys_of(suspect.fact)
     found = [match for match in matches(keys, text) if not is_in_a_longer_name(suspect.fact, text, match)]
     owned = [match for match in found if english.is_owned(text, match.span[0])]
@@ -110,7 +110,7 @@ def _is_plainly_theirs(suspect: Suspect, judged: float) -> bool:
 
 
 def _ends_a_phrase(text: str, match: Match) -> bool:
-    """Unlike the name in "Hunter boots"."""
+    """True if no content word directly follows the match. False for "Hunter" in "Hunter boots"."""
     return not content_words(" ".join(text[match.span[1] :].split(" ")[:2]))
 
 

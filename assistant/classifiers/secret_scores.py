@@ -1,7 +1,7 @@
-"""The product of the weights with `secret_wording.features`, for every value in a text.
+"""Scores every candidate value in a text: the dot product of the weights and `secret_wording.features`.
 
-A word is context for dozens of values, and an import has millions of them. So each run of letters is hashed once for
-the whole text, and all values' contexts are weighed together. A test holds the two ways to the same result.
+A word is context for dozens of values, and an import has millions of them. So each run (character n-gram) is hashed
+once per text, and all values' contexts are scored together. A test checks that both ways give the same scores.
 """
 
 from typing import Any
@@ -32,7 +32,7 @@ def scores(text: str, words: list[Word], positions: list[int], question: list[Wo
 def _together(
     text: str, words: list[Word], positions: list[int], question: list[Word], weights: Vectors
 ) -> dict[int, float]:
-    """Lists the features in their own order, but with repeats. As there, the last in each column counts."""
+    """Scores the positions in one batch. As in `secret_wording.features`, the last feature in a column wins."""
     runs, roles, distances = _contexts(words, positions, question)
     names = [secret_wording.names_at(text, words, position) for position in positions]
     tables = {kind: _context_columns(runs, roles, kind) for kind in {kind for kind, _, _ in names}}
@@ -55,7 +55,7 @@ def _together(
 
 
 def _contexts(words: list[Word], positions: list[int], question: list[Word]) -> tuple[list[bytes], Columns, Columns]:
-    """Every run in every role that it could have, and for each position, its distance: negative if out of reach."""
+    """The context runs, their roles, and each run's distance from each position (negative if out of reach)."""
     at, count = np.array(positions)[:, None], len(words)
     before, after = at - 1 - np.arange(count), np.arange(count)[::-1] - at - 1
     distances = np.hstack(
@@ -74,9 +74,9 @@ def _contexts(words: list[Word], positions: list[int], question: list[Word]) -> 
 
 
 def _context_columns(runs: list[bytes], roles: Columns, kind: str) -> Columns | None:
-    """Each run's column as one around any value, then around this kind, then on its own side of this kind.
+    """Each run's three hashed columns: around any value, around this kind of value, and in its role for this kind.
 
-    None if two different runs share a column in one role, as it then matters which came first.
+    None if two different runs hash to the same column in one role, as their order would then matter.
     """
     numbers = {run: number for number, run in enumerate(dict.fromkeys(runs))}
     prefixes = [*(f"{kind} {role} " for role in _ROLES), "around "]

@@ -1,7 +1,7 @@
 """Tells a password or a code from a harmless word or number, by its context.
 
-A linear model on the wording needs no encoder, so it can run before anything is stored. Where it is in doubt and
-the encoders can be had, a small network on their reading of the sentence decides.
+A linear model on the wording needs no encoder, so it can run before anything is stored. Where it is unsure and
+the encoders are available, a small network decides from their outputs for the sentence.
 """
 
 import re
@@ -29,7 +29,7 @@ _TECHNICAL = re.compile(r"[\da-f]{40}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|.
 _MEASURED = re.compile(r"\d+ (?:[mck]m|[mk]?g|ml|[kMGT]B)\b")
 _MOST_JUDGED = 2000  # values in one text, which take about a second
 _MOST_HINTS_KEPT = 200_000
-_hinting: dict[int, bool] = {}  # By hash, so that it holds no word.
+_hinting: dict[int, bool] = {}  # Caches `_hints`. Keyed by hash, so that it holds no word.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Suspect:
 
 
 def suspects(text: str, asked: str) -> list[Suspect]:
-    """The values that are not unlikely to be secrets. `asked` is the question that the text answers."""
+    """The values that may be secrets, by the wording model. `asked` is the question that the text answers."""
     words, question = words_in(text), words_in(asked[-QUESTION:])
     arrays, found = BY_WORDING.arrays(), []
     positions, bias = _worth_judging(words, question), float(arrays["bias"])
@@ -78,7 +78,7 @@ def hint_strength(word: str, weights: Vectors) -> float:
 
 
 def _worth_judging(words: list[Word], question: list[Word]) -> list[int]:
-    """Most text has no word that even hints at a secret, and imports have a great deal of it."""
+    """The positions of the words to score: those near a hint of a secret, or oddly shaped. This keeps imports fast."""
     hints = [position for position, word in enumerate(words) if _hints(word.text)]
     near = {position + offset for position in hints for offset in range(-AFTER, BEFORE + 1)}
     if any(_hints(word.text) for word in question):

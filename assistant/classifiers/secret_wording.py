@@ -1,6 +1,6 @@
-"""A word that may be a secret, as features: its shape, and the words around it.
+"""Builds the features of a word that may be a secret: its shape, and the words around it.
 
-Those words count by their runs of letters, which covers compounds, inflections and scripts without spaces.
+Context words are split into runs (character n-grams), which covers compounds, inflections and unspaced scripts.
 """
 
 import re
@@ -20,9 +20,9 @@ Columns = NDArray[np.intp]
 WIDTH = 1 << 18
 BEFORE, AFTER = 32, 12  # words
 CLOSE = 6
-QUESTION = 160  # characters, and so the most words too
+QUESTION = 160  # characters, which also bounds the number of words
 BY_DISTANCE = [0.3 / (1 + distance / 12) for distance in range(QUESTION)]
-OWN = 0.2  # the value of each of its own runs
+OWN = 0.2  # the feature value of each run of the candidate word itself
 _RUN = 5  # letters
 _LONGEST_VALUE = 300
 _LONGEST_PHRASE = 24  # words: a wallet's seed has this many
@@ -75,7 +75,7 @@ class Word:
 
     @cached_property
     def runs(self) -> list[bytes]:
-        """Kept, as a word is context for dozens of others."""
+        """The word's character n-grams. Cached, as a word is context for dozens of others."""
         return _runs(self.text)
 
     @property
@@ -97,7 +97,7 @@ START, END = Word("<start>", (0, 0)), Word("<end>", (0, 0))
 
 
 def words_in(text: str) -> list[Word]:
-    """In a script without spaces, each pair of characters counts as a word."""
+    """Splits the text into words. In a script without spaces, each pair of characters counts as a word."""
     words = []
     for match in _TOKEN.finditer(MASK.sub(lambda mask: " " * len(mask[0]), text)):
         if match["unspaced"]:
@@ -114,7 +114,7 @@ def words_in(text: str) -> list[Word]:
 
 
 def value_at(text: str, words: list[Word], position: int) -> Span:
-    """A passphrase runs on for as long as it has no grammar and no punctuation."""
+    """The span of the value at `position`. A passphrase extends up to the next stop word or punctuation."""
     start, stop = words[position].span
     for word in words[position + 1 : position + _LONGEST_PHRASE] if words[position].is_plain else []:
         if not word.is_plain or text[stop : word.span[0]] != " " or not word.may_be_a_value:
@@ -124,7 +124,7 @@ def value_at(text: str, words: list[Word], position: int) -> Span:
 
 
 def features(text: str, words: list[Word], position: int, question: list[Word]) -> dict[int, float]:
-    """By hashed column. Most count once more with the kind of the value, since "4821" and "sunshine" differ."""
+    """Feature values by hashed column. Most are repeated with the value's kind, as "4821" and "sunshine" differ."""
     kind, placed, shape = names_at(text, words, position)
     before = [*reversed(words[max(0, position - BEFORE) : position]), START]
     after = [*words[position + 1 : position + 1 + AFTER], END]
@@ -155,12 +155,12 @@ def names_at(text: str, words: list[Word], position: int) -> tuple[str, dict[byt
 
 
 def columns_as_a_hint(word: str) -> list[int]:
-    """Where a word counts, whatever the value is."""
+    """The columns of a word's context features that apply to every kind of value."""
     return [] if word.lower() in STOP_WORDS else columns([("around ", _runs(word))]).tolist()
 
 
 def _shape(text: str, words: list[Word], position: int) -> list[float]:
-    """The word's own form, and how it is set off from its neighbours."""
+    """Features of the word's own form, and of the punctuation around it."""
     word, count = words[position], len(words)
     start, stop = value_at(text, words, position)
     before, after = text[max(0, start - 4) : start].rstrip(" \"'")[-1:], text[stop : stop + 4].lstrip(" ")[:1]
@@ -189,7 +189,7 @@ def _kind(text: str, words: list[Word], position: int) -> str:
 
 
 def _by_nearness(words: list[Word]) -> dict[bytes, float]:
-    """The runs of words that are listed nearest first. The nearest is written last, and wins."""
+    """Weights each run by its word's distance. `words` are nearest first; a repeated run gets its nearest weight."""
     weights = BY_DISTANCE[: len(words)]
     return {run: weight for word, weight in zip(reversed(words), reversed(weights), strict=True) for run in word.runs}
 
@@ -209,6 +209,6 @@ def _runs(word: str) -> list[bytes]:
 
 
 def columns(groups: Iterable[tuple[str, Iterable[bytes]]]) -> Columns:
-    """Of each group's names, with its prefix. A checksum can carry on from the prefix's, which spares joining them."""
+    """Hashes each group's prefix plus each name to a column. Seeding CRC-32 with the prefix avoids joining them."""
     checksums = [map(zlib.crc32, names, repeat(zlib.crc32(prefix.encode()))) for prefix, names in groups]
     return np.fromiter(chain.from_iterable(checksums), np.intp) & (WIDTH - 1)

@@ -1,4 +1,4 @@
-"""The situations that a request is about, and those in which a fact matters.
+"""Classifies the situations that a request is about, and those in which a fact matters.
 
 "No pork" shares no word with "Spanish dishes", but both belong to food.
 """
@@ -14,19 +14,19 @@ OF_NEEDS = Classifier("need_situations", feature_version=1, encoders=tuple(EMBED
 
 
 def of_request(vector: Vectors) -> dict[str, float]:
-    """They add up to 1 with "none", which is for a request that no taste or need bears on."""
+    """The probability of each situation. They sum to 1, with "none" for a request where no taste or need matters."""
     return OF_REQUESTS.probabilities(vector[None])[0]
 
 
 def of_need(vector: Vectors) -> dict[str, float]:
-    """Each by itself, as a need can matter in many."""
+    """The probability that a need matters in each situation. They are independent, as it can matter in many."""
     arrays = OF_NEEDS.arrays()
     probabilities = 1 / (1 + np.exp(-(arrays["weights"] @ vector + arrays["bias"])))
     return dict(zip(arrays["labels"].tolist(), probabilities.tolist(), strict=True))
 
 
 def towards(situation: str) -> Vectors:
-    """The facts nearest to this vector are those that matter most there, so the vector index needs no second key."""
+    """A unit vector whose nearest facts matter most in the situation, so the ordinary vector index can find them."""
     arrays = OF_NEEDS.arrays()
     direction = arrays["weights"][arrays["labels"].tolist().index(situation)]
     return direction / np.linalg.norm(direction)

@@ -34,7 +34,7 @@ class Claim:
     attribute: str  # Or EVENT.
     values: tuple[Span, ...] = ()
     change: str = "states"
-    person: Person | None = None  # Whom it is about, if not the user.
+    person: Person | None = None  # Its subject, if not the user.
     subject_probability: float = 1.0
     attributes: dict[str, float] = field(default_factory=dict, compare=False)
     event_kind: str = OTHER
@@ -45,7 +45,7 @@ class Claim:
 
 
 class Topic(NamedTuple):
-    """What a question on the log is about."""
+    """What a question about the event log asks about."""
 
     span: Span
     kind: str  # A kind of event, a group of kinds, or NAMED.
@@ -53,19 +53,19 @@ class Topic(NamedTuple):
 
 @dataclass(frozen=True)
 class Tags:
-    """What the tagger makes of one message."""
+    """The tagger's output for one message."""
 
     claims: list[Claim] = field(default_factory=list)  # In order, the doubtful ones too.
     people: list[Person] = field(default_factory=list)
-    earlier_people: list[Person] = field(default_factory=list)  # Those whom only the turn before speaks of.
+    earlier_people: list[Person] = field(default_factory=list)  # People mentioned only in the previous turn.
     slots: list[Marked] = field(default_factory=list)
-    doubtful_slots: list[Marked] = field(default_factory=list)  # They count only where something else bears them out.
+    doubtful_slots: list[Marked] = field(default_factory=list)  # Used only if other evidence confirms them.
     other_voices: list[Span] = field(default_factory=list)  # Pasted text, a role's words or a guest's.
     intents: dict[str, float] = field(default_factory=dict)
     tasks: list[Span] = field(default_factory=list)  # Those items of a list that are things to do.
-    questions: dict[str, float] = field(default_factory=dict)  # What it asks of the log or the lists.
+    questions: dict[str, float] = field(default_factory=dict)  # Probability of each kind of log or list question.
     topics: list[Topic] = field(default_factory=list)
-    periods: list[Span] = field(default_factory=list)  # Those that such a question names.
+    periods: list[Span] = field(default_factory=list)  # The periods that such a question names.
     # The probability that each character is in a claim, or in a list's item.
     noteworthy: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
@@ -117,7 +117,7 @@ def compare(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> list[dict[s
 
 
 def judge(head: str, turns: Sequence[Turn], encoders: Encoders) -> list[dict[str, float]]:
-    """The probability of each of a head's labels, for each text with the one that goes before it."""
+    """The probability of each of a head's labels, for each turn's message given its earlier text."""
     shortened = [Turn(_unmarked(each.message[:_JUDGED]), each.earlier[-_JUDGED:]) for each in turns]
     outputs = encoders.tag(TAGGER.checked_path(), shortened) if turns else []
     return [_labelled(head, softmax(windows[0].logits[0, COLUMNS[head]])) for windows in outputs]
@@ -131,7 +131,7 @@ def read_reply(sentence: str, request: str, encoders: Encoders) -> tuple[dict[st
 
 
 def _unmarked(text: str) -> str:
-    """It was trained on secrets, and never on their markers, so each marker becomes an odd word of its length."""
+    """Replaces each secret's marker with as many x's: the tagger was trained on secrets, never on markers."""
     return MASK.sub(lambda marker: "x" * len(marker[0]), text)
 
 
@@ -189,7 +189,7 @@ def _claim(tokens: Tokens, marked: Marked, people: People, is_own: float) -> Cla
 
 
 def _following(before: Claim, claim: Claim) -> Claim:
-    """In "Al is 9 and plays chess. Jo is 7", the chess runs on from Al, so it is not about Jo."""
+    """Gives a run-on claim the subject of the claim before. In "Al is 9 and plays chess. Jo is 7", Al plays chess."""
     is_named_later = claim.person and claim.person.span and claim.person.span[0] >= claim.span[1]
     runs_on = before.person and claim.span[0] - before.span[1] <= len(" and ")
     if is_named_later and runs_on:

@@ -14,7 +14,7 @@ def _bio(*kinds: str) -> tuple[str, ...]:
     return ("O", *(f"{edge}-{kind}" for kind in kinds for edge in "BI"))
 
 
-# A label for each token. A new head goes at the end, so that training can go on from the weights that ship.
+# Each head's labels, per token. Add new heads at the end, so that training can resume from the shipped weights.
 LABELS: dict[str, tuple[str, ...]] = {
     "claim": _bio("fact", EVENT),
     "attribute": tuple(ATTRIBUTES),
@@ -50,8 +50,8 @@ LABELS: dict[str, tuple[str, ...]] = {
 OF_THE_WHOLE = (
     "intent", "pair", "question", "request", "consuming", "sentence", "bearing", "reveals", "topic", "table",
 )  # fmt: skip
-# Each token points at another, or at the first for "the user" or "nobody": a claim at whom it is about, a name at
-# the word for that person's relation, and such a word at whose relation it is.
+# Pointer heads: each token points at another, or at the first for "the user" or "nobody". A claim points at its
+# subject, a name at its relation word ("sister"), and a relation word at its owner (whose sister it is).
 POINTERS = ("subject", "role", "owner")
 
 _WIDTHS = {f"{pointer} {end}": _POINTER_WIDTH for pointer in POINTERS for end in ("query", "key")}

@@ -16,7 +16,7 @@ _SURE, _CONCEIVABLE, _SURE_OF_THE_RELATION = 0.9, 0.02, 0.8
 
 @dataclass(frozen=True)
 class Person:
-    """A person or a pet, as one turn speaks of them."""
+    """A person or a pet, as mentioned in one turn."""
 
     name: str = ""
     relation: str = ""  # One of RELATIONS.
@@ -48,19 +48,19 @@ class People:
         self.earlier = [each for each in dict.fromkeys(self._persons) if each not in self.all]
 
     def subject_of(self, claim: Sequence[int]) -> tuple[Person | None, float]:
-        """Whom those tokens are about, with None for the user, and how surely."""
+        """The subject of a claim's tokens (None for the user), and its probability."""
         pointing = self._tokens.pointing("subject", claim)
         shares: dict[Person | None, float] = defaultdict(float, {None: float(pointing[0])})
         for mention, person in reversed(list(zip(self._mentions, self._persons, strict=True))):
             shares[person] += float(pointing[mention.tokens].sum())
-        # Besides the last token, which stands for an unnamed "she" or "he", only a possible mention can be someone.
+        # UNKNOWN gets the last token (an unnamed "she" or "he") and any token that may be an untagged mention.
         unclaimed = pointing * (1 - self._tokens.probabilities("mention")[:, 0])
         unclaimed[[0, *(at for mention in self._mentions for at in mention.tokens)]] = 0
         shares[UNKNOWN] = float(pointing[-1] + unclaimed[:-1].sum())
         total = sum(shares.values()) or 1
         shares = {person: share / total for person, share in shares.items()}
         subject, share = max(shares.items(), key=lambda item: item[1])
-        # Where the pointer wavers, a claim is about whoever opens it or stands just before it.
+        # If the pointer is unsure, the subject is whoever is mentioned at the claim's start or just before it.
         for mention, opener in zip(self._mentions, self._persons, strict=True):
             opens = mention.part == MESSAGE and mention.tokens[0] <= claim[0] <= mention.tokens[-1] + 1
             if opens and share < _SURE and shares[opener] >= _CONCEIVABLE:
@@ -87,7 +87,7 @@ class People:
             role = known
         kinds = self._tokens.probabilities("relation")[role.tokens].mean(0)
         relation = LABELS["relation"][kinds.argmax()]
-        if kinds.max() < _SURE_OF_THE_RELATION:  # "Colleague" is true of a boss too.
+        if kinds.max() < _SURE_OF_THE_RELATION:  # Use the broader relation: a boss is also a colleague.
             relation = RELATIONS[relation]
         person = Person("", relation, words(role), None, role.probability, _in_message(role))
         if with_owner and (owner := self._target("owner", role, self._mentions)):

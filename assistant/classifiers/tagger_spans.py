@@ -90,7 +90,7 @@ class Tokens:
 
 
 def _viterbi(scores: np.ndarray, inside_a_word: list[bool]) -> list[int]:
-    """The best labels in which every I follows its own B or I."""
+    """The likeliest label sequence in which every I follows a B or I of the same kind."""
     between_words, in_a_word = _transitions(scores.shape[1])
     best, steps = between_words[0] + scores[0], []
     for row, is_inside in zip(scores[1:], inside_a_word[1:], strict=True):
@@ -105,7 +105,7 @@ def _viterbi(scores: np.ndarray, inside_a_word: list[bool]) -> list[int]:
 
 @cache
 def _transitions(count: int) -> tuple[np.ndarray, np.ndarray]:
-    """From each label to each, between words and inside one. Label 0 is O, and each B comes just before its I."""
+    """Transition scores between words, and inside a word. Label 0 is O, and each B comes just before its I."""
     between_words, in_a_word = np.zeros((count, count)), np.full((count, count), _RULED_OUT)
     in_a_word[0, 0] = 0
     for inside in range(2, count, 2):

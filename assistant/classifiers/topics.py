@@ -13,14 +13,14 @@ ON_A_TOPIC = Classifier("topics", feature_version=1, encoders=(*EMBEDDERS, NLI))
 
 
 def probabilities(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> list[float]:
-    """For each topic and text."""
+    """For each (topic, text) pair, the probability that the text is on the topic."""
     fitted = ON_A_TOPIC.probabilities(features(pairs, encoders))
     tagged = tagger.judge("topic", [Turn(text, topic) for topic, text in pairs], encoders)
     return [jointly(first["yes"], second["yes"]) for first, second in zip(fitted, tagged, strict=True)]
 
 
 def features(pairs: Sequence[tuple[str, str]], encoders: Encoders) -> Vectors:
-    """Each embedder's similarity, and the entailment model's reading."""
+    """One feature row per pair: each embedder's similarity, and the entailment model's outputs."""
     topics, texts = (list(dict.fromkeys(each)) for each in zip(*pairs, strict=True))
     of_topics = dict(zip(topics, encoders.embed(topics, "query"), strict=True))
     of_texts = dict(zip(texts, encoders.embed(texts, "passage"), strict=True))

@@ -1,1 +1,1 @@
-"""What conflicts with an allergy, a diet, a condition or a medicine. It can warn, and can never call a thing safe."""
+"""Finds what conflicts with an allergy, diet, condition or medicine. It can warn, but never calls a thing safe."""

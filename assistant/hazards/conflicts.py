@@ -22,7 +22,7 @@ _ABSENT_BEFORE = re.compile(r"(?i)[ -](?:free|allerg\w+|intoleran\w+)\b")
 class Conflict:
     fact: Fact
     reasons: tuple[str, ...]
-    things: tuple[str, ...]  # The words that go against it.
+    things: tuple[str, ...]  # The words in the text that conflict with the fact.
 
     @property
     def warning(self) -> str:
@@ -30,7 +30,7 @@ class Conflict:
 
 
 def conflicts_in(texts: Sequence[str], facts: Iterable[Fact]) -> list[Conflict]:
-    """One for each fact that something in the texts goes against."""
+    """One Conflict for each fact that rules out something in the texts."""
     rules = [(fact, ruled_out) for fact in facts if (ruled_out := _ruled_out_by(fact))]
     if not rules:
         return []
@@ -43,7 +43,7 @@ def conflicts_in(texts: Sequence[str], facts: Iterable[Fact]) -> list[Conflict]:
             for each in offered
             if each.hazard in ruled_out
         }
-        # The reply's own mention of the allergen adds nothing to a reason that explains.
+        # Drop the bare "this mentions" reasons if another reason explains the conflict.
         reasons = {words: each for words, each in reasons.items() if not each.startswith(_MENTIONS)} or reasons
         if reasons:
             found.append(Conflict(fact, tuple(reasons.values())[:_MOST_NAMED], tuple(reasons)[:_MOST_NAMED]))
@@ -65,13 +65,13 @@ def _listed(labels: list[str]) -> str:
 
 
 def is_about_food(fact: Fact) -> bool:
-    """True for an allergy or a diet, which bear on any meal that the person may share."""
+    """True for an allergy, a diet or an untagged fact: these matter for any meal that the person may share."""
     is_a_reaction = fact.attribute == "danger" and _is_a_reaction(mentions(fact.text))
     return not fact.tagged or fact.attribute in ("allergy", "diet") or is_a_reaction
 
 
 def _ruled_out_by(fact: Fact) -> dict[Hazard, Hazard | None]:
-    """Each thing to keep from, with the drug, diet or condition that is the cause. An allergy has none."""
+    """Maps each hazard that the fact rules out to its cause: a drug, diet or condition, or None for an allergy."""
     attribute = fact.attribute if fact.tagged else "allergy" if fact.category == "safety" else ""
     if attribute not in ATTRIBUTES + IN_PASSING or fact.change == "ends":
         return {}
@@ -97,7 +97,7 @@ def _ruled_out_by(fact: Fact) -> dict[Hazard, Hazard | None]:
 
 
 def _is_a_reaction(told: list[Mention]) -> bool:
-    """A danger that names a food, as "egg anaphylaxis" does, is an allergy by another name."""
+    """True if a substance is named. Such a danger, like "egg anaphylaxis", is treated as an allergy."""
     return any(each.role == "names" and each.hazard.kind == "substance" for each in told)
 
 
@@ -110,7 +110,7 @@ def _unlisted(fact: Fact) -> list[Hazard]:
 
 
 def _offered(text: str, found: list[Mention]) -> list[Mention]:
-    """Without what is said to be absent, as in "no egg", "gluten-free pasta" or "vegan cheese"."""
+    """The mentions, except those said to be absent, as in "no egg", "gluten-free pasta" or "vegan cheese"."""
     absent = {
         (name, each.span[1] + 1)
         for each in found

@@ -26,7 +26,7 @@ class Hazard:
     label: str
     names: list[str] = field(default_factory=list, compare=False)
     found_in: list[str] = field(default_factory=list, compare=False)  # What often contains it.
-    unless: list[str] = field(default_factory=list, compare=False)  # Phrases with one of those words, but without it.
+    unless: list[str] = field(default_factory=list, compare=False)  # Look-alike phrases that do not contain it.
     # What a diet or a condition rules out, what a drug clashes with, or the members of a group of substances.
     avoids: list[str] = field(default_factory=list, compare=False)
 
@@ -80,7 +80,7 @@ def _index(entries: Iterable[Hazard]) -> dict[Phrase, list[tuple[Hazard, str]]]:
 
 
 def _forms(words: str) -> list[Phrase]:
-    """With English plurals. A stemmer would take "stuff" for "stuffing"."""
+    """The phrase as tokens, in its singular and plural forms. A stemmer would confuse "stuff" with "stuffing"."""
     *first, last = [_folded(token) for token in _TOKEN.findall(words)] or [""]
     plural = re.sub(r"(?<=[^aeiou])y$", "ie", last) + ("es" if last.endswith(("s", "x", "ch", "sh", "o")) else "s")
     return [(*first, ending) for ending in (last, f"{last}s", plural)]

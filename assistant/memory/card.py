@@ -15,16 +15,16 @@ _CHARACTERS, _LONGEST_FACT = 900, 200
 
 
 def candidates(store: Store, window: Collection[int] = ()) -> list[Fact]:
-    """The facts that belong on the card, also those that the user keeps off it.
+    """The facts that qualify for the card, including those that the user keeps off it.
 
-    What the messages in `window` taught or replaced is left as it was before them, so that the model's cache holds.
+    Facts that the messages in `window` taught or replaced count as they were before, so that the KV cache stays valid.
     """
     taught_here = {fact.id for fact in store.facts.taught_only_by(window)}
     subjects = store.subjects.by_id().values()
     close = {each.id for each in subjects if each.relation in CLOSE_RELATIONS and not each.owner_id}
     close -= {each.id for each in subjects if each.relation == "ex"}
     known = store.facts.with_attributes(_ATTRIBUTES, OWN_CHAT)
-    # "Two kids. Isla has a peanut allergy" gives no relation, and yet she is at the table.
+    # Count people with an allergy or diet but no known relation as close: "Two kids. Isla has a peanut allergy".
     unplaced = {each.id for each in subjects if not each.relation}
     close |= {
         fact.subject_id or 0 for fact in known if fact.subject_id in unplaced and fact.attribute in ("allergy", "diet")
@@ -40,7 +40,7 @@ def candidates(store: Store, window: Collection[int] = ()) -> list[Fact]:
 
 
 def facts_on(store: Store, window: Collection[int] = ()) -> list[Fact]:
-    """As many candidates as there is room for."""
+    """The facts on the card: as many candidates as fit, except those that the user keeps off it."""
     chosen, room = [], _CHARACTERS
     for fact in candidates(store, window):
         if not fact.off_card and len(_entry(fact)) <= room:
@@ -50,7 +50,7 @@ def facts_on(store: Store, window: Collection[int] = ()) -> list[Fact]:
 
 
 def as_text(facts: list[Fact]) -> str:
-    """A line for the user, and one for each of their people. It has no word that is not in one of the facts."""
+    """The card's text: one line for the user, and one for each other subject. It only restates the facts."""
     by_subject: dict[int | None, list[Fact]] = defaultdict(list)
     for fact in facts:
         by_subject[fact.subject_id].append(fact)

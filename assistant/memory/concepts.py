@@ -36,13 +36,13 @@ class Link:
     relation: str
     target: str
     weight: float = 0.0
-    fact_ids: tuple[int, ...] = ()  # Unlike a list, the garbage collector need not look through it.
+    fact_ids: tuple[int, ...] = ()  # A tuple, which the garbage collector can skip.
 
 
 @dataclass
 class Graph:
     kinds: dict[str, str] = field(default_factory=dict)  # person, place or thing
-    links: dict[str, list[Link]] = field(default_factory=lambda: defaultdict(list))  # under both of their ends
+    links: dict[str, list[Link]] = field(default_factory=lambda: defaultdict(list))  # each link, under both ends
     _ranked: dict[str, list[tuple[str, Link]]] = field(default_factory=dict, compare=False, repr=False)
 
     def find(self, text: str) -> str | None:
@@ -50,7 +50,7 @@ class Graph:
         return min((name for name in self.kinds if wanted in name.casefold()), key=len, default=None)
 
     def neighbours(self, concept: str) -> list[tuple[str, Link]]:
-        """Each with its strongest link, those that lead on to more first."""
+        """Each neighbour of the concept with its strongest link, the strong and well-connected ones first."""
         if concept not in self._ranked:
             self._ranked[concept] = self._rank(concept)
         return self._ranked[concept]
@@ -80,7 +80,7 @@ def graph(store: Store) -> Graph:
     for person in everyone:
         subject, strengths = person.subject, decay.strengths(store, person.facts)
         node = nodes[subject.id if subject else None]
-        # Of two rival values, neither is known to be true.
+        # Facts in an unsettled conflict are left off the map, unless they are vital.
         rivalled = {each for fact in person.facts if fact.conflicts_with for each in (fact.id, fact.conflicts_with)}
         related = [fact for fact in person.facts if fact.relation]
         if subject and related and subject.owner_id in nodes:
@@ -92,12 +92,12 @@ def graph(store: Store) -> Graph:
                 relation, kind = _LINKS[fact.attribute]
                 for value in filter(None, fact.value.split(", ")):
                     add(node, relation, value[0].upper() + value[1:], kind, fact, strengths[fact.id])
-    result.neighbours(USER)  # By far the longest list is ranked here, and not while the map is drawn.
+    result.neighbours(USER)  # Rank the longest list now, rather than while the map is drawn.
     return result
 
 
 def _node_names(everyone: list[people.PersonFacts]) -> dict[int | None, str]:
-    """Two people with one name are told apart by their relations, or else by a number."""
+    """A unique node name for each subject id. Namesakes are told apart by their relations, or else by their ids."""
     subjects = [person.subject for person in everyone if person.subject]
     labels = Counter(subject.label for subject in subjects)
     names: dict[int | None, str] = {None: USER}

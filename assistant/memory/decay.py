@@ -19,7 +19,7 @@ def never_fades(fact: Fact) -> bool:
 
 
 def strength(fact: Fact, now: float, half_life_days: float) -> float:
-    """1 when just said or used. Each repeat or use also lengthens the fact's own half-life."""
+    """The fact's strength, which decays from 1 when last said or used. Each repeat or use lengthens its half-life."""
     if never_fades(fact):
         return 1.0
     return curve((now - fact.touched_at) / DAY, half_life_days * (1 + math.log1p(fact.reinforced)))

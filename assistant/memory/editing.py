@@ -1,4 +1,4 @@
-"""Facts under the user's own hand: adding, editing, and settling what waits in Review."""
+"""Lets the user add and edit facts, and settle those that wait in Review."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class Editor:
         )
 
     def edit(self, fact_id: int, text: str, category: str | None = None, *, keep_secrets: bool = False) -> Fact:
-        """The fact keeps its id; its old wording joins its history."""
+        """Changes a fact's text or category. The fact keeps its id, and its old wording joins its history."""
         now = self._store.clock()
         with self._store.transaction():
             old = self._facts.get(fact_id)
@@ -68,19 +68,19 @@ class Editor:
     def _reword(self, old: Fact, text: str, now: float) -> None:
         links = [Link(self._facts.copy_as_it_is(old), old.id, "replaces", "user", 1, now)]
         values: dict[str, object] = dict.fromkeys(("said_at", "valid_from", "touched_at"), now)
-        if old.replaced_by:  # Mending the wording of history does not bring it back.
+        if old.replaced_by:  # Rewording a replaced fact does not make it current again.
             kind = "corrects" if old.status == "retracted" else "replaces"
             links.append(Link(old.id, old.replaced_by, kind, "user", 1, old.valid_until or now))
         else:
             values["status"] = "current"
-            # "Yesterday" still means the same day. Another date is read when the fact is tagged again.
+            # Keep the dates unless the text now names another period; tagging will then set them again.
             if english.period_in(old.text, day_of(now)) != english.period_in(text, day_of(now)):
                 values |= {"event_date": None, "valid_until": None}
         self._facts.update(old.id, text=text, edited=True, barred=False, **values)
         standing.link(self._store, links)
 
     def questions(self, among: Iterable[int] | None = None) -> list[Question]:
-        """All that wait in Review, or only those about the given facts."""
+        """The questions that wait in Review: all of them, or only those about the facts in `among`."""
         facts = self._facts.awaiting_review(among)
         rivals = self._facts.by_id((fact.conflicts_with for fact in facts if fact.conflicts_with), SCREEN)
         current = {fact_id: rival for fact_id, rival in rivals.items() if not rival.ended}
@@ -94,13 +94,13 @@ class Editor:
         ]
 
     def settle(self, fact_id: int, decision: Decision) -> None:
-        """ "accept" lets the fact replace its rival, "both" keeps the two, and "reject" drops the fact."""
+        """Applies a Review decision: "accept" replaces the rival, "both" keeps the two, "reject" drops the fact."""
         with self._store.transaction():
             fact = self._facts.get(fact_id)
             if decision == "reject":
                 refusing.discard(self._store, fact)
                 return
-            if fact.ended:  # It is history, and must not end its rival or lose its status.
+            if fact.ended:  # An ended fact must not end its rival or become current again.
                 return
             self._facts.update(fact_id, status="current")
             if fact.conflicts_with:
@@ -110,7 +110,7 @@ class Editor:
 
 
 def chosen_statement(chosen: str, message: str) -> tuple[str, Span]:
-    """What the user picked out of a message. Its span is what forgetting the fact will blank."""
+    """The text that the user picked from a message, and its source span, which erasing the fact will blank."""
     text = checked_fact(chosen, MAX_STATEMENT, keep_secrets=chosen in message)
     start = message.find(text)
     if start >= 0:

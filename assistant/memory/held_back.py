@@ -1,4 +1,4 @@
-"""Lists the doubtful secrets that are held back, and carries out the user's word on each: keep it, or erase it."""
+"""Lists the possible secrets that are held back, and keeps or erases each as the user decides."""
 
 from dataclasses import dataclass, replace
 
@@ -23,7 +23,7 @@ class HeldValue:
 
 
 def listed(store: Store) -> list[HeldValue]:
-    """Newest first. A value that stands in several places is listed once."""
+    """The held-back values, newest first. A value that occurs in several places is listed once."""
     values: dict[str, HeldValue] = {}
     for held in sorted(store.held.everything(), key=lambda each: each.id):
         if (found := _text_of(store, held)) and held.secret.value not in values:
@@ -71,7 +71,7 @@ def _like(store: Store, held_id: int, within: Store) -> list[Held]:
 
 
 def _text_of(store: Store, held: Held) -> tuple[str, str] | None:
-    """The text that has its marker, and a name for the place. None if that is out of view."""
+    """The text that holds the value's marker, and a name for that place. None if this store cannot see it."""
     if held.holder == "message":
         return next(((each.text, "message") for each in store.log.by_id([held.row_id], SCREEN).values()), None)
     if held.holder == "reminder":
@@ -81,7 +81,7 @@ def _text_of(store: Store, held: Held) -> tuple[str, str] | None:
 
 
 def _write(store: Store, held: Held, words: str) -> None:
-    """In the place of its marker."""
+    """Replaces the held value's marker with `words`."""
     if not (found := _text_of(store, held)):
         return
     text = found[0][: held.start] + words + found[0][held.stop :]

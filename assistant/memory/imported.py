@@ -1,4 +1,4 @@
-"""What imports have taught, in groups that are quick to look over."""
+"""Groups the facts that imports taught, so that the user can review them quickly."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -20,11 +20,11 @@ _WAITING = "suggested"  # Another assistant's notes.
 class Group:
     person: str  # Empty for a kind of fact.
     category: str
-    facts: list[Fact]  # In the order of their words, so that those that are alike stand together.
+    facts: list[Fact]  # Alphabetical, so that similar facts stand together.
 
 
 def groups(store: Store) -> list[Group]:
-    """The kinds that matter most come first, and then the people."""
+    """The imported facts not yet reviewed, in groups: the categories by importance, and then the people."""
     facts = [fact for fact in store.facts.from_imports(store.state(_mark(store)) or 0) if not fact.ended]
     by_person, by_kind = defaultdict(list), defaultdict(list)
     for fact in facts:
@@ -57,7 +57,7 @@ def settle(store: Store, shown: list[Fact], unwanted: set[int], progress: Progre
 
 
 def _mark(store: Store) -> str:
-    """Facts up to this id have been looked over."""
+    """The state key that holds the id of the last imported fact that the user has reviewed."""
     return f"imports_seen_to_{store.scope.home}"
 
 

@@ -1,4 +1,4 @@
-"""Gives messages and facts their vectors, and messages their names and mood."""
+"""Computes embeddings for messages and facts, and annotates messages with their names and sentiment."""
 
 import re
 from functools import cache
@@ -72,7 +72,7 @@ def _embed_in_turns(texts: list[str], encoders: Encoders, cancel: Event) -> list
 
 
 def _entities(text: str) -> list[str]:
-    """A letter's greeting has capitals, and names nobody."""
+    """The names in the text, except the capitalised words of a letter's greeting or sign-off."""
     found = (re.sub(r"^(?:Dear|Hello|Hi) ?", "", name) for name in names(text))
     return [name for name in found if name and not terms(name) <= _IN_GREETINGS]
 
@@ -89,7 +89,7 @@ def _analyser() -> Any:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     analyser = SentimentIntensityAnalyzer()
-    # Its list has old chat slang, in which a Kia is "killed in action".
+    # VADER's lexicon has old chat slang, in which a Kia is "killed in action".
     slang = [word for word in analyser.lexicon if word.isalpha() and len(word) <= 3 and commonness(word) < 3.6]
     for word in slang:
         del analyser.lexicon[word]

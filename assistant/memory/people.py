@@ -42,7 +42,7 @@ def everyone(store: Store) -> list[PersonFacts]:
 
 
 def rename(store: Store, subject_id: int, name: str) -> None:
-    """Puts the new name into their facts' own words, where forgetting can find it."""
+    """Renames a subject by rewriting the text of their facts, so that an erasure can find the name there."""
     name = _checked_name(name)
     with store.transaction("facts"):
         subject = store.subjects.get(subject_id)
@@ -74,7 +74,7 @@ def split(store: Store, fact_ids: Sequence[int], name: str) -> int:
 
 
 def move(store: Store, fact_id: int, subject_id: int | None) -> None:
-    """Makes a fact one about that subject, or with None about the user."""
+    """Moves a fact to another subject, or to the user if `subject_id` is None."""
     with store.transaction("facts"):
         fact, subject = store.facts.get(fact_id), store.subjects.get(subject_id) if subject_id else None
         if fact.attribute == RELATION and not subject:
@@ -120,7 +120,7 @@ def _introduce(store: Store, subject: Subject, name: str) -> None:
 
 def _reword(store: Store, fact: Fact, text: str, **values: object) -> None:
     store.facts.update(fact.id, text=text)
-    store.facts.update(fact.id, value=fact.value, tagged=True, **values)  # A new text would be tagged again.
+    store.facts.update(fact.id, value=fact.value, tagged=True, **values)  # A trigger clears both on a new text.
 
 
 def _with_name(text: str, old: str, new: str) -> str:

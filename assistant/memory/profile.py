@@ -1,4 +1,4 @@
-""" "About you": the facts that matter most, by whom they are about. It is made afresh each time, and never stored."""
+"""Builds "About you": the facts that matter most, by subject. It is made afresh each time, and never stored."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Section:
 
 def sections(store: Store) -> list[Section]:
     facts = [fact for fact in store.facts.current(MEMORY) if fact.category != "knowledge" or fact.subject_id]
-    rivalled = {fact.conflicts_with for fact in facts}  # Until Review settles it, the newer one speaks.
+    rivalled = {fact.conflicts_with for fact in facts}  # Until Review settles a conflict, show the newer fact.
     strengths, people = decay.strengths(store, facts), store.subjects.by_id()
     facts.sort(key=lambda fact: (not fact.pinned, -fact.importance * strengths[fact.id], -fact.said_at))
     own: dict[str, list[Fact]] = defaultdict(list)

@@ -46,13 +46,13 @@ def resolve(facts: Iterable[Fact], links: Iterable[Link]) -> dict[int, Standing]
 
 
 def _decisive(links: Iterable[Link]) -> list[Link]:
-    """For each pair of facts, the link of whoever has the last word."""
+    """For each pair of facts, the link whose decider ranks highest in _AUTHORITY."""
     ranked = sorted(links, key=lambda link: (_AUTHORITY.index(link.decided_by), link.certainty, link.kind, -link.at))
     return list({(link.earlier_id, link.later_id): link for link in ranked}.values())
 
 
 def _share_a_subject(earlier: Fact, later: Fact | None, link: Link) -> bool:
-    """The user's links stand whatever the subjects are. So do those of the rules, whose facts had none."""
+    """True if both facts have the same subject, or no check applies: no later fact, or a "user" or "rules" link."""
     return not later or link.decided_by in ("user", "rules") or earlier.subject_id == later.subject_id
 
 

@@ -46,7 +46,7 @@ class Retention:
         self._store = store.whole
 
     def preview(self, changes: Mapping[str, Any] | None = None) -> Expiring:
-        """What would go now, if the settings were changed so."""
+        """What would be erased now, with `changes` applied to the settings."""
         settings, now = self._store.settings.all() | dict(changes or {}), self._store.clock()
         days = settings["retention.chat_days"]
         chats = [chat for chat in self._store.log.chats() if chat.updated_at < now - days * DAY] if days else []
@@ -61,7 +61,7 @@ class Retention:
         return Expiring(chats, mortal[: max(len(faded), len(current) - cap if cap else 0)], events)
 
     def apply(self, expiring: Expiring) -> None:
-        """The user has seen `expiring`, or it follows from settings and a clock that they have."""
+        """Erases `expiring`. The user must have seen it, or have agreed to the settings that it follows from."""
         store = self._store
         changes: tuple[Change, ...] = ("chats", "messages", "facts", "diary", "erased") if expiring else ()
         with store.transaction(*changes):
@@ -83,7 +83,7 @@ class Retention:
             self._store.set_state("retention_checked", store.clock())
 
     def _leave_summary(self, chat: Chat) -> None:
-        """It becomes the source of the facts whose words it keeps, so that they can still be forgotten."""
+        """Saves a summary of an expiring chat. It becomes its facts' source, so that they can still be fully erased."""
         store = self._store.in_space(chat.space_id)
         chosen = summaries.key_sentences(store, store.log.messages(chat.id, audience=MEMORY), _SUMMARY_CHARACTERS)
         if not chosen:
@@ -98,7 +98,7 @@ class Retention:
             offset += len(sentence.text) + 1
 
     def hold(self) -> None:
-        """Stops automatic erasing until the user has seen what would go."""
+        """Stops automatic erasing until the user has seen what would be erased."""
         self._store.set_state("retention_checked", None)
 
     def run_unasked(self) -> Expiring | None:
@@ -106,7 +106,7 @@ class Retention:
         expiring, checked = self.preview(), self._store.state("retention_checked")
         if expiring and (checked is None or self._store.clock() - checked > _TRUSTED_GAP):
             return expiring
-        if not expiring.chats or not self._store.jobs.waiting("learn"):  # A chat gives up its facts before it goes.
+        if not expiring.chats or not self._store.jobs.waiting("learn"):  # Learn from a chat before erasing it.
             self.apply(expiring)
         return None
 

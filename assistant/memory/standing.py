@@ -37,7 +37,7 @@ def unlearn(store: Store, fact: Fact) -> None:
         store.links.remove_to(going)
         store.facts.delete(going)
         rivals = [each for each in to_it if each.kind != "coexists"]
-        # Whoever judged the two steps did not judge the shortcut, so it carries no one's confirmation.
+        # Link what it replaced to what replaced it. Nobody confirmed that link, so it gets only the tagger's authority.
         link(
             store,
             (

@@ -16,7 +16,7 @@ _OVERLAPPING = [{"partner", "ex"}, {"friend", "flatmate"}, {"friend", "neighbour
 
 
 class Identifier:
-    """`message` is the one that speaks of them: of two people with one name, it means the one in its own chat."""
+    """Matches people in `message` to stored subjects. Of two namesakes, it prefers the one in the same chat."""
 
     def __init__(self, store: Store, message: Message | None = None) -> None:
         self._store, self._message = store, message
@@ -36,7 +36,7 @@ class Identifier:
         return not any(each.name for each in self._matches(person)) and bool(self._matches(Person(person.name)))
 
     def columns(self, person: Person | None, text: str) -> dict[str, Any]:
-        """What a fact with this text stores of its subject, which is added if need be. Only words in the text are."""
+        """The subject columns for a fact, adding the subject if new. They hold only words that are in `text`."""
         if not person or self._is_the_user(person):
             return {"subject_id": None, "subject": "", "named": False, "relation": "", "owner_id": None}
         is_named = bool(person.name) and person.name.casefold() in text.casefold()
@@ -61,7 +61,7 @@ class Identifier:
         return self._settled[person]
 
     def _matches(self, person: Person) -> list[Subject]:
-        """The likeliest first."""
+        """The known subjects that the person may be, the likeliest first."""
         known = list(self._store.subjects.by_id().values())
         owner_id = self.find(person.owner, otherwise=-1)
         related = [each for each in known if each.owner_id == owner_id and _is_the_same_relation(each, person)]
@@ -87,7 +87,7 @@ class Identifier:
         return [each for each in subjects if each.id in told_of]
 
     def _is_the_user(self, person: Person) -> bool:
-        """People sometimes speak of themselves by name."""
+        """True if the person has the user's own name and is no known subject: some speak of themselves by name."""
         own = self._store.facts.with_attribute(None, "name", 3) if person.name and not person.relation else []
         return any(not fact.ended and _is_the_same_name(person.name, fact.value) for fact in own) and not self._matches(
             person
@@ -105,7 +105,7 @@ def _is_the_same_relation(subject: Subject, person: Person) -> bool:
 
 
 def _is_one(person: Person) -> bool:
-    """False for "the kids", who are not the one child that has a name."""
+    """True if the mention can be one named person. False for a group word such as "the kids"."""
     return bool(person.name) or person.relation != "child"
 
 
@@ -122,11 +122,11 @@ def _may_be_both(subject: Subject, person: Person, owner_id: int | None) -> bool
 
 
 def _is_the_same_name(first: str, second: str) -> bool:
-    """ "tom", "Toms" and "Tom Hale" can all be Tom, but Tom Hale is not Tom Ito."""
+    """True if the names can be one person's: "tom", "Toms" and "Tom Hale" match Tom, but Tom Hale is not Tom Ito."""
     shorter, longer = sorted(([_folded(word) for word in name.split()] for name in (first, second)), key=len)
     return bool(shorter) and shorter in (longer[: len(shorter)], longer[-len(shorter) :])
 
 
 def _folded(word: str) -> str:
-    """Without case, accents or a possessive's ending. The last letter keeps the stemmer off the rest."""
+    """The word without case, accents or a possessive ending. The added "q" stops the stemmer from cutting more."""
     return stem(word.casefold().strip(".").removesuffix("'s").removesuffix("s") + "q")

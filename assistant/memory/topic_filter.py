@@ -1,6 +1,6 @@
-"""Keeps barred topics and kinds from the model.
+"""Keeps the topics and categories that the user has blocked from reaching the model.
 
-A row is checked when it is first needed, so a new bar holds at once, however large the store.
+A row is checked when it is first needed, so a newly blocked topic takes effect at once, however large the store.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -28,7 +28,7 @@ Row = TypeVar("Row")
 _ON_THE_TOPIC = 0.25  # It is low, as keeping an unwanted fact is worse than missing one.
 _MAY_BE_OF_THE_KIND = 0.3
 _FACTS_AT_ONCE = 32
-_MOST_JUDGED = 24  # sentences of one message; the rest go by their words
+_MOST_JUDGED = 24  # sentences of one message; the rest are checked by their words alone
 
 
 def screen_facts(store: Store, encoders: Encoders) -> None:
@@ -44,7 +44,7 @@ def screen_facts(store: Store, encoders: Encoders) -> None:
 
 
 def screen_messages(store: Store, encoders: Encoders, ids: Iterable[int]) -> bool:
-    """Whether anything was newly barred."""
+    """Finds and stores the blocked spans of the messages not yet checked. True if any were found."""
     topic_filter = _bars(store)
     if not any(topic_filter):
         return False
@@ -61,7 +61,7 @@ def screen_messages(store: Store, encoders: Encoders, ids: Iterable[int]) -> boo
 
 
 def off_barred_topics(store: Store, encoders: Encoders | None, passages: list[Hit]) -> list[Hit]:
-    """For passages of documents. With no encoders, they go by their words alone."""
+    """The document passages that are on no blocked topic. With no encoders, they are checked by words alone."""
     topics = store.settings["learning.never_topics"]
     passages = [hit for hit in passages if not _names_a_topic(hit.text, topics)]
     if not encoders:
@@ -71,7 +71,7 @@ def off_barred_topics(store: Store, encoders: Encoders | None, passages: list[Hi
 
 
 def off_barred(store: Store, encoders: Encoders, rows: list[Row], text_of: Callable[[Row], str]) -> list[Row]:
-    """The rows whose short text is on no barred topic."""
+    """The rows whose short text is on no blocked topic."""
     texts = list(set(map(text_of, rows)))
     is_barred = dict(zip(texts, _are_on_a_topic(texts, store.settings["learning.never_topics"], encoders), strict=True))
     return [row for row in rows if not is_barred[text_of(row)]]
@@ -84,7 +84,7 @@ def list_items(store: Store, encoders: Encoders) -> list[lists.Item]:
 
 
 def open_items(store: Store, encoders: Encoders, items: Iterable[lists.Item]) -> list[lists.Item]:
-    """Those that are not done, and are on no barred topic."""
+    """The list items that are not done, and are on no blocked topic."""
     return off_barred(store, encoders, [item for item in items if not item.done], lambda item: item.text)
 
 
@@ -97,7 +97,7 @@ def _bars(store: Store) -> tuple[list[str], list[str]]:
 
 
 def of_kinds(tags: Tags, kinds: Collection[str]) -> list[Span]:
-    """The claims and introductions that may be of one of those categories. Health takes in safety."""
+    """The spans of the claims and people that may be in one of the categories `kinds`. Health includes safety."""
     kinds = {*kinds, "safety"} if "health" in kinds else set(kinds)
     spans = [person.span for person in tags.people if person.span and "people" in kinds]
     for claim in tags.claims:
@@ -165,7 +165,7 @@ def _are_on_a_topic(texts: list[str], topics: list[str], encoders: Encoders) -> 
         return [False] * len(texts)
     judged = topic_model.probabilities([(topic, text) for text in texts for topic in topics], encoders)
     by_meaning = [max(judged[at : at + len(topics)]) >= _ON_THE_TOPIC for at in range(0, len(judged), len(topics))]
-    if kinds := [kind for topic in topics for kind in english.categories_named(topic)]:  # "Health" is also a kind.
+    if kinds := [kind for topic in topics for kind in english.categories_named(topic)]:  # "Health" is a category too.
         by_kind = [bool(of_kinds(tags, kinds)) for tags in tagger.read([Turn(text) for text in texts], encoders)]
         by_meaning = [any(verdicts) for verdicts in zip(by_meaning, by_kind, strict=True)]
     return [bool(verdict) or _names_a_topic(text, topics) for text, verdict in zip(texts, by_meaning, strict=True)]

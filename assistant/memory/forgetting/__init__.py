@@ -1,1 +1,1 @@
-"""Forget means gone: what to erase, erasing it, and scrubbing the file."""
+"""Forgetting: finding what to erase, erasing it, and scrubbing the database file."""

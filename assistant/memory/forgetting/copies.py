@@ -27,7 +27,7 @@ _RARE = 0.55
 def sources(
     store: Store, fact_id: int, statement: str, going: Iterable[int], needed: list[str], kept: str = ""
 ) -> list[Trace]:
-    """The words that taught a fact. `going` are the facts that go with it, and `kept` is the part of it that stays."""
+    """Traces of the words that taught a fact. `going` are facts erased with it; `kept` is the part that stays."""
     traces = []
     for message_id, spans in mentions.source_spans(store.log, [fact_id]).items():
         if not (message := store.log.message(message_id, SCREEN)):
@@ -41,7 +41,7 @@ def sources(
         spared = [each.span for each in others] + (spans if kept else [])
         spared += [match.span for match in found if others and match.key.text in needed]
         cut = [trimmed(message.text, *span, " ,") for span in without(spans, spared)]
-        # Where a fact that stays has the same words behind it, only this one's own words can go.
+        # Where a kept fact shares the source span, blank only the words specific to this fact.
         own = sorted(match.span for match in found if match.key not in excused and overlaps(match.span, spans))
         gaps = [(stop, start) for (_, stop), (start, _) in pairwise(own)]
         cut += own + [gap for gap in gaps if not content_words(message.text[slice(*gap)])]
@@ -52,7 +52,7 @@ def sources(
 
 
 def requests_to_forget(log: Log, fact_ids: list[int], found: list[Trace], statements: list[str]) -> Iterator[Trace]:
-    """Asking to forget something says it once more."""
+    """Traces in the user's earlier requests to forget these facts, since such a request repeats the fact."""
     messages = [trace.message.id for trace in found if trace.message and trace.sure]
     for step in log.by_id(mentions.drawing_on(log, fact_ids, messages), SCREEN).values():
         request = log.question_of(step)
@@ -66,7 +66,7 @@ def requests_to_forget(log: Log, fact_ids: list[int], found: list[Trace], statem
 
 
 def reminders_for(store: Store, fact_ids: list[int]) -> Iterator[Trace]:
-    """One that was offered for a fact goes whole: its time tells as much as its words."""
+    """Traces covering the whole text of each reminder made for these facts: its time reveals as much as its words."""
     for reminder in store.reminders.everything():
         if reminder.fact_id in fact_ids:
             whole = (0, len(reminder.text))
@@ -74,7 +74,7 @@ def reminders_for(store: Store, fact_ids: list[int]) -> Iterator[Trace]:
 
 
 def later_in_the_chat(log: Log, deleted: Iterable[int]) -> Iterator[Trace]:
-    """A reply can repeat anything in its window. It read much else too, so only a rare word counts."""
+    """Traces in later replies that repeat a deleted user message. They saw much else, so only rare words count."""
     for message in log.by_id(deleted, SCREEN).values():
         for reply in mentions.later_replies(log, message, _IN_A_WINDOW) if message.role == "user" else []:
             asked = log.question_of(reply)
@@ -87,7 +87,7 @@ def later_in_the_chat(log: Log, deleted: Iterable[int]) -> Iterator[Trace]:
 def in_replies(
     store: Store, log: Log, facts: dict[int, str], cut: Iterable[Trace], deleted: Iterable[int] = ()
 ) -> list[Trace]:
-    """The replies that answered or drew on any of these, then those that drew on those replies, and so on."""
+    """Traces in the replies that answered or drew on what is erased, then in those that drew on them, and so on."""
     lost: dict[int, list[Span]] = defaultdict(list)
     for trace in cut:
         if trace.place.column == TEXT:
@@ -132,17 +132,17 @@ def _copies_in(
     if question and cut and question.id not in gone and says_nothing_else(question, cut):
         spans = [body_of(reply)]
     else:
-        given += facts.values() if cut and len(facts) < 10 else []  # "Yes" alone has no word to echo.
+        given += facts.values() if cut and len(facts) < 10 else []  # A bare "Yes" has no word to match.
         spans = [
             span for source in given for span in reply_sentences_repeating(reply, source, " ".join(ignoring_words_of))
         ]
-    whole = (0, len(reply.thinking))  # A model thinks aloud about all that it was given.
+    whole = (0, len(reply.thinking))  # The model's thinking may repeat anything that it was given.
     thinking = [Trace(Place(THINKING, reply.id), reply.thinking, whole, (whole,), message=reply)]
     return _traces(reply, spans) + (thinking if reply.thinking.strip(BLANK) else [])
 
 
 def _questions_behind(log: Log, answer: Message, statement: str, spans: list[Span]) -> list[Trace]:
-    """In "Are you pregnant?" and "Yes", the question holds the fact."""
+    """Traces in the assistant's question, if it states the fact: "Are you pregnant?", answered by "Yes"."""
     question, said = (
         log.previous(answer, "assistant", SCREEN),
         " ".join(answer.text[start:stop] for start, stop in spans),

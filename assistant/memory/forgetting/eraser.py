@@ -1,4 +1,4 @@
-"""Carries out a plan in two steps: hide at once, then erase when the Undo has passed."""
+"""Carries out an erasure plan in two steps: hide at once, then erase when the time for Undo has passed."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -54,7 +54,7 @@ class Receipt:
 
 class Eraser:
     def __init__(self, store: Store, temporary_logs: Callable[[], list[Log]] = list) -> None:
-        self._store, self._temporary_logs = store.whole, temporary_logs  # A plan has its ids, in whichever space.
+        self._store, self._temporary_logs = store.whole, temporary_logs  # A plan's ids can be in any space.
         self.last_receipt: Receipt | None = None
 
     def begin(self, plan: Plan) -> int:
@@ -62,7 +62,7 @@ class Eraser:
             return self._store.erasures.add(plan, due=self._store.clock() + UNDO_S)
 
     def undo(self, erasure_id: int) -> bool:
-        """False if it is too late."""
+        """Cancels a pending erasure. Returns False if it is too late."""
         with self._store.transaction(*_CHANGES), self._store.erasures.taken(erasure_id) as plan:
             return plan is not None
 
@@ -79,14 +79,14 @@ class Eraser:
         return self.last_receipt if due else None
 
     def finish_due(self, schedule: Schedule) -> Receipt | None:
-        """Erases what can no longer be undone, and has the background woken for the rest."""
+        """Erases what can no longer be undone, and schedules a wake-up for each erasure that is still pending."""
         receipt = self.finish(only_due=True)
         for due in self._store.erasures.due_times().values():
             schedule.wake_in(max(0.01, due - self._store.clock()))
         return receipt
 
     def erase(self, plan: Plan) -> Receipt:
-        """At once. The scrub is left to the background."""
+        """Erases everything in the plan at once, in one transaction. Scrubbing the file is left to the background."""
         store, log = self._store, self._store.log
         with store.transaction(*_CHANGES, "erased"):
             for temporary in self._temporary_logs():
@@ -97,7 +97,7 @@ class Eraser:
             steps = mentions.drawing_on(log, plan.facts, touched)
             facts = [*plan.facts, *self._learned_meanwhile(plan, cuts)]
             lists.keep_ticks(store, {*touched, *plan.messages, *log.ids_in(plan.chats)})
-            store.erased.note("message", plan.messages)  # No trigger notes a summary.
+            store.erased.note("message", plan.messages)  # No SQL trigger records an erased summary.
             log.delete(chats=plan.chats, messages=plan.messages)
             messages, titles = _blank(log, cuts)
             in_documents.blank(store, cuts)
@@ -116,7 +116,7 @@ class Eraser:
         return Receipt(len(facts), messages, titles, len(plan.messages), len(plan.chats), len(plan.documents))
 
     def _unseen(self, log: Log, plan: Plan, seen_to: int) -> list[Cut]:
-        """The traces in messages that were written after the preview, or that are never saved."""
+        """The cuts that the preview could not list: in messages written after it, or in temporary chats."""
         store, later = self._store, mentions.after(log, seen_to)
         facts = {fact.id: fact.text for fact in store.facts.by_id(plan.facts, SCREEN).values()}
         traces = Tracer(store, plan.statements, RevealScorer(), plan.needed).in_log(log, only=later)
@@ -130,7 +130,7 @@ class Eraser:
         return cuts_of([trace for trace in traces if trace.place.row in later])
 
     def _learned_meanwhile(self, plan: Plan, cuts: list[Cut]) -> list[int]:
-        """Learning goes on while the user reads the preview."""
+        """The ids of facts that were learned from the erased words after the preview was made."""
         spans = defaultdict(list)
         for cut in (cut for cut in cuts if cut.place.column == TEXT):
             spans[cut.place.row].append(cut.span)
@@ -152,7 +152,7 @@ class Eraser:
 
 
 def _blank(log: Log, cuts: list[Cut]) -> tuple[int, int]:
-    """Returns how many messages and titles have changed."""
+    """Blanks the cuts in the log, and returns how many messages and titles changed."""
     by_place: dict[Place, list[Cut]] = defaultdict(list)
     for cut in cuts:
         by_place[cut.place].append(cut)
@@ -164,7 +164,7 @@ def _blank(log: Log, cuts: list[Cut]) -> tuple[int, int]:
             if place in by_place
         }
         if "text" in changed and mentions.is_behind_its_title(log, message):
-            retitled.add(message.chat_id)  # The store drops such a title with the change.
+            retitled.add(message.chat_id)  # The store drops a title when its source message changes.
         log.update_message(message.id, entities="", **changed)
     for place, text in places.outside_messages(log).items():
         if place in by_place:
@@ -174,12 +174,12 @@ def _blank(log: Log, cuts: list[Cut]) -> tuple[int, int]:
 
 
 def _now_at(cut: Cut, text: str) -> list[Span]:
-    """A draft or a title can change after the preview. Only then are the words looked for, and only as whole words."""
+    """The cut's spans in the current text. If that has changed since the preview, they are found by whole words."""
     return [cut.span] if text[slice(*cut.span)] == cut.words else exactly(cut.words, text)
 
 
 def _say_it_is_done(log: Log, step_id: int) -> None:
-    """A chat in which the user asked to forget must not go on saying that nothing is erased yet."""
+    """Rewrites a forget tool's step and its reply to say DONE, so the chat no longer says that nothing is erased."""
     step = log.message(step_id, SCREEN)
     request = log.question_of(step) if step and step.role == "tool" else None
     if not step or not request:

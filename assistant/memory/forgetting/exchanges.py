@@ -1,4 +1,4 @@
-"""Widens an erasure to the whole exchange in which the matter came up, where that taught nothing else."""
+"""Widens an erasure to the user's whole message and its replies, if that message taught nothing else."""
 
 from collections.abc import Collection, Iterable
 
@@ -15,7 +15,7 @@ from assistant.store.visibility import SCREEN
 
 
 def around(store: Store, traces: Iterable[Trace], going: Collection[int]) -> list[Trace]:
-    """The user's messages that have those traces, and all that answered them. `going` are the facts that go."""
+    """Traces covering the user's messages that hold `traces`, and their replies. `going` are the erased facts."""
     cut: dict[int, list[Span]] = {}
     for trace in traces:
         if trace.message and trace.message.role == "user" and trace.place.column == TEXT:
@@ -34,7 +34,7 @@ def facts_that_stay(store: Store, message_id: int, going: Collection[int]) -> li
 
 
 def _taught_more(store: Store, message_id: int, cut: list[Span], going: Collection[int]) -> bool:
-    """In "I owe my sister Kerry £300", who Kerry is counts for too little to keep the rest."""
+    """True if the message also gave a kept fact, diary note or reminder change. A relation fact does not count."""
     facts = [each for each in facts_that_stay(store, message_id, going) if each.fact.attribute != RELATION]
     notes = [row for row in store.diary_rows_of([message_id]) if not overlaps((row.start, row.stop), cut)]
     reminders = [change for change in store.reminders.changes_of([message_id]) if change.reminder.fact_id not in going]
@@ -42,7 +42,7 @@ def _taught_more(store: Store, message_id: int, cut: list[Span], going: Collecti
 
 
 def _whole(message: Message, staying: list[Taught]) -> list[Trace]:
-    """All of it but the words of the facts that stay."""
+    """Traces covering a message's body and thinking, except the spans of the facts that stay."""
     spans = {TEXT: (message.text, body_of(message)), THINKING: (message.thinking, (0, len(message.thinking)))}
     cuts = {column: without([span], [each.span for each in staying]) for column, (_, span) in spans.items()}
     return [

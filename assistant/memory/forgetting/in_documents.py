@@ -1,4 +1,4 @@
-"""Where forgetting meets documents: the replies that drew on one, and the passages that hold a fact."""
+"""Finds what to erase around documents: the replies that drew on one, and the passages that reveal a fact."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -26,12 +26,12 @@ _RARE = 0.4
 _PAGES_LOOKED_AT = 12
 _SENTENCES_A_PAGE = 2
 _MOST_STATEMENTS = 20
-_OFFERED = 0.5  # A document is not the user, so its passages are never ticked for them.
+_OFFERED = 0.5  # Below SURE: a document's passages are offered, but never ticked by default.
 _MOST_OF_ITS_WORDS = 0.75
 
 
 def replies_drawing_on(log: Log, document_ids: Iterable[int]) -> list[Trace]:
-    """A reply that was given a passage goes whole, as it may say the same in any words.
+    """Traces covering each whole reply that was given a passage of these documents, as it may paraphrase it.
 
     Later replies in its chat could read it and its passages, so they lose the sentences that repeat either.
     """
@@ -70,13 +70,13 @@ def passages_holding(store: Store, statements: list[str], exact: list[str], scor
 
 
 def names_of(store: Store, traces: Iterable[Trace]) -> dict[int, str]:
-    """The document and page of each trace in one, by the page's id."""
+    """The citation (document name and page) for each trace that is in a document, by page id."""
     pages = store.pages.by_id(trace.place.row for trace in traces if trace.place.column in IN_A_PAGE)
     return {page_id: page_hit(page, (0, 0)).citation for page_id, page in pages.items()}
 
 
 def blank(store: Store, cuts: list[Cut]) -> None:
-    """Blanks the stored text, and notes that those words stay blank whenever a file is read."""
+    """Blanks the cuts in stored pages, and records their words so that they stay blank whenever a file is read."""
     cuts = [cut for cut in cuts if cut.place.column in IN_A_PAGE]
     for cut in cuts:
         store.rulings.add(BLANKED, cut.words)

@@ -29,7 +29,7 @@ _LONGEST_WISH = 1000
 
 @dataclass(frozen=True)
 class ErasureRequest:
-    """What the user wants gone."""
+    """What the user wants erased."""
 
     facts: Sequence[int] = ()
     messages: Sequence[int] = ()
@@ -51,7 +51,7 @@ def preview(store: Store, request: ErasureRequest, scorer: RevealScorer) -> Prev
     if request.with_their_facts:
         chosen += [fact for fact in store.facts.taught_only_by(deleted) if fact not in chosen]
     family = {fact.id: fact for one in chosen for fact in [one, *whole.facts.history(one.id)]}
-    # The search stays in the space, unless what goes was in others. Recorded copies are followed wherever they are.
+    # Search only this space, unless what is erased may be in others. Recorded copies are followed in every space.
     if request.exact or any(fact.everywhere or fact.space_id != store.scope.home for fact in family.values()):
         store = whole
     splits = {fact.id: parts for fact in chosen if (parts := split(fact.text, request.part))}
@@ -72,7 +72,7 @@ def preview(store: Store, request: ErasureRequest, scorer: RevealScorer) -> Prev
 
     found = tracer.in_log(store.log) + exact_traces(store.log, request.exact)
     requests = list(copies.requests_to_forget(store.log, list(going), found, statements))
-    if request.statements:  # With no fact to show where it came up, the sure messages do.
+    if request.statements:  # A statement has no source spans, so widen from the messages that surely reveal it.
         found += exchanges.around(whole, [each for each in found if each.sure and each not in requests], going)
     found += requests
     found += copies.reminders_for(whole, list(going))
@@ -80,7 +80,7 @@ def preview(store: Store, request: ErasureRequest, scorer: RevealScorer) -> Prev
     in_folders = [each.id for folder_id in request.folders for each in store.documents.in_folder(folder_id)]
     documents = store.documents.by_id([*request.documents, *in_folders])
     found += in_documents.replies_drawing_on(whole.log, documents)
-    if not request.exact:  # A secret is hidden where it stands, and takes no reply with it.
+    if not request.exact:  # Exact words, such as a secret, are blanked in place; their replies are not erased.
         found += copies.in_replies(whole, whole.log, going, [*ticked, *(each for each in found if each.sure)], deleted)
     found = [trace for trace in found if not trace.message or trace.message.id not in deleted]
     in_pages = in_documents.passages_holding(store, statements, list(request.exact), scorer)
@@ -132,7 +132,7 @@ def _diary_notes(store: Store, deleted: set[int], traces: list[Trace]) -> list[s
 
 
 def _quotes(settled: list[Trace]) -> list[str]:
-    """The stretches that lose words, without any that a longer one takes in."""
+    """The text shown for each trace, leaving out any span that lies inside a longer one."""
     shown = {(trace.place, trace.shown): trace.whole[slice(*trace.shown)] for trace in settled}
     return [
         text
@@ -142,7 +142,7 @@ def _quotes(settled: list[Trace]) -> list[str]:
 
 
 def for_a_space(store: Store, space_id: int) -> Plan:
-    """All that is in it, and what replies in chats that have moved away repeat of it."""
+    """The plan to erase a space: all that is in it, and what replies in chats moved out of it repeat of that."""
     space, whole = store.in_space(space_id), store.whole
     facts = {fact.id: fact.text for fact in space.facts.everything() if not fact.everywhere}
     chats, documents = [chat.id for chat in space.log.chats()], [each.id for each in space.documents.everything()]
@@ -182,7 +182,7 @@ def _facts_with(store: Store, wanted: Sequence[str]) -> dict[Fact, tuple[str, fl
 
 
 def split(fact: str, unwanted: str) -> Split | None:
-    """None unless the fact says something more, which can stay."""
+    """Splits a fact into the part to erase and the part to keep. None if nothing can be kept."""
     keys = keys_of(unwanted)
     parts = english.split_off(fact, lambda words: max((each.key.rarity for each in matches(keys, words)), default=0))
     rarest = max(keys, key=lambda key: key.rarity, default=None)
@@ -192,7 +192,7 @@ def split(fact: str, unwanted: str) -> Split | None:
 def _as_passage(
     store: Store, fact: Fact, statement: str, probability: float, going: dict[int, str], needed: list[str]
 ) -> tuple[Passage, list[Trace]]:
-    """Another fact goes with the words that taught it, or loses only the part that tells."""
+    """The passage and traces for another fact that reveals the statement. If it can be split, only a part is erased."""
     lost, kept = (not fact.derived and split(fact.text, statement)) or (fact.text, "")
     traces = [] if fact.derived else copies.sources(store, fact.id, lost, going, needed, kept)
     return Passage("fact", fact.text, kept, probability >= SURE, fact.said_at, cuts_of(traces), [fact.id]), traces

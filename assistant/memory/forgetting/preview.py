@@ -27,7 +27,7 @@ _BY_ROLE = {"user": "message", "summary": "summary"}
 
 @dataclass(frozen=True)
 class Passage:
-    """One tick box."""
+    """A piece of text that may be erased, shown with one tick box in the preview."""
 
     kind: str  # fact, message, reply, summary, or one of those in _KINDS
     text: str
@@ -36,25 +36,25 @@ class Passage:
     at: float | None
     cuts: list[Cut]
     facts: list[int] = field(default_factory=list)
-    document: str = ""  # Its name and page.
+    document: str = ""  # The document's name and page, if it is in one.
 
 
 @dataclass(frozen=True)
 class Preview:
     always: Plan  # What the user asked for, whatever they tick.
     facts: list[str]
-    kept: list[str]  # What is left of those that lose only a part.
+    kept: list[str]  # What is left of the facts that lose only a part.
     earlier_versions: list[str]
     quotes: list[str]
     passages: list[Passage]  # The sure ones first.
-    documents: list[str]  # The names of those that go.
-    held: int = 0  # How many held-back values go.
-    diary: list[str] = field(default_factory=list)  # The events and list items that go with their words.
-    by_words_alone: bool = False  # The memory models could not run, so hints in other words are missing.
+    documents: list[str]  # The names of the documents to be erased.
+    held: int = 0  # How many held-back values will be erased.
+    diary: list[str] = field(default_factory=list)  # The events and list items that are erased too.
+    by_words_alone: bool = False  # The encoders could not run, so paraphrases were not found.
 
     @property
     def still_in(self) -> list[str]:
-        """The documents that hold it, unless their passages are ticked."""
+        """The documents that will still hold the fact, unless the user ticks their passages."""
         return list(dict.fromkeys(each.document for each in self.passages if each.document and not each.sure))
 
     @property
@@ -62,7 +62,7 @@ class Preview:
         return self.plan_with([position for position, passage in enumerate(self.passages) if passage.sure])
 
     def plan_with(self, ticked: Collection[int]) -> Plan:
-        """`ticked` are positions in `passages`."""
+        """The plan that also erases the ticked passages. `ticked` are positions in `passages`."""
         chosen, always = [self.passages[position] for position in ticked], self.always
         left = [Remainder(each.facts[0], each.left) for each in chosen if each.facts and each.left]
         return replace(
@@ -73,7 +73,7 @@ class Preview:
         )
 
     def without_what_goes_with(self, other: Plan) -> "Preview":
-        """That plan may still be waiting for its Undo to pass."""
+        """This preview without the passages that `other` erases anyway, as that plan may still be pending."""
         going: dict[places.Place, list[Span]] = defaultdict(list)
         for cut in other.cuts:
             going[cut.place].append(cut.span)
@@ -89,7 +89,7 @@ def cuts_of(traces: list[Trace]) -> list[Cut]:
 
 
 def passages_of(traces: list[Trace], settled: list[Trace]) -> list[Passage]:
-    """Leaves out what a `settled` trace, or a surer or longer one, blanks anyway."""
+    """Turns traces into passages, leaving out what a `settled` trace, or a surer or longer one, blanks anyway."""
     taken: dict[places.Place, list[Span]] = {}
     for trace in settled:
         taken.setdefault(trace.place, []).extend(trace.spans)

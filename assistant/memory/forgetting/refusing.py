@@ -1,4 +1,4 @@
-"""Undo and Discard. The words stay in the chat, and no model reads them again."""
+"""Undo and Discard for facts. Their words stay in the chat as blocked spans, which no model reads again."""
 
 from collections import defaultdict
 
@@ -23,7 +23,7 @@ def undo(store: Store, fact_id: int, message_id: int) -> None:
                 discard(store, fact)
             else:
                 store.undoing.take_back_repeat(fact, message_id)
-            store.jobs.skip(message_id, spans)  # The chat model's reading may be still to come.
+            store.jobs.skip(message_id, spans)  # The refine job may still be queued.
 
 
 def undo_message(store: Store, message_id: int) -> None:
@@ -46,7 +46,7 @@ def undo_diary(store: Store, message_id: int) -> None:
 
 def discard(store: Store, fact: Fact) -> None:
     with store.transaction("messages"):
-        if not fact.derived:  # The user never said that one.
+        if not fact.derived:  # A derived fact has no words of the user's to block.
             _withhold(store, fact)
         store.erased.note(DROPPED, [fact.id])
         standing.unlearn(store, fact)

@@ -15,8 +15,8 @@ from assistant.store.visibility import SCREEN
 
 
 def forget_again(present: Store, backup: Store, *, apply: bool) -> int:
-    """Returns how many of the backup's facts have been forgotten in the present store."""
-    if present.state("salt") != backup.state("salt"):  # Another store, whose ids name other things.
+    """Counts the backup's facts that have since been erased. With `apply`, repeats the erasures on the backup."""
+    if present.state("salt") != backup.state("salt"):  # A different store, whose ids mean other rows.
         return 0
     Eraser(present).finish()
     marks = present.erased.marks()
@@ -40,12 +40,12 @@ def _erase_rows(backup: Store, facts: list[int]) -> None:
     here = backup.erased.still_here
     secrets, messages = here("secret"), set(here("message"))
     held_back.erase_rows(backup, [held for held in backup.held.everything() if held.id in secrets])
-    # The search finds only what the record lacks: words that were erased before it had them.
+    # The search is for words that were erased before the record of erasures covered them.
     cuts = plan.preview(backup, plan.ErasureRequest(facts), RevealScorer()).plan.cuts if facts else []
     cuts += [Cut(places.Place(mark.kind, mark.row_id), (mark.start, mark.stop), "") for mark in backup.erased.blanks()]
     chats = [chat for chat in here("chat") if messages >= set(backup.log.spoken_in(chat))]
     backup.facts.delete(here(DROPPED))
-    # Those of a chat that has since expired are still in the present store. Any that are not have marks of their own.
+    # Keep the events and list changes of expired chats. Any that were erased have their own marks.
     backup.events.outlive(messages)
     backup.lists.outlive(messages)
     Eraser(backup).erase(
@@ -56,7 +56,7 @@ def _erase_rows(backup: Store, facts: list[int]) -> None:
 
 
 def _keep_what_has_moved(present: Store, backup: Store) -> None:
-    """A chat or a fact that left a space before that was deleted must not go with it."""
+    """Moves chats and facts out of a deleted space in the backup, if they had left it before it was deleted."""
     going = set(backup.erased.still_here("space"))
     staying = {space.id for space in backup.spaces.all()} - going
     now = {chat.id: chat.space_id for chat in present.log.chats()}
@@ -68,7 +68,7 @@ def _keep_what_has_moved(present: Store, backup: Store) -> None:
 
 
 def _copy_what_has_no_mark(present: Store, backup: Store) -> None:
-    """Blanks in titles, instructions and documents, and the words that Undo keeps from the model."""
+    """Copies to the backup what has no erasure mark: blanks in titles, instructions and documents, and undone spans."""
     older = places.outside_messages(backup.log)
     for place, text in places.outside_messages(present.log).items():
         if places.was_blanked(text) and place in older:

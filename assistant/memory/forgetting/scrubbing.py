@@ -1,4 +1,4 @@
-"""The background task that clears the disk and the models' caches of what has been erased."""
+"""The background task that clears erased text from the disk and from the KV cache."""
 
 from collections.abc import Callable
 from threading import Event
@@ -7,7 +7,7 @@ from assistant.runtime.running import Runtime
 from assistant.store.records import Change
 from assistant.store.store import Store
 
-_MOST_YIELDS = 2  # After that it finishes, so that steady chatting cannot put it off for ever.
+_MOST_YIELDS = 2  # Times it may be interrupted. It then runs to the end, so steady chatting cannot starve it.
 
 
 class Scrubber:

@@ -22,12 +22,12 @@ from models.protocols import Vectors
 
 _NEAREST = 12
 _SEARCHED_BY_MEANING = 20  # statements
-_OPENING = 4  # letters: an inflection or a slip seldom comes earlier
+_OPENING = 4  # letters of a word's prefix to search by: an inflection or a typo seldom comes earlier
 
 
 @dataclass(frozen=True)
 class Trace:
-    """A stretch of stored text, and the parts of it to blank."""
+    """A span of stored text to show in the preview, and the spans within it to blank."""
 
     place: Place
     whole: str
@@ -49,7 +49,7 @@ class _Candidate:
 
 
 def telling_keys(statement: str) -> tuple[Key, ...]:
-    """Nothing is looked up by the "like" of "I like tea"."""
+    """The statement's keys that are rare enough to search by: the "tea" of "I like tea", but not the "like"."""
     keys = keys_of(statement)
     floor = min(0.3, max((key.rarity for key in keys), default=0) / 2)
     return tuple(key for key in keys if key.rarity >= floor)
@@ -61,9 +61,9 @@ def fields_of(message: Message) -> dict[Place, str]:
 
 
 class Tracer:
-    """`needed` are details that stay, because the user said so or a kept fact has them.
+    """Finds the facts and sentences that reveal the statements. `needed` are details that must not be blanked.
 
-    `topics` are those of the statements that are no stored fact, but the user's words for a matter.
+    The user spared those details, or a kept fact has them. `topics` are the statements that are not stored facts.
     """
 
     def __init__(
@@ -82,7 +82,7 @@ class Tracer:
             self._vectors = dict(zip(searched, scorer.encoders.embed(searched, "passage"), strict=True))
 
     def in_facts(self, known: Iterable[int]) -> dict[Fact, tuple[str, float]]:
-        """Other facts, each with the statement that it gives away and how likely. Call it first: it finds `needed`."""
+        """Maps other facts to the statement that each reveals and the probability. Call first: it fills `needed`."""
         store, pairs = self._store, []
         for statement in self._statements:
             ids = self._with_its_words(store.log, "facts", statement)
@@ -103,7 +103,7 @@ class Tracer:
         return found
 
     def in_log(self, log: Log, only: set[int] | None = None) -> list[Trace]:
-        """Leaves out the words that taught a fact: they go or stay with that fact."""
+        """Traces in the log that reveal a statement. Skips a fact's source spans: they share that fact's fate."""
         candidates: list[_Candidate] = []
         certain: list[Trace] = []
         unindexed = mentions.with_unindexed_text(log)
@@ -114,9 +114,9 @@ class Tracer:
             taught = self._store.facts.spans_in(ids)
             for message in log.by_id(ids, SCREEN).values():
                 if message.role == "summary" and self._store.summaries.sources_of([message.id]):
-                    continue  # It goes when one of its sources changes.
+                    continue  # The summary is deleted when one of its source messages changes.
                 own = [span for message_id, span, fact in taught if message_id == message.id and not fact.derived]
-                # A question that lets a fact slip says more about it than the fact's own words do.
+                # Search a question in full, even if it taught a fact: it reveals more than that fact's span.
                 asked = [
                     span for span in sentences(message.text) if own and english.is_question(message.text[slice(*span)])
                 ]
@@ -132,7 +132,7 @@ class Tracer:
         return self._weighed(candidates) + certain
 
     def _unique_details_within(self, spans: list[Span], message: Message, statement: str) -> list[Trace]:
-        """A fact that was reworded can have a detail in its source that it no longer has itself."""
+        """Traces of the statement's unique details in other facts' source spans, as a reworded fact may lack them."""
         found = matches(tuple(key for key in keys_of(statement) if key.unique), message.text) if spans else []
         return [
             Trace(Place(TEXT, message.id), message.text, span, (match.span,), message=message)
@@ -173,7 +173,7 @@ class Tracer:
             for each, probability in zip(candidates, judged, strict=True)
             if self._probability(each, probability) >= OFFERED
         ]
-        # Blanking a name is enough if the rest of the sentence then tells nothing.
+        # Blanking just the details is enough if the rest of the sentence then reveals nothing.
         nameless = [each.suspect._replace(sentence=self._without_details(each)) for each, _ in likely]
         by_details = [suspect for suspect, (each, _) in zip(nameless, likely, strict=True) if suspect != each.suspect]
         still_tells = dict(zip(by_details, replace(self._scorer, model=None).probabilities(by_details), strict=True))
@@ -196,7 +196,7 @@ class Tracer:
         ):
             return 1.0
         if candidate.suspect.fact in self._topics and not candidate.found:
-            # To the models, anything near a topic gives it away: a headache is near "panic attacks".
+            # The models flag anything near a topic, such as a headache for "panic attacks", so never be sure.
             return SURE / 2 if judged >= SURE else 0
         return min(judged, SURE / 2) if candidate.found and not unneeded else judged
 
@@ -214,7 +214,7 @@ class Tracer:
 
 
 def _has_the_same_words(*texts: str) -> bool:
-    """Such as "my birthday is on 14 March" and "my birthday on March 14th"."""
+    """True if the texts have the same keys, like "my birthday is on 14 March" and "my birthday on March 14th"."""
     plain = [re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text) for text in texts]
     return all(coverage(keys_of(one), matches(keys_of(one), other)) > 0.99 for one, other in permutations(plain))
 
@@ -222,9 +222,9 @@ def _has_the_same_words(*texts: str) -> bool:
 def _for_a_fact(fact: Fact, statement: str, probability: float) -> float:
     keys = telling_keys(statement)
     shared = {match.key for match in matches(keys, fact.text) if not match.inside_a_word}
-    if fact.derived:  # It is Tuckaway's own inference, and worth less than the risk.
+    if fact.derived:  # It is only Tuckaway's inference, so erase it if it shares any key.
         return 1.0 if shared else probability
-    # "Odile paints" does not go with "Odile lives on Quillfen Lane".
+    # A shared name is not enough: erasing "Odile lives on Quillfen Lane" must not erase "Odile paints".
     is_about_them = english.subject_of(statement) in {key.text for key in shared} and not english.given_names(statement)
     says_more = is_about_them or any(key.is_detail and key not in shared for key in keys)
     if says_more and shared and all(key.kind == "name" for key in shared):
@@ -243,14 +243,14 @@ def _opening(key: Key) -> str:
 
 
 def _sentences_of(text: str) -> list[Span]:
-    """One that runs on is cut to a length that the encoders can read."""
+    """The spans of the text's sentences, with long ones split to a length that the encoders can read."""
     return [
         (start + begin, start + end) for start, stop in sentences(text) for begin, end in passages(text[start:stop])
     ]
 
 
 def _clauses(candidate: _Candidate) -> list[Span]:
-    """From the first clause with one of the fact's words to the last, so that the rest of the sentence stays."""
+    """The span from the first clause with one of the fact's words to the last, so the rest of the sentence stays."""
     sentence = candidate.trace.whole[slice(*candidate.trace.shown)]
     clauses = english.clauses_of(sentence)
     with_words = [span for span in clauses if overlaps(span, [match.span for match in candidate.found])] or clauses
@@ -258,7 +258,7 @@ def _clauses(candidate: _Candidate) -> list[Span]:
 
 
 def _merged(first: Trace | None, second: Trace) -> Trace:
-    """Two statements can be given away by one sentence."""
+    """Merges two traces of one sentence, which can reveal two statements. A sure trace replaces a doubtful one."""
     if first and first.sure == second.sure:
         return replace(
             first, spans=(*first.spans, *second.spans), probability=max(first.probability, second.probability)

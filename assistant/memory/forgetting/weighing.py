@@ -14,7 +14,7 @@ from models.protocols import ChatModel, Encoders, PromptMessage
 
 OFFERED = 0.1
 _BY_WORDS, _SHARES_A_WORD = 0.99, 0.2
-_MOST_JUDGED = 400  # About ten seconds. The least promising of any more go by their words.
+_MOST_JUDGED = 400  # About ten seconds. Any further suspects, the least likely, are scored by words alone.
 _AT_ONCE = 16
 _EVERYDAY = 4.0  # "Mark" and "Rose" are also words.
 _WORTH_ASKING = 0.6
@@ -34,7 +34,7 @@ _EXAMPLES = (
 
 @dataclass(frozen=True)
 class RevealScorer:
-    """With neither model, words alone decide."""
+    """Scores the probability that each sentence reveals its fact. With no encoders or model, it uses words alone."""
 
     encoders: Encoders | None = None
     model: Callable[[], ChatModel | None] | None = None  # Loaded only if there is a doubt to settle.

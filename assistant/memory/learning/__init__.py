@@ -1,1 +1,1 @@
-"""From a message to facts: own words, statements, a classifier, a judge, and plain code that applies it."""
+"""Learns from messages: tags them, makes notes, compares those with known facts, and saves them."""

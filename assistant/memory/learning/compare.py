@@ -96,12 +96,12 @@ def repeats(fact: Fact, known: Fact, verdict: dict[str, float]) -> bool:
 
 
 def links_for(fact: Fact, verdicts: Sequence[tuple[Fact, dict[str, float]]]) -> list[Link]:
-    """The tagger's links between a fact and its neighbours."""
+    """The links that the tagger's verdicts suggest between a fact and its neighbours, the most certain first."""
     links = [_link(*in_order(other, fact), verdict["update"]) for other, verdict in verdicts]
     ranked = sorted((link for link in links if link.certainty >= _WORTH_ASKING), key=lambda link: -link.certainty)
     if attribute_named(fact.attribute).single:
         return ranked
-    # Of several hobbies or sums, one change puts only one out of date.
+    # For a multi-valued attribute, such as hobbies, a new fact replaces at most one earlier fact.
     to_it = [link for link in ranked if link.later_id == fact.id]
     return [link for link in ranked if link not in to_it[1:]]
 
@@ -117,7 +117,7 @@ def _link(earlier: Fact, later: Fact, update: float) -> Link:
 
 
 def _certainty_of_an_ending(earlier: Fact, later: Fact, update: float) -> float:
-    """`update` is the pair model's probability. An ending that names the earlier fact's value hardly needs it."""
+    """The certainty that `later` ends `earlier`, from the tagger's probability `update` and the values named."""
     if earlier.change == "ends":
         return 0
     if not _names(earlier, later.value):
@@ -149,10 +149,10 @@ def second_opinion(link: Link, earlier: Fact, later: Fact, model: ChatModel, can
     answer = words(model.complete(prompt, _GRAMMAR, 12, cancel, _SCHEMA))
     if answer == ["answer", "changed"]:
         if link.kind == "conflicts" and earlier.attribute != later.attribute:
-            return None  # A 3B model says so of unrelated facts too, so the question stays with the user.
+            return None  # A 3B model says "changed" of unrelated facts too, so the user is still asked.
         kind = "corrects" if later.change == "corrects" else "replaces"
         return link._replace(kind=kind, decided_by="chat model", certainty=(1 + link.certainty) / 2)
-    if answer == ["answer", "both"]:  # Only if the two readers disagree is the user asked.
+    if answer == ["answer", "both"]:  # The user is asked only if the tagger and the chat model disagree.
         return link._replace(kind="coexists" if link.kind == "conflicts" else "conflicts", decided_by="chat model")
     return None
 

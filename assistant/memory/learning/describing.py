@@ -34,12 +34,12 @@ def tag_pending_facts(store: Store, encoders: Encoders) -> bool:
                 space = store.in_space(now.space_id)
                 space.facts.update(fact.id, tagged=True, **_description(space, now, tags))
                 space.subjects.remove_unused([now.subject_id or 0])
-        standing.update(store, fresh)  # A danger or a medicine that the rules of an earlier release ended comes back.
+        standing.update(store, fresh)  # Restores any danger or medicine that a "rules" link had ended.
     return True
 
 
 def _description(store: Store, fact: Fact, tags: Tags) -> dict[str, Any]:
-    """One wording can hold several claims. A danger among them decides what the fact is."""
+    """The column values for a fact, from its tags. Of several claims, a likely vital one wins, else the likeliest."""
     claim = max(
         tags.claims,
         key=lambda each: (each.attribute in VITAL and each.probability >= LIKELY, each.probability),

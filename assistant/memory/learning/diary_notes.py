@@ -1,4 +1,4 @@
-"""Makes notes of events and of changes to lists out of the tagger's marks, and saves them."""
+"""Turns the tagger's output into notes of events and list changes, and saves them."""
 
 import re
 from collections.abc import Iterable
@@ -49,7 +49,7 @@ def event_note(claim: Claim, tags: Tags, message: Message) -> EventNote:
 
 
 def _what(claim: Claim, tags: Tags, text: str) -> str:
-    """From the first telling word to the last, so that a question finds "pizza from Luigi's" by either."""
+    """The event's description, from its first rare word to its last, so either finds "pizza from Luigi's"."""
     words = re.compile(r"[^\W\d_]+").finditer(text, *claim.span)
     telling = [*claim.values, *(word.span() for word in words if commonness(word[0].lower()) < _EVERYDAY)]
     telling += [person.span for person in tags.people if person.span and overlaps(person.span, [claim.span])]
@@ -58,7 +58,7 @@ def _what(claim: Claim, tags: Tags, text: str) -> str:
 
 
 def event_from(span: Span, what: str, figures: list[str], time: str, message: Message, kind: str = OTHER) -> EventNote:
-    """Of two amounts, such as "5k" and "28 min", the duration is kept beside the other."""
+    """Builds an event's note. Given two amounts, such as "5k" and "28 min", it stores the duration separately."""
     period = period_of(time, message.at, is_undated=message.undated) if time else None
     today = day_of(message.at)
     day = (
@@ -84,13 +84,13 @@ def event_from(span: Span, what: str, figures: list[str], time: str, message: Me
 
 
 def list_notes(tags: Tags, message: Message) -> list[ListNote]:
-    """Each item goes on the list that is named nearest to it."""
+    """The notes of a message's list changes. Each item goes on the list that is named nearest to it."""
     text, names = message.text, tags.spans_of("list")
     items = [each for each in tags.slots if each.kind in ("add", "done", "drop")]
     items = [each for each in items if each.kind == "add" or content_words(text[slice(*each.span)])]
 
     def name_near(item: Span, is_new: bool) -> str:
-        # In "dentist done. add foil to shopping", the name is of the second sentence alone.
+        # In "dentist done. add foil to shopping", the list name applies only to the second sentence.
         near = [
             name
             for name in names
@@ -129,7 +129,7 @@ def list_notes(tags: Tags, message: Message) -> list[ListNote]:
 
 
 def save(store: Store, message: Message, notes: Iterable[DiaryNote], skipped: list[Span]) -> None:
-    """Leaves out any note on words that are skipped, veiled, or have such a note already."""
+    """Saves the notes, except those that overlap skipped spans, blocked spans, or a saved note of the same type."""
     events, changes = store.events.told_in([message.id]), store.lists.told_in([message.id])
     notes = [note for note in notes if not overlaps(note.span, [*skipped, *message.blocked_spans])]
     taken = [(row.start, row.stop) for row in events]
@@ -141,7 +141,7 @@ def save(store: Store, message: Message, notes: Iterable[DiaryNote], skipped: li
 
 
 def _own_slots(span: Span, others: list[Span], slots: list[Span], text: str) -> list[Span]:
-    """Those inside the span, or failing that the nearest one that is close by and nearer to no other."""
+    """The slots that overlap the span, or else the nearest one that is close by and no nearer to any of `others`."""
 
     def gap(first: Span, second: Span) -> int:
         return max(first[0] - second[1], second[0] - first[1], 0)

@@ -1,4 +1,4 @@
-"""Makes notes out of the tagger's marks. A note's words are the user's own, but for a label or a name first."""
+"""Turns the tagger's output into fact notes. A note uses the user's own words, perhaps after a label or a name."""
 
 import re
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class FactNote:
 
     @property
     def category(self) -> str:
-        """That an allergy has ended is no danger, and that an instruction has is no instruction."""
+        """The attribute's category, except that an ended danger is "health" and an ended instruction a preference."""
         category = attribute_named(self.attribute).category
         return (
             {"safety": "health", "instruction": "preference"}.get(category, category)
@@ -77,7 +77,7 @@ def _is_in_brackets(text: str, start: int, position: int) -> bool:
 
 
 def _with_its_subject(claim: Claim, text: str) -> Span:
-    """The claim's span, from its subject's name or "my sister" where that stands just before it."""
+    """The claim's span, extended to include its subject's name or "my sister" if that comes just before it."""
     start, stop = claim.span
     mention = claim.person.span if claim.person else None
     if mention and mention[1] <= start and _JOINING.fullmatch(text, mention[1], start):
@@ -89,7 +89,7 @@ def _with_its_subject(claim: Claim, text: str) -> Span:
 
 
 def _heading(claim: Claim, said: str, value: str) -> str:
-    """What must stand before the user's words for them to stand alone: whom they are about, or what a bare value is."""
+    """The prefix that lets the user's words stand alone: their subject, a label for a bare value, both, or neither."""
     is_bare = words(said) == words(value)
     needs_a_label = is_bare and claim.change != "ends" and not english.mentions_self(said)
     label, person = attribute_named(claim.attribute).label if needs_a_label else "", claim.person
@@ -102,10 +102,10 @@ def _heading(claim: Claim, said: str, value: str) -> str:
 
 
 def relation_note(person: Person, tags: Tags, message: Message) -> FactNote | None:
-    """The fact that someone with a name is the user's sister, say, if this message has both words."""
+    """A note of a named person's relation, such as "Ana is my sister". None if the name or relation is missing."""
     if not (person.name and person.relation and person.span) or person.name.casefold() not in message.text.casefold():
         return None
-    # "Dara from the office" is no office.
+    # For colleagues use the relation, not the user's word: "Dara from the office" is not "my office".
     word = person.word.lower() if person.word and RELATIONS[person.relation] != "colleague" else person.relation
     for span in sentences(message.text):
         said = message.text[slice(*span)]
@@ -134,7 +134,7 @@ def relation_note(person: Person, tags: Tags, message: Message) -> FactNote | No
 def dates_of(
     claim: Claim, tags: Tags, text: str, said_at: float, *, is_undated: bool = False
 ) -> tuple[str | None, float | None]:
-    """The day that a claim is about, and when it stops being true. Only a plan ends by the clock."""
+    """The day that a claim is about, and when it expires. Only a plan expires."""
     is_ahead = claim.attribute in ("plan", "goal")
     if claim.attribute in _RECURRING:
         return None, None
@@ -152,6 +152,6 @@ def dates_of(
 
 
 def period_of(time: str, said_at: float, *, future: bool = False, is_undated: bool = False) -> Period | None:
-    """With no date on the message, "last Tuesday" cannot be placed, though "May 2019" can."""
+    """The period that `time` names, or None. In an undated message, "May 2019" resolves but "last Tuesday" does not."""
     period = periods.period_of(time, day_of(said_at), future=future)
     return None if is_undated and period != periods.period_of(time, _LONG_AGO, future=future) else period

@@ -2,7 +2,7 @@
 
 learn    the tagger reads a new message
 refine   a capable chat model reads it too, and checks the links that it led to
-diary    the tagger reads a message from before there were events and lists, for those alone
+diary    the tagger reads an old message only for its events and list changes
 """
 
 from collections.abc import Callable, Sequence
@@ -34,7 +34,7 @@ class Learner:
         self._store, self._runtime = store, runtime
 
     def work_on_next(self, queue: str, cancel: Event) -> list[int] | None:
-        """The facts that the queue's next message taught, or None if there is nothing that can be done."""
+        """Processes the queue's next message. Returns the ids of the facts it taught, or None if nothing can run."""
         for space in self._store.each_space():
             for message in space.jobs.next(queue, 1):
                 first = space.jobs.first_in_chat(queue, message)
@@ -42,7 +42,7 @@ class Learner:
         return None
 
     def learn_from(self, message: Message, cancel: Event) -> None:
-        """Does all that is queued for one message, ahead of any backlog but its own chat's."""
+        """Runs one message's queued jobs now, skipping the backlog except for earlier messages of its chat."""
         jobs = self._store.jobs
         while jobs.is_queued("learn", message.id) and (now := self._store.log.message(message.id, OWN_CHAT)):
             if self.work_on("learn", jobs.first_in_chat("learn", now), cancel) is None:
@@ -51,7 +51,7 @@ class Learner:
             self.work_on("refine", message, cancel)
 
     def work_on(self, queue: str, message: Message, cancel: Event) -> list[int] | None:
-        """None while the tagger cannot run. A failure is recorded on the job, which stays queued, and is raised."""
+        """Runs one job and returns its fact ids, or None if the tagger cannot run. A failed job stays queued."""
         store, encoders = self._store, self._runtime.encoders()
         if not encoders.is_complete:
             return None
@@ -73,9 +73,9 @@ class Learner:
     def keep(
         self, message: Message, cancel: Event, *, chosen: tuple[str, Span] | None = None, changes: bool = False
     ) -> list[Fact]:
-        """Remembers what the user asked for outright, however little the tagger makes of it.
+        """Saves and returns the facts that the user asked to have remembered, however unsure the tagger is.
 
-        `chosen` is a wording of the user's with its source. `changes` means that they asked for a fact to be changed.
+        `chosen` is the text that the user picked, with its source span. `changes` means they asked to change a fact.
         """
         store, encoders = self._store, self._runtime.encoders()
         # A reply is waiting, so any backlog of facts to tag is left for later.
@@ -97,7 +97,7 @@ class Learner:
             now = store.log.message(message.id, SCREEN)
             if not now or now.hidden or now.text != message.text:
                 raise Cancelled
-            for note in found:  # The user's latest word outranks a bar or an Undo.
+            for note in found:  # An explicit request overrides the topic filter and an earlier Undo.
                 if (now := store.log.message(message.id, SCREEN)) and now.blocked_spans:
                     store.blocked_spans.release(now, note.span)
             fact_ids = saving.save(store, candidates, message, ask_first=False)
@@ -133,10 +133,10 @@ class Learner:
         try:
             model = self._writer(message)
             turn = read.turn_of(store.log, message)
-            # A server's reading costs this computer nothing, and can still add an event or a list change.
+            # A model server costs this computer nothing, and may still find an event or a list change.
             is_worth_asking = read.leaves_a_doubt(tags) or store.settings.model_server()
             answer = written.ask(model, turn, tags, cancel) if model and is_worth_asking else ""
-        except ModelError:  # The tagger's reading stands, and the next reply will report the fault.
+        except ModelError:  # Fall back on the tagger's notes; the next reply will report the fault.
             model, answer = None, ""
         checked = written.checked(answer, message, tags)
         found = read.by_both(tags, checked, message) if checked else read.by_tagger(tags, message)
@@ -180,7 +180,7 @@ class Learner:
             return saving.save(store, candidates, message, ask_first=store.settings["learning.mode"] == "ask")
 
     def _not_yet_saved(self, found: list[FactNote], message: Message, skipped: Sequence[Span]) -> list[FactNote]:
-        """A second reading adds only what is on other words, or a danger that the first took for something else."""
+        """The notes whose spans are not skipped or already saved. A vital note is kept over a non-vital fact."""
         taught = self._store.facts.spans_in([message.id])
 
         def is_saved(note: FactNote) -> bool:
@@ -211,7 +211,7 @@ class Learner:
                     standing.link(store, [opinion])
 
     def _typist(self, message: Message, tags: Tags) -> str:
-        """Once a guest has said that they are typing, the chat is theirs until the user says that they are back."""
+        """Who typed the message: "guest" from when a guest says so until the user says they are back, or "user"."""
         if tags.intents.get("guest", 0) >= read.LIKELY:
             return "guest"
         is_back = bool(tags.intents) and likeliest(tags.intents) == "back"
@@ -227,7 +227,7 @@ class Learner:
             return False
 
     def _catch_up(self, encoders: Encoders, cancel: Event) -> None:
-        """A fact can be compared only once it has its vector, its subject and its attribute."""
+        """Embeds and tags all pending facts, since comparing one needs its embedding, subject and attribute."""
         while not cancel.is_set():
             if not (embed_pending_facts(self._store, encoders) or tag_pending_facts(self._store, encoders)):
                 return

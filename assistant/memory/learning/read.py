@@ -22,13 +22,13 @@ from assistant.store.visibility import OWN_CHAT
 from models.protocols import Encoders, Turn
 
 LIKELY = 0.6  # The tagger's probability from which a note is kept, whatever the chat model says.
-_CONCEIVABLE = 0.15  # Below this it is sure that there is nothing to note, and the chat model cannot overrule it.
+_CONCEIVABLE = 0.15  # Below this probability there is nothing to note, whatever the chat model says.
 _MAY_BE_VITAL = 0.05
 _SURE_OF_THE_SUBJECT = 0.9
 _STANDS_ALONE = 2  # words that carry meaning
 _WIDENED_BY = 60  # characters
 _MARKDOWN_QUOTE = re.compile(r"(?ms)```.*?(?:```|\Z)|^ *>[^\n]*")
-_LOOKS_BACK = 3  # messages, for whom a "she" or "he" stands for
+_LOOKS_BACK = 3  # earlier messages searched to resolve a "she" or "he"
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _notes(claims: list[Claim], tags: Tags, message: Message) -> Notes:
 
 
 def _made_whole(claim: Claim, text: str) -> Claim | None:
-    """A claim with no value is a fragment. A danger is too costly to drop, so it takes in the words before it."""
+    """The claim, or None if it is a fragment. A vital fragment is too costly to drop, so it is extended backwards."""
     if (claim.values or claim.is_an_event) and content_words(text[slice(*claim.span)]):
         return claim
     if claim.attribute not in VITAL:
@@ -142,17 +142,17 @@ def _made_whole(claim: Claim, text: str) -> Claim | None:
 
 
 def _probability(claim: Claim) -> float:
-    """That it is a claim, and about that person."""
+    """The probability that the claim is real and has the right subject."""
     if claim.is_an_event:  # The log does not say whose an event is.
         return claim.probability
     return 0 if claim.person == UNKNOWN else min(claim.probability, claim.subject_probability)
 
 
 def _agreed(claim: Claim, note: Claim) -> Claim:
-    """The tagger's claim, with what the chat model's note on the same words adds: a danger, or whose it is."""
+    """The tagger's claim, updated by the chat model's note on the same words: a vital attribute, or the subject."""
     if note.attribute in VITAL and _may_be_vital(claim):
         claim = replace(claim, attribute=note.attribute)
-    # The model says "me" whenever it is at a loss, so that can only confirm.
+    # The chat model says "me" whenever it is unsure, so "me" can confirm a subject but not change it.
     is_open = claim.person == UNKNOWN or claim.subject_probability < _SURE_OF_THE_SUBJECT
     names_someone = is_open and note.person and note.person != UNKNOWN
     return (

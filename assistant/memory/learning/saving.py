@@ -26,7 +26,7 @@ class Compared:
 
 
 def compared(store: Store, notes: list[FactNote], message: Message, encoders: Encoders) -> list[Compared]:
-    """Each note with the pair model's verdicts on its neighbours. It calls the models, and writes nothing."""
+    """Each note with its embedding and the tagger's verdicts on its neighbours. It runs models, and writes nothing."""
     people, found = Identifier(store, message), []
     notes = [
         replace(note, person=Person(note.person.name)) if note.person and people.is_misread(note.person) else note
@@ -54,7 +54,7 @@ def compared(store: Store, notes: list[FactNote], message: Message, encoders: En
 
 
 def save(store: Store, candidates: list[Compared], message: Message, *, ask_first: bool) -> list[int]:
-    """Call it in the transaction that finishes the job. Returns the fact that each note went to."""
+    """Saves the notes, and returns the fact id of each. Call it in the transaction that finishes the job."""
     people = Identifier(store, message)
     return [_save(store, candidate, message, people, ask_first) for candidate in candidates]
 

@@ -86,7 +86,7 @@ class Written:
 
 
 def ask(model: ChatModel, turn: Turn, tags: Tags, cancel: Event) -> str:
-    """The model's answer. A fact can be only about the user or someone whom the tagger found."""
+    """Asks the chat model for notes, as JSON. The grammar limits subjects to the user and people the tagger found."""
     names = [name for name in dict.fromkeys(map(_called, _people_in(tags))) if re.fullmatch(r"[\w .'-]+", name)]
     grammar = f"{_GRAMMAR}who ::= {_one_of(['me', *names])}\n"
     examples = {example: {"notes": answer} for example, answer in _EXAMPLES.items()}
@@ -95,7 +95,7 @@ def ask(model: ChatModel, turn: Turn, tags: Tags, cancel: Event) -> str:
 
 
 def checked(answer: str, message: Message, tags: Tags) -> Written | None:
-    """The notes whose every word stands in the message. None if the answer is nonsense, or did not cover all of it."""
+    """Parses the answer into the notes that quote the message exactly. None for nonsense, or if the message was cut."""
     try:
         rows = [[str(cell).strip() for cell in row] for row in json.loads(answer)["notes"]]
     except (ValueError, LookupError, TypeError):
@@ -119,7 +119,7 @@ def _fact(text: str, tags: Tags, words: str, who: str, attribute: str) -> Claim 
 
 
 def _person(who: str, tags: Tags) -> Person | None:
-    """None for the user, and UNKNOWN for anyone whom the tagger did not find."""
+    """The tagged person called `who`: None for the user, or UNKNOWN if the tagger found no such person."""
     if who.casefold() == "me":
         return None
     return next((person for person in _people_in(tags) if _called(person).casefold() == who.casefold()), UNKNOWN)
@@ -149,12 +149,12 @@ def _list_change(text: str, action: str, item: str, name: str) -> ListNote | Non
 
 
 def _place(words: str, text: str) -> Span | None:
-    """Where those very words stand."""
+    """The span of the first exact occurrence of `words` in the text, or None."""
     return next(iter(exactly(words, text)), None) if words and not is_damaged(words) else None
 
 
 def _shown(turn: Turn, tags: Tags) -> str:
-    """Of the user's earlier message only its people show: a 3B model would take its notes on that instead."""
+    """The prompt text for a turn. Of the earlier message it shows only the people, or a 3B model takes notes on it."""
     likely = [claim.span for claim in tags.claims if claim.probability >= _HINTED]
     lines = {
         "Talking of": ", ".join(dict.fromkeys(_called(each) for each in tags.earlier_people)),

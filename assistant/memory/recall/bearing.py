@@ -1,4 +1,4 @@
-"""Has the tagger judge whether memories bear on a message. The reranker takes hurried notes for noise."""
+"""Has the tagger judge whether memories are relevant to a message, as the reranker underrates terse notes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,14 +21,14 @@ _OF_THE_MESSAGE_BEFORE = 100  # characters
 
 
 def judged(store: Store, encoders: Encoders, query: Query, hits: Sequence[Hit]) -> list[Hit]:
-    """The hits, where each of the user's own has its `bearing` and `related`."""
+    """The hits, with `bearing` and `related` set on those that hold the user's own words."""
     theirs = [hit for hit in hits if hit.role == "user" and hit.kind != "experience"] if encoders.is_complete else []
     asked = f"{query.earlier[-_OF_THE_MESSAGE_BEFORE:]} // {query.own_text}" if query.earlier else query.own_text
     verdicts = tagger.judge("bearing", [Turn(text, asked) for text in _with_subjects(store, theirs)], encoders)
     of, keys = {hit.key: verdict for hit, verdict in zip(theirs, verdicts, strict=True)}, keys_of(query.own_text)
 
     def related(hit: Hit) -> float:
-        """The tagger may not rule out what has the message's own words."""
+        """The tagger's "related" probability, or the share of the message's keys in the hit if that is higher."""
         return max(of[hit.key]["related"], coverage(keys, matches(keys, hit.text)))
 
     return [replace(hit, bearing=of[hit.key]["yes"], related=related(hit)) if hit.key in of else hit for hit in hits]
@@ -57,14 +57,14 @@ def _ways_to_name(subject: Subject) -> str:
 
 
 def _with_subjects(store: Store, hits: list[Hit]) -> list[str]:
-    """Each hit's text. A fact about "Dot" says that she is the mother, so that a question about "mum" finds it."""
+    """Each hit's text, with its subject's relation added, so that a question about "mum" finds a fact about "Dot"."""
     facts = store.facts.by_id((hit.id for hit in hits if hit.kind == "fact"), OWN_CHAT)
     subjects = store.subjects.by_id() if any(fact.subject_id for fact in facts.values()) else {}
 
     def text_of(hit: Hit) -> str:
         fact = facts.get(hit.id) if hit.kind == "fact" else None
         subject = subjects.get(fact.subject_id or 0) if fact and fact.attribute != "relation" else None
-        label = " (medicine)" if fact and fact.attribute == "medicine" else ""  # It knows few drugs by name.
+        label = " (medicine)" if fact and fact.attribute == "medicine" else ""  # The tagger knows few drug names.
         if not fact or not subject or not (subject.name and subject.role):
             return hit.text + label
         return f"{subject.described}: {hit.text.removeprefix(f'{fact.subject}: ')}{label}"

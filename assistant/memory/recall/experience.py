@@ -1,4 +1,4 @@
-"""What worked and what did not, for the next time that the user asks something similar."""
+"""Records which replies worked and which did not, and recalls them when the user asks something similar."""
 
 from assistant.language import english
 from assistant.language.text import readable, shortened
@@ -16,7 +16,7 @@ _RECALLED = 2
 
 
 def note_follow_up(log: Log, message: Message) -> None:
-    """A thumb that the user gave outranks what is read from their words."""
+    """Sets the previous reply's outcome from what the user says next, unless it has one, such as a thumb rating."""
     outcome = english.outcome_told(message.text[:160])
     if outcome and (reply := log.previous(message, "assistant", SCREEN)) and not reply.outcome:
         log.set_outcome(reply.id, outcome)

@@ -76,7 +76,7 @@ def _by_words_and_meaning(log: Log, paths: dict[int, str], query: Query, vector:
     hits.sort(key=lambda hit: -hit.score)
     if len(paths) == 1 or not hits:
         return hits
-    # The library has shown which document is meant. Its pages are now weighed against each other alone.
+    # The best hit shows which document is meant, so score its pages again against each other alone.
     leader = hits[0].document_id or 0
     own = _by_words_and_meaning(log, {leader: paths[leader]}, query, vector, count)
     own = [replace(hit, score=hit.score - own[0].score + hits[0].score + _LEADING) for hit in own]
@@ -101,7 +101,7 @@ def _terms_of_name(path: str) -> frozenset[str]:
 
 
 def _passage(query: Query, page: Page, closest: Span) -> Span:
-    """The one with most of the query's rarer words, or else the closest in meaning."""
+    """The span of the page's passage with most of the query's rarer words, or else the closest in meaning."""
     weights = {stem(word): max(0.2, 1 - commonness(word) / 7) for word in query.words}
 
     def merit(span: Span) -> float:

@@ -27,7 +27,7 @@ _WITH_NEIGHBOURS = 24
 def message_hits(probe: Probe, count: int) -> list[Hit]:
     store, query, candidates = probe.store, probe.query, max(count, _CANDIDATES)
     keyword = store.lookups.keyword_scores(query.words, candidates)
-    # A fact is a second key to the messages that taught it.
+    # A fact that matches also leads to the messages that taught it.
     fact_score = {near.fact.id: near.score for near in probe.near_facts}
     through_key: dict[int, float] = {}
     for message_id, fact_id in store.lookups.sources_of(fact_score):
@@ -43,7 +43,7 @@ def message_hits(probe: Probe, count: int) -> list[Hit]:
         return max(score, (score + through_key.get(message_id, score)) / 2)
 
     leaders = sorted(ids, key=own_score, reverse=True)[:_WITH_NEIGHBOURS]
-    # So is a summary, to the messages that it was made from.
+    # Likewise, a summary that matches leads to the messages that it was made from.
     for summary_id, message_id in store.summaries.sources_of(leaders):
         through_key[message_id] = max(through_key.get(message_id, -9), own_score(summary_id))
     around = store.lookups.neighbours(leaders)

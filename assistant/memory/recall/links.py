@@ -19,7 +19,7 @@ _PAIRS, _CHECKED = 4, 2
 _ANSWERED = 3.0  # in the reranker's logits
 # How much it counts that the first memory fits the description, the second the question, and both read together.
 _FITS_DESCRIPTION, _FITS_QUESTION, _READ_TOGETHER = 1.8, 1.2, 0.7
-_HINTS_AT, _RULES_OUT = 0.04, 0.1  # The entailment model is sparing with "yes", and quick with "no".
+_HINTS_AT, _RULES_OUT = 0.04, 0.1  # The entailment model is slow to say "yes", and quick to say "no".
 
 
 def follow(store: Store, encoders: Encoders, search: Search, hits: list[Hit], shape: Shaper) -> list[Hit]:
@@ -60,7 +60,7 @@ def _answers_alone(hit: Hit, described: str) -> bool:
 
 
 def _introduces(encoders: Encoders, first: Hit, second: Hit, described: str) -> bool:
-    """Some pair is always the best, even where the user never spoke of such a person."""
+    """True if `first` shows that the shared name is the one described. Even the best pair may be about someone else."""
     if english.names_the_kind(first.text, described):
         return True
     name = next((name for name in _bridges(first.text) if name in second.text), "")

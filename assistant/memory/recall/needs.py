@@ -1,4 +1,4 @@
-"""The tastes, needs and dangers that bear on a request, though it shares no word with them."""
+"""Finds the tastes, needs and dangers that matter for a request, even if they share no word with it."""
 
 from assistant.classifiers import situations
 from assistant.language.words import terms
@@ -15,7 +15,7 @@ _MOST_DANGERS = 6
 
 
 def bearing_on(probe: Probe, count: int) -> list[Hit]:
-    """Every danger that bears on it, and up to `count` other needs."""
+    """Hits for the dangers that matter for the request (up to _MOST_DANGERS), and up to `count` other needs."""
     store = probe.store
     asked = situations.of_request(probe.vector)
     if (none := asked.pop("none")) > _NO_NEED_APPLIES:
@@ -36,7 +36,7 @@ def bearing_on(probe: Probe, count: int) -> list[Hit]:
 
 
 def _may_apply(fact: Fact, request: str) -> bool:
-    """A dish once tried is no diet. Someone else's taste counts only when they are named; their allergy always."""
+    """True if the fact can be a need here: never an event, and another person's only if named or it is a danger."""
     if fact.category == "event":
         return False
     return (

@@ -1,4 +1,4 @@
-"""A query as the sources of passages see it."""
+"""A query with its embedding and the scoring helpers that all sources of passages share."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class Probe:
         self._mean, self._deviation = self.passages.spread(self.vector) or TYPICAL_SPREAD
 
     def standard(self, similarity: float | None) -> float:
-        """Something that has no vector yet is taken to be a fair match."""
+        """The similarity as a z-score. Something with no embedding yet gets 1, a fair match."""
         return 1.0 if similarity is None else (similarity - self._mean) / self._deviation
 
     @cached_property

@@ -15,7 +15,7 @@ _LONGEST_CONTEXT = 200  # characters
 
 
 def requoted(hit: Hit, message: Message, spans: tuple[Span, ...]) -> Hit:
-    """The hit with other parts of its message, on one line."""
+    """The hit, quoting `spans` of its message instead, joined on one line."""
     text = " ".join(" ".join(message.text[start:stop].split()) for start, stop in spans)
     return replace(hit, spans=spans, text=readable(text))
 
@@ -28,7 +28,7 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
     ):
         return None  # A reply may be wrong, so it is quoted only to someone who asks what was said.
     if message.role == "summary" and store.summaries.sources_of([hit.id]):
-        return None  # It has led the search to its messages, which say the same.
+        return None  # The search also finds its source messages, which say the same.
     if message.role != "user":
         return requoted(hit, message, hit.spans)
     # Neither an outdated fact nor one that still awaits the user's consent may come back through its message.
@@ -56,7 +56,7 @@ def quotable(store: Store, query: Query, hit: Hit) -> Hit | None:
 
 
 def widened(store: Store, hit: Hit, characters: int) -> Hit:
-    """A hit with the sentences around it. The answer is often further down the list that a question matches."""
+    """The hit, widened to the sentences around it: the answer is often further down a list than the match."""
     message = store.log.message(hit.id, MEMORY)
     if not message:
         return hit
@@ -68,14 +68,14 @@ def widened(store: Store, hit: Hit, characters: int) -> Hit:
 
 
 def _lets_slip(question: str, query: Query) -> bool:
-    """ "Which shade suits the Anglepoise lamp on my desk?" tells what lamp the user has."""
+    """True if a question reveals a detail that the query asks for, as in "Which shade suits my Anglepoise lamp?"."""
     details = terms(" ".join(names(question) + numbers(question))) - terms(query.text)
     on_topic = len(terms(question) & terms(query.text)) >= 2
     return bool(details and on_topic and english.mentions_self(question) and english.asks_for_a_detail(query.text))
 
 
 def _to_the_point(text: str, spans: list[Span], query: Query) -> list[Span]:
-    """The sentences that earn their tokens: those nearest the question, and a detail that follows the best."""
+    """The spans worth quoting: those sharing most words with the query, the one after the best, and related figures."""
     shared = [len(terms(text[slice(*span)]) & terms(query.text)) for span in spans]
     if not any(shared):
         return spans
@@ -97,7 +97,7 @@ def _repeats_an_outdated_fact(store: Store, reply_id: int) -> bool:
 
 
 def without_repeats(store: Store, hits: list[Hit]) -> list[Hit]:
-    """A fact and the message that taught it are one memory, unless the message says more."""
+    """The hits without duplicates. A message that taught a recalled fact keeps only the sentences that say more."""
     facts = {hit.id for hit in hits if hit.kind == "fact"}
     taught = store.facts.spans_in(hit.id for hit in hits if hit.kind != "fact")
     kept: list[Hit] = []
@@ -114,7 +114,7 @@ def without_repeats(store: Store, hits: list[Hit]) -> list[Hit]:
 
 
 def in_context(store: Store, query: Query, facts: list[Hit]) -> list[Hit]:
-    """The sentence that taught each fact, if it says more. "Gave me his old car" does not say who did."""
+    """Hits for the sentence that taught each fact, if it says more: "Gave me his old car" does not say who did."""
     found = []
     for fact in facts:
         source = store.facts.sources(fact.id)[-1:]

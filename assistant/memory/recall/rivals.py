@@ -13,7 +13,7 @@ from assistant.store.visibility import SCREEN
 
 
 def with_later_values(store: Store, hits: list[Hit]) -> list[Hit]:
-    """While Review asks which of two facts holds, a hit for the earlier brings the later with it."""
+    """The hits, plus the later fact for each hit whose fact has an unsettled conflict in Review."""
     newer = {fact.conflicts_with: fact for fact in store.facts.beside_a_rival() if not fact.barred}
     found = {hit.key: hit for hit in hits}
     for hit in hits if newer else []:
@@ -23,9 +23,9 @@ def with_later_values(store: Store, hits: list[Hit]) -> list[Hit]:
 
 
 def with_newest_marked(query: Query, hits: list[Hit]) -> list[Hit]:
-    """Marks the latest of the hits that bear on the same words of the question, where an earlier day has one too.
+    """Marks a hit as newest if it is the latest of hits from different days that share a word with the question.
 
-    Two values can be told in words too far apart to meet in learning, and yet answer one question.
+    Two values can be worded too differently for learning to compare them, and yet answer the same question.
     """
     told = [hit for hit in hits if hit.role == "user" and hit.kind != "experience" and not hit.outdated]
     pairs = [

@@ -1,4 +1,4 @@
-"""The one search: every source's passages, on one scale, reranked."""
+"""Searches every source of passages, merges the hits on one score scale, and reranks them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ class Search(Probe):
     def hits(
         self, count: int, sources: Sequence[str] = OF_THE_USER, *, rerank: bool = True, shape: Shaper | None = None
     ) -> list[Hit]:
-        """Best first. `shape` may cut a hit down, or drop it, before the reranker spends time on it."""
+        """The top hits, best first. `shape` may shorten or drop a hit before the reranker spends time on it."""
         depth = count + count // 2 if rerank else count
         wanted = max(depth, _BEFORE_SHAPING) if shape else depth
         found = [hit for name in sources for hit in SOURCES[name](self, wanted)]
@@ -36,7 +36,7 @@ class Search(Probe):
         return (self._reranked(found) if rerank else found)[:count]
 
     def _reranked(self, hits: list[Hit]) -> list[Hit]:
-        """A document's passage is long, and gains nothing from it but time, so it gets the middle of the range."""
+        """Reranks the top hits. Document passages are slow to rerank and gain nothing, so they get the middle logit."""
         judged = [hit for hit in hits[:_MOST_RERANKED] if not hit.file]
         if not judged or not self.query.english:  # The reranker knows English alone.
             return hits

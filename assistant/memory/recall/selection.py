@@ -1,4 +1,4 @@
-"""Chooses the few memories that a reply gets. Each costs prompt tokens, and so waiting."""
+"""Chooses the few memories that go into a reply's prompt. Each costs tokens, and so time."""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from models.protocols import Encoders
 
 @dataclass(frozen=True)
 class RecallBudget:
-    """How much a model is given."""
+    """The limits and thresholds on how much memory a model is given."""
 
     considered: int
     least_relevance: float
@@ -58,26 +58,26 @@ _RULED_OUT = 0.05  # Below this, the tagger overrules the reranker.
 def select(
     store: Store, encoders: Encoders, query: Query, in_window: set[int], budget: RecallBudget, kind: str = "other"
 ) -> list[Hit]:
-    """`in_window` holds the messages that the model can read anyway. `kind` is that of the request."""
+    """The hits to put in the prompt. `in_window` are messages that the model sees anyway; `kind` is the request's."""
     search, is_about_them = Search(store, encoders, query), kind in request_kinds.FROM_MEMORY
 
     def shape(hit: Hit) -> Hit | None:
         if hit.kind == "fact":
             return hit
         quoted = None if hit.id in in_window else quotable(store, query, hit)
-        # A message that is all one fact would only take a second place with the same words.
+        # Drop a message whose text is just a fact that it taught: it would be a duplicate.
         return None if quoted and any(quoted.text == fact.text for fact in store.facts.taught_by([hit.id])) else quoted
 
     searched = search.hits(budget.considered + budget.nearest * is_about_them, shape=shape)
     further = bearing.more_facts(search, searched) if is_about_them or kind == "draft" else []
     hits = bearing.judged(store, encoders, query, [*searched, *further])
     chosen = _by_the_reranker(search, hits[: len(searched)], budget, shape, is_news=kind == "news")
-    # Outside a question about the user, the tagger's word alone brings in too much.
+    # Unless the question is about the user, `bearing` alone lets in too much, so `related` is needed too.
     likely = (hit for hit in hits if (hit.bearing or 0) >= budget.least_bearing)
     chosen += [hit for hit in likely if hit not in chosen and (is_about_them or hit.related >= _ON_THE_MATTER)]
     if is_about_them:
         chosen = _for_a_question(store, encoders, query, chosen, hits, budget)
-    if kind == "draft" and not query.speaker:  # A model would take an old message, or a pasted one, as its pattern.
+    if kind == "draft" and not query.speaker:  # A model would imitate an old or pasted message.
         chosen = [hit for hit in chosen if hit.kind == "fact"]
     chosen = rivals.with_newest_marked(query, without_repeats(store, chosen)[: budget.most_hits])
     if is_about_them:
@@ -85,7 +85,7 @@ def select(
         taken = {hit.key for hit in chosen} | {("message", each) for each in in_window}
         chosen += {hit.key: hit for hit in in_context(store, query, facts) if hit.key not in taken}.values()
     chosen += experience.similar(store, search.vector, encoders, in_window)
-    # Asking what one cooked is not asking what to cook, news asks for nothing, and others will read a draft.
+    # Needs are only for suggestions: not for questions on the past, for news, or for drafts that others will read.
     asks_for_ideas = kind in ("other", "action") and not (english.asks_for_a_detail(query.text) or query.speaker)
     needed = needs.bearing_on(search, budget.needs) if asks_for_ideas else []
     return rivals.with_later_values(store, [*needed, *chosen])
@@ -94,7 +94,7 @@ def select(
 def _by_the_reranker(
     search: Search, hits: list[Hit], budget: RecallBudget, shape: Shaper, *, is_news: bool
 ) -> list[Hit]:
-    """The hits that it finds relevant and the tagger does not rule out, after any two that a name links."""
+    """The hits that the reranker finds relevant and the tagger does not rule out, after any pair linked by a name."""
     query = search.query
     threshold = budget.least_relevance / (2 if query.speaker else 1)  # They have asked outright for a memory.
     probabilities = dict(zip((hit.key for hit in hits), relevance(query, hits), strict=True))
@@ -118,7 +118,7 @@ def _by_the_reranker(
         for hit in chosen
         if (hit.relevance or 0) >= floor or probabilities[hit.key] >= budget.sure or _asked_by_date(query, hit)
     ]
-    # A pair that reads far worse than a single memory is a detour.
+    # Drop the linked pair if it scores far below the best single memory.
     return linked + close if linked and (linked[0].relevance or 0) >= best - _DETOUR else close
 
 
@@ -129,7 +129,7 @@ def _may_bear(query: Query, hit: Hit) -> bool:
 def _for_a_question(
     store: Store, encoders: Encoders, query: Query, chosen: list[Hit], hits: list[Hit], budget: RecallBudget
 ) -> list[Hit]:
-    """With the nearest few, as a question seldom has the words that were told. The reply's check stops a guess."""
+    """The chosen hits plus the nearest few, as a question seldom has the words told. The reply check stops guesses."""
     theirs = [hit for hit in hits if hit.bearing is not None and (hit in chosen or not hit.outdated)]
     theirs.sort(key=lambda hit: -hit.similarity - _BEARING_BESIDE_SIMILARITY * (hit.bearing or 0))
     strong = {hit.key for hit in chosen}
@@ -151,6 +151,6 @@ def _only_asked(store: Store, encoders: Encoders, hit: Hit, query: Query) -> boo
 
 
 def _asked_by_date(query: Query, hit: Hit) -> bool:
-    """ "What did I say yesterday?" names no topic to match."""
+    """True if the query asks only by date, as in "What did I say yesterday?", and the hit is in that period."""
     recalls = query.speaker or english.asks_what_i_did(query.text)
     return bool(query.period and recalls and len(query.words) <= 1 and query.period.start <= hit.at < query.period.end)

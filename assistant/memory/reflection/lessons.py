@@ -51,7 +51,7 @@ def propose(store: Store, proposal: Proposal) -> None:
 
 
 def _lessons(messages: list[Message]) -> list[Proposal]:
-    """In the user's own words. One thumbs-down with a reason is enough; a remark in passing must come three times."""
+    """Proposes lessons in the user's own words, from one thumbs-down with a reason or three remarks of one kind."""
     reasons: dict[str, Evidence] = defaultdict(list)
     remarks: dict[str, Evidence] = defaultdict(list)
     for message in messages:

@@ -31,7 +31,7 @@ def twin_of(store: Store, encoders: Encoders, fact: Fact) -> Fact | None:
 
 
 def merge(store: Store, fact: Fact, twin: Fact | None) -> None:
-    """Also marks `fact` as checked. Wording that the user edited wins."""
+    """Marks `fact` as checked, and merges it with its twin, if any. Wording that the user edited wins."""
     with store.transaction():
         store.set_state(_mark(store), fact.id)
         now = store.facts.by_id([fact.id, twin.id if twin else 0], SCREEN)

@@ -51,7 +51,7 @@ class ReflectionTask:
 
 
 def reflect(store: Store, encoders: Encoders | None, tally: Reflection, *, apply: bool = True) -> Iterator[None]:
-    """Yields between steps. Without encoders, facts are not compared."""
+    """Runs reflection in each space, yielding between steps. Without encoders, facts are not compared."""
     for space in store.each_space():
         yield from _reflect_in(space, encoders, tally, apply=apply)
 
