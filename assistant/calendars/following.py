@@ -1,4 +1,4 @@
-"""Follows calendars: reads a file or an address, and keeps the last good copy. No message ever quotes an address."""
+"""Follows calendars: reads a file or a URL, and keeps the last good copy. Errors never quote the URL."""
 
 import re
 import time
@@ -18,12 +18,12 @@ _TOO_LARGE = f"That calendar is over {LARGEST // 1_000_000} MB; export a shorter
 _NO_ADDRESS = "An export leaves a calendar's address out; add the calendar again."
 _SCHEME = re.compile(r"(?i)^(?:webcals?|https?)://")
 _SILENT_S, _IN_ALL_S = 10, 30
-_LINE_END = re.compile(r"(?<![ \t])[ \t]*\r?\n")  # The parser takes "END:VEVENT " for another name.
+_LINE_END = re.compile(r"(?<![ \t])[ \t]*\r?\n")  # The parser does not recognise "END:VEVENT " with a space.
 _FOLD = re.compile(rb"\r?\n[ \t]")  # A long line may be folded in the middle of a character.
 
 
 def add(store: Store, given: str) -> None:
-    """Reads it first, and adds nothing if it cannot be read."""
+    """Follows the calendar at a path or URL. Reads it first, and adds nothing if that fails."""
     source, address = _located(given)
     content = _read(store, source, address)
     with store.transaction():
@@ -35,7 +35,7 @@ def add(store: Store, given: str) -> None:
 
 
 def named(store: Store, given: str) -> Calendar:
-    """By its path or its address, or by the short form that the list shows."""
+    """Finds a calendar by its path, its URL, or the short form that the list shows."""
     source, address = _located(given)
     found = [each for each in store.calendars.all() if each.address == address and each.source == source]
     found = found or [each for each in store.calendars.all() if each.source == given.strip()]
@@ -46,7 +46,7 @@ def named(store: Store, given: str) -> Calendar:
 
 
 def refresh(store: Store, *, addresses_older_than: float | None) -> None:
-    """Reads every file again. It fetches an address that was checked that many seconds ago, or with None none."""
+    """Rereads every file, and each URL last checked at least `addresses_older_than` seconds ago (None: no URL)."""
     for calendar in store.calendars.all():
         age = store.clock() - (calendar.checked_at or 0)
         if _SCHEME.match(calendar.source) and (addresses_older_than is None or 0 <= age < addresses_older_than):
@@ -62,7 +62,7 @@ def refresh(store: Store, *, addresses_older_than: float | None) -> None:
 
 
 def _located(given: str) -> tuple[str, str]:
-    """What to show of it, and its address if it has one."""
+    """Returns the source to display (a path, or a URL cut after its host) and the full URL, or "" for a file."""
     given = given.strip()
     if not _SCHEME.match(given):
         if re.match(r"(?i)[a-z][a-z+]+://", given):

@@ -30,7 +30,7 @@ class Occurrence:
 
 
 def check(content: str, today: date) -> None:
-    """Raises InputError if it cannot be read, or is past a limit."""
+    """Raises InputError if the calendar cannot be parsed, or exceeds a limit."""
     if content.count("BEGIN:VEVENT") > MOST_EVENTS:
         raise InputError(f"That calendar has over {MOST_EVENTS:,} events; export a shorter stretch of it.")
     try:
@@ -42,9 +42,9 @@ def check(content: str, today: date) -> None:
 
 
 def between(content: str, first: date, last: date) -> list[Occurrence]:
-    """Those that overlap the days, by the local clock. Cancelled ones are left out."""
+    """The occurrences that overlap the days `first` to `last`, in local time, without cancelled ones."""
     period = Period(first, last)
-    # An event of another zone can fall on the day before or after there.
+    # An event in another time zone can fall a day earlier or later, so search a day more on each side.
     events = _expander(content).between(zoned(period.start - 86_400), zoned(period.end + 86_400)) if content else []
     found = (_occurrence(event) for event in events if str(event.get("STATUS", "")).upper() != "CANCELLED")
     return [each for each in found if each.is_on(period)]
@@ -73,7 +73,7 @@ def _expander(content: str) -> Any:
 
 
 def _repeats_until(year: int, event: Any) -> float:
-    """Roughly. Expanding counts from an event's start, so this is what it costs."""
+    """Estimates how often the event occurs from its start until `year`, which is the cost of expanding it."""
     rules, total = event.get("RRULE", []), 0.0
     for rule in rules if isinstance(rules, list) else [rules]:
         frequency = str(rule["FREQ"][0]).upper()
@@ -89,7 +89,7 @@ def _repeats_until(year: int, event: Any) -> float:
 
 
 def _ever_happens(rule: Any) -> bool:
-    """A rule such as "every 30 February" would be searched to the year 9999, so it is tried just before that."""
+    """False for a rule such as "every 30 February". The search runs to the year 9999, so it starts just before."""
     days = {name: rule[name] for name in ("BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO") if name in rule}
     listed = ";".join(f"{name}={','.join(map(str, values))}" for name, values in days.items())
     return len(days) < 2 or bool(rrulestr(f"FREQ=YEARLY;{listed}", dtstart=datetime(9970, 1, 1)).after(datetime.min))

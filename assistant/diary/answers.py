@@ -17,7 +17,7 @@ from assistant.store.records import Fact
 from assistant.store.store import Store
 from assistant.store.visibility import MEMORY
 
-Screen = Callable[[list[LoggedEvent]], list[LoggedEvent]]  # Leaves out the events that are on a barred topic.
+Screen = Callable[[list[LoggedEvent]], list[LoggedEvent]]  # Filters out the events on a blocked topic.
 _MOST_LISTED = 40
 
 
@@ -38,7 +38,7 @@ class Answerer:
         )
 
     def answer(self) -> Answer | None:
-        """None if the log has nothing on the matter, which the rest of memory then may."""
+        """The answer to the query, or None if the log has nothing on it, so that the rest of memory can be tried."""
         query = self._query
         if query.asks == "happened":
             return self._happened()
@@ -70,7 +70,7 @@ class Answerer:
         return self._screen(events)
 
     def _totals(self, events: Sequence[LoggedEvent]) -> list[Total]:
-        """In the dimension that is asked for, if one is."""
+        """The events' totals, limited to the unit that the query asks for, or to money, where that applies."""
         query, totals = self._query, totals_of(events, self._currency, self._query.unit)
         if query.unit:
             return [each for each in totals if each.unit == query.unit] or totals * bool(query.topics)
@@ -118,7 +118,7 @@ class Answerer:
             mean = total.written(total.sum / len(total.numbers))
             return f"{self._heading(self._period)}: **{mean}** on average, over {counted(len(total.numbers), 'time')}."
         periods = periods_in(self._span(events), per, self._week_start)
-        # A day with no steps logged was not a day without steps. One with nothing spent was just that.
+        # Days with no steps logged are unknown, so they are skipped. Days with no spending count as zero.
         count = len(periods) if total.is_money else sum(bool(total.within(each).events) for each in periods)
         mean, days = total.written(total.sum / (count or 1)), counted(count, per)
         return f"{self._heading(self._period)}: **{mean}** a {per} on average. That is {total.written()} over {days}."
@@ -214,7 +214,7 @@ class Answerer:
         return Answer(text, events, [budget.fact])
 
     def _period_by_period(self, total: Total, periods: list[Period], stated: list[Budget]) -> str:
-        """Each against the budget that held at its end."""
+        """Lists each period's total against the budget that applied at the end of that period."""
         lines, outcomes = [], []
         for period in periods:
             number = total.within(period).sum
@@ -253,7 +253,7 @@ class Answerer:
         return Answer("\n".join([*lines, *more, *spent]), events, facts)
 
     def _span(self, events: Sequence[LoggedEvent]) -> Period:
-        """The period that is asked about, as far as it has gone. With none, from the first event on."""
+        """The period asked about, up to today. If the query names none, from the first event to today."""
         first = next((date.fromisoformat(event.day) for event in events if event.day), self._today)
         return (
             Period(self._period.first, min(self._period.last, self._today))
@@ -284,7 +284,7 @@ def _day_named(iso: str) -> str:
 
 
 def _is_met(total: Total, number: float, budget: Budget) -> bool:
-    """Money is to stay under its figure, and anything else is to reach it."""
+    """True if money stays within the budget, or any other amount reaches the goal."""
     return round(number, 2) <= budget.amount.number if total.is_money else round(number, 2) >= budget.amount.number
 
 

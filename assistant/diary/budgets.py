@@ -23,11 +23,11 @@ _UNITS = {"dai": "day", "wk": "week", "mo": "month"}
 class Budget:
     fact: Fact
     amount: Amount
-    per: str  # day, week, month or year; or nothing if it was not said
+    per: str  # day, week, month or year; empty if it was not said
 
 
 def stated_for(store: Store, query: LogQuery) -> list[Budget]:
-    """Oldest first, with those that a later one has replaced."""
+    """The stated budgets and goals that match the query, oldest first, including replaced ones."""
     facts = [fact for fact in store.facts.with_attributes(_ATTRIBUTES, OWN_CHAT) if not fact.subject_id]
     facts = [fact for fact in facts if fact.status in ("current", "outdated") and fact.change != "ends"]
     aims = [fact for fact in facts if fact.attribute == "goal" or _IS_AN_AIM.search(fact.text)]

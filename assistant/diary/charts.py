@@ -1,4 +1,4 @@
-"""A total or a habit by week or by month."""
+"""Chart data: totals and counts of logged events, by week or by month."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -31,7 +31,7 @@ class Series:
 
 
 def series_by(store: Store, unit: str) -> list[Series]:
-    """For the last twelve weeks or months: all spending, and for each kind its totals and how often it happened."""
+    """Series for the last twelve weeks or months: all spending, and each event kind's totals and count."""
     today, first_weekday = day_of(store.clock()), week_start(store)
     back = relativedelta(weeks=_BARS - 1) if unit == "week" else relativedelta(months=_BARS - 1)
     whole = Period(period_around(today - back, unit, first_weekday).first, today)

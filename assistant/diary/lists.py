@@ -1,4 +1,4 @@
-"""Derives the lists by replaying their changes by time, so the order in which they are learned changes nothing."""
+"""Derives the lists by replaying their changes in time order, so the order of learning does not matter."""
 
 import math
 import re
@@ -24,7 +24,7 @@ _USUAL_NAMES = {
     TO_DO: re.compile(r"(?:things )?to[ -]?dos?|tasks?|aufgaben\w*|tâches|tareas|tarefas|待办\w*|やること\w*|할 ?일"),
 }
 _AROUND_A_NAME = re.compile(r"^(?:(?:my|the|our|an?|new) )+|(?:^| |-)list(?:e|a)?$|^list(?:e|a)? (?:de |for |of )?")
-_THE_SAME, _THE_ONE, _DOES_IT = 0.8, 0.5, 0.7  # Shares of words: for a repeat, for a tick, and for an event.
+_THE_SAME, _THE_ONE, _DOES_IT = 0.8, 0.5, 0.7  # Word overlap needed for a duplicate, a tick and an event.
 _JUST_NOW_S = 900
 
 
@@ -37,7 +37,7 @@ class Item:
     due: str | None  # ISO 8601
     at: float  # When it was last added.
     state: str = "open"  # open, done or dropped
-    changes: tuple[ListChange, ...] = ()  # All that bear on it, in order.
+    changes: tuple[ListChange, ...] = ()  # Every change that affected it, in order.
 
     @property
     def done(self) -> bool:
@@ -45,7 +45,7 @@ class Item:
 
 
 def items(store: Store, audience: Audience) -> list[Item]:
-    """Of every list, in the order in which they were added."""
+    """The items of every list, in the order in which they were added."""
     found = replay(store.lists.everything(audience))
     since = min((item.at for item in found if not item.done), default=math.inf)
     return _done_by_events(found, store.events.told_between(since, math.inf, audience))
@@ -83,7 +83,7 @@ def replay(changes: Sequence[ListChange]) -> list[Item]:
 
 
 def name_for(said: str, names: Iterable[str]) -> str:
-    """The list that those words mean: one that exists, one of the two usual ones, or a new one."""
+    """The name of the list that `said` means: an existing one, shopping or to-do, or a new one; "" for none."""
     said = _AROUND_A_NAME.sub("", " ".join(said.lower().split())).strip(" :")
     usual = next((name for name, words in _USUAL_NAMES.items() if words.fullmatch(said)), None)
     if usual or not content_words(said):
@@ -93,7 +93,7 @@ def name_for(said: str, names: Iterable[str]) -> str:
 
 
 def note(store: Store, message: Message, notes: Sequence[ListNote]) -> None:
-    """Saves a message's changes, each under the list that it means. A doubtful tick needs an open item to fit."""
+    """Saves a message's list changes, each under its list. A doubtful tick is saved only if an open item matches."""
     earlier = [change for change in store.lists.everything(SCREEN) if change.at <= message.at] if notes else []
     names = dict.fromkeys(change.list for change in reversed(earlier) if change.list)
     still_open = [item for item in replay(earlier) if not item.done] if any(each.is_doubtful for each in notes) else []
@@ -113,7 +113,7 @@ def add_by_hand(store: Store, name: str, text: str, due: str | None) -> None:
 
 
 def mark(store: Store, item: Item, action: str) -> int:
-    """Ticks it off, drops it or reopens it. Returns the change, which Undo deletes."""
+    """Ticks off, drops or reopens the item. Returns the id of the list change, which Undo deletes."""
     at = max(store.clock(), item.changes[-1].at + 0.001)  # An imported message can be dated ahead.
     return store.lists.add(ListNote((0, 0), action, "", ""), at, target_id=item.id)
 
@@ -126,7 +126,7 @@ def item_with(found: Iterable[Item], item_id: int) -> Item:
 
 
 def keep_ticks(store: Store, message_ids: set[int]) -> None:
-    """Before those messages are erased, notes with no words what they ticked off, so that it does not come back."""
+    """Re-records, without text, the ticks made by messages about to be erased, so that the items do not reopen."""
     for space in store.each_space() if store.lists.told_in(message_ids) else []:
         for item in replay(space.lists.everything(SCREEN)):
             last = item.changes[-1]
@@ -136,7 +136,7 @@ def keep_ticks(store: Store, message_ids: set[int]) -> None:
 
 
 def _list_in_hand(earlier: Sequence[ListChange], change: ListNote, at: float) -> str:
-    """The list that was added to just now, if it holds such things, and otherwise the usual one."""
+    """The list for a change that names none: the one just added to if it suits, or else to-do or shopping."""
     last = next((each for each in reversed(earlier) if each.action == "add"), None)
     if last and (change.action == "clear" or (at - last.at < _JUST_NOW_S and bool(last.is_task) == change.is_task)):
         return last.list
@@ -150,7 +150,7 @@ def _targets(change: ListChange, still_open: list[Item], changes: Sequence[ListC
         spared = [each.item for each in changes if each.action == "add" and each.at == change.at]
         on_it = (item for item in still_open if item.list == change.list)
         return [item for item in on_it if not any(_likeness(text, item.text) >= _THE_ONE for text in spared)]
-    # What the same message adds is not what it ticks off, as in "got milk, need oat milk".
+    # A tick does not apply to an item added later in the same message, as in "got milk, need oat milk".
     earlier = [item for item in still_open if item.at < change.at or item.changes[-1].start < change.start]
     likeness = {item: _likeness(change.item, item.text) for item in earlier}
     fitting = [item for item in earlier if likeness[item] >= _THE_ONE]
@@ -163,7 +163,7 @@ def _targets(change: ListChange, still_open: list[Item], changes: Sequence[ListC
 
 
 def _done_by_events(found: list[Item], events: Sequence[LoggedEvent]) -> list[Item]:
-    """Telling that the lawn was mown finishes the task "mow the lawn". Buying a thing in a shop ticks it off."""
+    """Marks an item done if a later event matches it: "mowed the lawn" for a task, or a purchase for shopping."""
     told = [event for event in events if event.change in ("states", "again") and not event.struck]
     reminder_changes = {event.what: event.at for event in told}
     bought = {event.what: event.at for event in told if event.kind in SHOPPED_FOR}
@@ -176,7 +176,7 @@ def _done_by_events(found: list[Item], events: Sequence[LoggedEvent]) -> list[It
 
 
 def _likeness(said: str, item: str) -> float:
-    """High if nearly all of either is in the other, and highest if both are."""
+    """Similarity from 0 to 1: high if either text's words are in the other, and highest if that holds both ways."""
     shares = share_of(said, item), share_of(item, said)
     return 0.8 * max(shares) + 0.2 * min(shares)
 

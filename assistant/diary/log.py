@@ -1,4 +1,4 @@
-"""The log as it stands: one row for each event, with its retellings and corrections applied."""
+"""The current event log: one row for each event, with its retellings and corrections applied."""
 
 import math
 from collections import defaultdict
@@ -15,16 +15,16 @@ from assistant.store.store import Store
 from assistant.store.visibility import MEMORY, SCREEN, Audience
 
 _CORRECTED_WITHIN_S, _RETOLD_WITHIN_S, _JUST_NOW_S = 31 * DAY, 7 * DAY, 900
-# The same sum for one of these on another day is more likely another event than a retelling.
+# For these kinds, the same amount on another day is more likely a new event than a retelling.
 _ROUTINE = frozenset(
     (*GROUPS["exercise"], *NOT_SPENT, "coffee", "breakfast", "lunch", "dinner", "snack", "alcohol", "fuel", "fare")
     + ("sleep", "water", "smoking", "reading", "practice", "work", "chore", "social", "symptom", "dose", "measurement")
 )
-_PLAINLY_IT = 2  # The points that a correction needs.
+_PLAINLY_IT = 2  # The least `_points` at which a correction is applied to an event.
 
 
 def events_in(store: Store, period: Period | None, audience: Audience, fits: Fits | None = None) -> list[LoggedEvent]:
-    """In the order of their days. Those that are struck out are among them. `fits` only spares reading most others."""
+    """The period's events by day, including struck-out ones. `fits` is only a prefilter: others may still come back."""
     events = applied(store.events.on_days(period, audience, fits))
     if period:
         first, last = period.first.isoformat(), period.last.isoformat()
@@ -37,7 +37,7 @@ def events_with(store: Store, ids: Iterable[int]) -> list[LoggedEvent]:
 
 
 def sources_of(store: Store, events: Sequence[LoggedEvent]) -> dict[int, list[LoggedEvent]]:
-    """For each event, the rows that told of it."""
+    """Maps each event's id to its own row and the rows that amend it."""
     rows = defaultdict(list)
     for row in store.events.with_amendments((event.id for event in events), SCREEN):
         rows[row.target_id or row.id].append(row)
@@ -45,7 +45,7 @@ def sources_of(store: Store, events: Sequence[LoggedEvent]) -> dict[int, list[Lo
 
 
 def applied(rows: Sequence[LoggedEvent]) -> list[LoggedEvent]:
-    """The events among rows that are in the order of their telling, as the later rows leave them."""
+    """Applies retellings and corrections to their events, and returns those. `rows` must be in the order told."""
     events: dict[int, LoggedEvent] = {}
     for row in rows:
         if row.target_id is None and _can_stand_alone(row):
@@ -56,7 +56,7 @@ def applied(rows: Sequence[LoggedEvent]) -> list[LoggedEvent]:
 
 
 def note(store: Store, message: Message, notes: Sequence[EventNote]) -> None:
-    """Saves a message's events. An import comes in any order, so later rows may now amend one of these."""
+    """Saves a message's events, and relinks later amendments, since an import can arrive in any order."""
     for each in notes:
         store.events.add(message, _named_after_its_like(store, each, message.at))
     if not notes:
@@ -77,19 +77,19 @@ def note(store: Store, message: Message, notes: Sequence[EventNote]) -> None:
 
 
 def _has_a_name(row: LoggedEvent | EventNote) -> bool:
-    """False where the user gave only a figure, and the tagger's guess at its kind stands in for the words."""
+    """False if the user gave only a number, so that `what` is just the name of the kind that the tagger guessed."""
     return row.what != KINDS[row.kind].lower()
 
 
 def _can_stand_alone(row: LoggedEvent) -> bool:
-    """ "Petrol was 58" reads like a correction. With nothing to correct, it tells of an event."""
+    """True if the row can be an event by itself, as "Petrol was 58" is when there is nothing to correct."""
     return row.change in ("states", "again") or (
         row.change == "corrects" and row.amount is not None and _has_a_name(row)
     )
 
 
 def _named_after_its_like(store: Store, note: EventNote, at: float) -> EventNote:
-    """After a run, "did 3 miles on Tuesday too" is a run."""
+    """Gives an unnamed event the kind of the last one with a similar unit: after a run, "did 3 miles" is a run."""
     if _has_a_name(note) or not note.unit or note.unit in CURRENCIES:
         return note
     earlier = applied(store.events.told_between(at - _CORRECTED_WITHIN_S, at, MEMORY))
@@ -104,7 +104,7 @@ def _amended(event: LoggedEvent, row: LoggedEvent) -> LoggedEvent:
         return event._replace(struck=True)
     if row.amount is not None and (row.change == "corrects" or event.amount is None):
         return event._replace(amount=row.amount, unit=row.unit or event.unit)
-    # Beside a figure, a day only says which event is meant.
+    # In a correction that has an amount, the day only identifies the event, so it is not changed.
     return event._replace(day=row.day) if row.change == "corrects" and row.says_day else event
 
 
@@ -114,7 +114,7 @@ def _target_of(row: LoggedEvent, earlier: list[LoggedEvent]) -> int | None:
         return None
     if row.change == "states":
         return next((event.id for event in reversed(others) if _is_retold(event, row)), None)
-    if _has_a_name(row):  # It is not about something of another name and kind, however lately that was told.
+    if _has_a_name(row):  # A named correction skips events of another name and kind, however recent.
         others = [
             each for each in others if each.kind == row.kind or _share(each, row) or each.amount == row.wrong_amount
         ]
@@ -133,7 +133,7 @@ def _is_retold(event: LoggedEvent, row: LoggedEvent) -> bool:
 
 
 def _points(event: LoggedEvent, row: LoggedEvent) -> float:
-    """How surely a correction, or a taking back, is of that event."""
+    """Scores how likely it is that a correction or a retraction refers to that event."""
     names_the_day = row.says_day and (row.amount is not None or row.change == "ends")
     return (
         4 * (row.wrong_amount is not None and row.wrong_amount == event.amount)

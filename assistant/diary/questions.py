@@ -1,4 +1,4 @@
-"""Turns a question into a typed query on the log, from the tagger's marks."""
+"""Turns a question into a typed query on the event log, using the tagger's output."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _BY_UNIT = re.compile(
 @dataclass(frozen=True)
 class Topic:
     words: str
-    kinds: tuple[str, ...] = ()  # None if only its words can find an event.
+    kinds: tuple[str, ...] = ()  # Empty if events can only be matched by `words`.
 
     def fits(self, kind: str, what: str) -> bool:
         # "Tram fare" is about an event that says only "tram".
@@ -38,12 +38,12 @@ class Topic:
 
 @dataclass(frozen=True)
 class LogQuery:
-    asks: str  # A label of the tagger's head for questions.
-    topics: tuple[Topic, ...] = ()  # With none, it is about everything.
-    periods: tuple[Period, ...] = ()  # With none, it is about all time.
-    unread_period: str = ""  # Words for a period that no rule reads.
+    asks: str  # A label from the tagger's question head.
+    topics: tuple[Topic, ...] = ()  # Empty means everything.
+    periods: tuple[Period, ...] = ()  # Empty means all time.
+    unread_period: str = ""  # The words of a period that could not be parsed.
     wants_money: bool = False
-    unit: str = ""  # The one in which it wants the answer.
+    unit: str = ""  # The unit in which the answer is wanted.
     per: str = ""  # day, week, month or year
 
     @property
@@ -51,7 +51,7 @@ class LogQuery:
         return " and ".join(topic.words for topic in self.topics)
 
     def chosen_from(self, events: Sequence[LoggedEvent]) -> list[LoggedEvent]:
-        """Those that it is about, but for any that are struck out."""
+        """The events that match the query, without struck-out ones."""
         fits = {each: self.fits(*each) for each in {(event.kind, event.what) for event in events}}
         return [event for event in events if not event.struck and fits[event.kind, event.what]]
 
@@ -62,22 +62,22 @@ class LogQuery:
 
 
 def week_start(store: Store) -> int:
-    """0 for Monday, or 6 for Sunday. Unless the user has chosen, those who spend dollars start on Sunday."""
+    """The week's first day: 0 for Monday, 6 for Sunday. By default it is Sunday for those who spend dollars."""
     chosen = store.settings["diary.week_starts"]
     is_sunday = store.events.usual_unit(amounts.CURRENCIES) == "$" if chosen == "automatic" else chosen == "sunday"
     return 6 if is_sunday else 0
 
 
 def asked_by(tags: Tags) -> str:
-    """What a message asks of the log, the lists or the day, or nothing."""
+    """The likeliest kind of question about the log, the lists or the day, or "" if the message asks none."""
     kinds = {name: share for name, share in tags.questions.items() if name != "none"}
     return max(kinds, key=kinds.__getitem__) if sum(kinds.values()) >= _LIKELY else ""
 
 
 def query_of(text: str, tags: Tags, today: date, first_weekday: int, before: LogQuery | None = None) -> LogQuery:
-    """`before` is the query of the message before it. A follow-up takes from that whatever it leaves out."""
+    """Builds a message's query. A short follow-up inherits what it omits from `before`, the previous query."""
     asks, said = asked_by(tags), [text[slice(*span)] for span in tags.periods]
-    if said[1:] and asks != "compare":  # Any other question has one period, which the tagger has cut up.
+    if said[1:] and asks != "compare":  # Only a comparison has two periods; here the tagger split one.
         said = [text[tags.periods[0][0] : tags.periods[-1][1]]]
     unit = next((each for each in ("week", "month", "year") if each in " ".join(said).lower()), "")
     # In "this week than last", the second period leaves its unit out.
@@ -102,6 +102,6 @@ def query_of(text: str, tags: Tags, today: date, first_weekday: int, before: Log
 
 
 def _topic(words: str, kind: str) -> Topic:
-    """The kind's own name outranks the tagger's guess."""
+    """Builds a topic. If the words name a kind or a group, that overrides the tagger's guess, `kind`."""
     own = next((name for name in (*GROUPS, *KINDS) if terms(words) == terms(name.replace("_", " "))), kind)
     return Topic(words, GROUPS.get(own) or (() if own in (NAMED, OTHER) else (own,)))

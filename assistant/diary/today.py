@@ -24,7 +24,7 @@ class Day:
     date: date
     events: list[Occurrence]
     reminders: list[tuple[Reminder, list[float]]]  # Each with its times on that day.
-    tasks: list[Item]  # Today has those that are overdue too.
+    tasks: list[Item]  # For today, also the overdue ones.
     birthdays: list[Fact]
     plans: list[Fact]
 
@@ -34,7 +34,7 @@ class Day:
 
 
 def days_of(store: Store, period: Period, audience: Audience) -> list[Day]:
-    """Of up to `MOST_DAYS`, from the calendars' stored copies."""
+    """The overview of each day in the period, up to `MOST_DAYS`. Calendars are read from their stored copies."""
     today, last = day_of(store.clock()), min(period.last, period.first + timedelta(days=MOST_DAYS - 1))
     events = [
         each
@@ -75,7 +75,7 @@ def days_of(store: Store, period: Period, audience: Audience) -> list[Day]:
 
 
 def lines_of(day: Day) -> list[tuple[str, str, str]]:
-    """Each entry's kind, its time or what it is, and its words. What has no time comes first."""
+    """The day's entries as (kind, time or label, text): untimed ones, then timed ones, then due tasks."""
     untimed = [("birthday", "Birthday", fact.text) for fact in day.birthdays]
     untimed += [("event", "All day", each.title) for each in day.events if each.all_day]
     untimed += [("plan", "Plan", fact.text) for fact in day.plans]
@@ -110,7 +110,7 @@ def as_markdown(days: list[Day]) -> str:
 
 
 def _names_a_day(plan: Fact) -> bool:
-    """ "In June" is dated to the first of the month."""
+    """False if the plan names a longer period, such as "in June", which is stored as the first of the month."""
     period = english.period_in(plan.text, day_of(plan.said_at), future=True)
     return not period or period.first == period.last
 

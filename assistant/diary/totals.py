@@ -29,7 +29,7 @@ class Total:
         return fsum(self.numbers)
 
     def written(self, number: float | None = None) -> str:
-        """Its sum, or another number of its unit."""
+        """Formats the sum, or `number`, in this total's unit."""
         return amounts.written(self.sum if number is None else number, self.unit, is_money=self.is_money)
 
     def within(self, period: Period) -> "Total":
@@ -39,7 +39,7 @@ class Total:
 
 
 def totals_of(events: Sequence[LoggedEvent], currency: str = "", wanted_unit: str = "") -> list[Total]:
-    """One for each dimension, that of most events first. `currency` is the one that a bare sum is taken to be in."""
+    """One total per dimension, the one with most events first. `currency` is the fallback for money with no unit."""
     counts = Counter(event.unit for event in events if event.amount is not None and event.unit)
     currency = next((unit for unit, _ in counts.most_common() if unit in CURRENCIES), currency)
     by_kind = {
@@ -66,7 +66,7 @@ def totals_of(events: Sequence[LoggedEvent], currency: str = "", wanted_unit: st
 
 
 def periods_in(whole: Period, unit: str, week_start: int) -> list[Period]:
-    """The days, weeks, months or years that overlap it, in order."""
+    """The days, weeks, months or years that overlap `whole`, in order."""
     periods, day = [], whole.first
     while day <= whole.last:
         periods.append(period_around(day, unit, week_start))

@@ -1,16 +1,16 @@
-"""Tells how far two short phrases, such as "ring dentist" and "dentist rung", are about one thing."""
+"""Measures the word overlap of two short phrases, such as "ring dentist" and "dentist rung"."""
 
 from difflib import SequenceMatcher
 from functools import lru_cache
 
 from assistant.language.words import commonness, content_words, stem, words
 
-_A_SLIP = 0.82  # How alike two words must be for one to be the other, mistyped.
+_A_SLIP = 0.82  # The similarity from which two words count as the same word with a typo.
 _QUANTITIES = frozenset(words("x kg g l ml pack packs pint pints dozen tin tins box bottle bottles loaf one two three"))
 
 
 def share_of(phrase: str, found_in: str) -> float:
-    """The share of the phrase's words that the other has, the rarer ones counting for more."""
+    """The fraction of the words of `phrase` that `found_in` has, with rarer words weighted more."""
     weights, others = _weights(phrase), _weights(found_in)
     if len(squashed := _squashed(phrase)) > 5 and squashed in _squashed(found_in):  # "haircut", and "hair cut"
         return 1

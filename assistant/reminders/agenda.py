@@ -55,7 +55,7 @@ def offer_for(store: Store, fact: Fact) -> datetime | None:
 
 
 def _is_a_plan(fact: Fact) -> bool:
-    """It names one day, which had not come when it was told. "In June" is dated to the first, but names no day."""
+    """True if the fact names a single day that was still ahead when it was said. "In June" names no day."""
     if not fact.event_date or fact.barred or fact.category in _NO_PLANS:
         return False
     said_on = day_of(fact.said_at)

@@ -32,7 +32,7 @@ class Dialogue:
         self._today = day_of(self._now)
         earlier = store.log.messages(message.chat_id or 0, before=message.id, limit=12, audience=SCREEN)
         last = [each.id for each in earlier if each.role == "user"][-1:]
-        self._last = next(reversed(self._reminders.changes_of(last)), None)  # What the turn before this one did.
+        self._last = next(reversed(self._reminders.changes_of(last)), None)  # The previous turn's reminder change.
 
     def requests(self) -> list[Asked]:
         text = self._message.text
@@ -42,7 +42,7 @@ class Dialogue:
             if english.points_at_the_last(text) and (intent := intent_of(text)) in ("move", "cancel"):
                 return [Asked(intent, text)]
         found = requests_in(text, self._today, self._encoders)
-        # "Cancel my gym" and "What's on my schedule?" concern reminders only if one fits.
+        # "Cancel my gym" and "What's on my schedule?" are about reminders only if a reminder matches.
         return [
             each for each in found if each.intent == "set" or english.names_a_reminder(each.text) or self._fitting(each)
         ]
@@ -106,7 +106,7 @@ class Dialogue:
         )
 
     def _answer(self, reminder: Reminder) -> str:
-        """The request and each answer since add up to the time."""
+        """Handles a reply that gives a time: merges it with the request and earlier replies, and reschedules."""
         reminder_changes, when = self._reminders.changes_to(reminder.id), When()
         asking = reminder_changes[
             max(
@@ -157,7 +157,7 @@ def _as_it_stands(reminder: Reminder, change: When, today: date) -> When:
     present = schedule.as_said(due.date(), due.time().replace(second=0), reminder.repeat)
     present = replace(present, skips=tuple(reminder.skips.split()) or None)
     parts = parts_of(reminder.repeat) if reminder.repeat else {}
-    if change.clock is not None and "BYHOUR" in parts:  # One time takes the place of several.
+    if change.clock is not None and "BYHOUR" in parts:  # A single new time replaces several.
         present = replace(present, repeat=rule_from(parts | dict.fromkeys(("BYHOUR", "BYMINUTE", "BYSETPOS"), "")))
     if change.clock is not None and not change.half:  # From 11:00, "make it 1" is 13:00.
         is_nearer_later = abs(change.clock.hour % 12 + 12 - due.hour) < abs(change.clock.hour % 12 - due.hour)
@@ -166,7 +166,7 @@ def _as_it_stands(reminder: Reminder, change: When, today: date) -> When:
     if change.day and reminder.repeat and ";BY" in reminder.repeat:
         kept = [part for part in reminder.repeat.split(";") if not part.startswith("BY")]
         present = replace(present, repeat=";".join(kept))
-    # Where its day is today or has passed, a new time means the next time that the clock shows it.
+    # If it was due today or earlier, drop the day, so that a new time means its next occurrence.
     return replace(present, day=None) if due.date() <= today or change.repeat else present
 
 

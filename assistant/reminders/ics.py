@@ -20,12 +20,12 @@ _TIMES_CHECKED_FOR_SKIPS = 750  # Calendars take exceptions only as single dates
 
 class _Text(icalendar.vText):
     def to_ical(self) -> bytes:
-        # The library would take the \N of C:\Notes for a line break.
+        # Escape backslashes here, as the library would take the \N of C:\Notes for a line break.
         return rb"\\".join(icalendar.vText(part).to_ical() for part in self.split("\\"))
 
 
 def export(store: Store, path: Path) -> None:
-    """Writes the open reminders that have a time. With no zone named, a calendar keeps that time on the clock."""
+    """Writes the open reminders that have a time to an .ics file. A time with no zone stays a floating local time."""
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Tuckaway//Reminders//EN")
     calendar.add("version", "2.0")
@@ -41,7 +41,7 @@ def export(store: Store, path: Path) -> None:
 
 def _event(store: Store, reminder: Reminder, due_at: float) -> icalendar.Event:
     event, alarm = icalendar.Event(), icalendar.Alarm()
-    # The same at each export, so that importing again updates an event and does not double it.
+    # The UID is the same at each export, so that importing again updates the event and does not duplicate it.
     event.add("uid", blake2b(str(reminder.id).encode(), key=store.state("salt"), digest_size=16).hexdigest())
     event.add("dtstamp", zoned(store.clock(), UTC))
     event.add("summary", _Text(reminder.text))
@@ -52,7 +52,7 @@ def _event(store: Store, reminder: Reminder, due_at: float) -> icalendar.Event:
         event.add("dtstart", zoned(due_at, UTC))
     if times := recurrence_of(reminder):
         rule = icalendar.vRecur.from_ical(times.rule)
-        if reminder.zone and "UNTIL" in rule:  # Beside a start with a zone, the end must be in UTC.
+        if reminder.zone and "UNTIL" in rule:  # If DTSTART has a time zone, UNTIL must be in UTC.
             rule["UNTIL"] = [zoned(timestamp_in(rule["UNTIL"][0], reminder.zone), UTC)]
         event.add("rrule", rule)
         for wall in islice(replace(times, skips=()).after(due_at), _TIMES_CHECKED_FOR_SKIPS if times.skips else 0):

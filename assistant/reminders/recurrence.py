@@ -1,4 +1,4 @@
-"""The times of a repeating reminder: an RRULE on the clock of a zone, less the days that it skips."""
+"""The times of a repeating reminder: an RRULE in a time zone, minus the days that it skips."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,11 +23,11 @@ _MOST_SKIPPED = 20_000  # A schedule that skips this many times in a row has end
 class Recurrence:
     rule: str
     first: datetime  # One of its times, or the moment from which they are counted.
-    zone: str | None = None  # None is wherever the computer is.
+    zone: str | None = None  # None means the computer's time zone.
     skips: Sequence[str] = ()  # Each is two ISO dates with "/" between them, or an RRULE of whole days.
 
     def after(self, timestamp: float) -> Iterator[datetime]:
-        """Its later times, on its own clock. Of an hour that the clocks repeat, only the first pass counts."""
+        """Yields the wall-clock times after `timestamp`. In an hour that DST repeats, only the first pass counts."""
         skipped = 0
         for wall in rrulestr(self.rule, dtstart=self.first):
             if timestamp_in(wall, self.zone) > timestamp:
@@ -57,12 +57,12 @@ def rule_from(parts: dict[str, str]) -> str:
 
 
 def is_within_a_day(rule: str) -> bool:
-    """Such a rule counts hours that pass, so it is kept on the clock of UTC."""
+    """True for a minutely or hourly rule. Such a rule counts elapsed time, so it is kept in UTC."""
     return rule.startswith(("FREQ=MINUTELY", "FREQ=HOURLY"))
 
 
 def checked_rule(rule: str) -> str:
-    """Raises ValueError unless it is of a kind that Tuckaway writes."""
+    """Returns the RRULE, or raises ValueError if it is not of a kind that Tuckaway writes."""
     if not _RULE.fullmatch(rule):
         raise ValueError("not a repeat that Tuckaway writes")
     rrulestr(rule)
@@ -70,7 +70,7 @@ def checked_rule(rule: str) -> str:
 
 
 def checked_skips(skips: str) -> str:
-    """Raises ValueError unless each of them, between spaces, is a range of days or a rule."""
+    """Returns `skips`, or raises ValueError unless each space-separated entry is a range of days or an RRULE."""
     for skip in skips.split():
         _covers(skip if "/" in skip else checked_rule(skip), date(2000, 1, 1))
     return skips

@@ -17,7 +17,7 @@ from models.protocols import Encoders
 
 _LONGEST_MESSAGE, _LONGEST_REQUEST = 1500, 400
 _SURE = 0.9
-# Words that change a schedule. If no rule has read one, the schedule is not understood.
+# Words that qualify a schedule. If one is left unparsed, the schedule counts as not understood.
 _QUALIFIES = re.compile(
     r"(?i)\b(?:except|excluding|unless|until|till|skip|every|each|not (?:on|in|then)|if"
     r"|whenever|off|weekends?|weekdays?)\b"
@@ -25,14 +25,14 @@ _QUALIFIES = re.compile(
 
 
 class Asked(NamedTuple):
-    intent: str  # set, list, move or cancel
+    intent: str  # set, list, move, cancel, or answer (a reply that gives only a time)
     text: str
-    task: str = ""  # Of one to set.
+    task: str = ""  # What to be reminded of, for "set".
     whens: tuple[When, ...] = ()  # Its schedule. Each is a reminder of its own.
 
 
 def requests_in(message: str, today: date, encoders: Encoders | None = None) -> list[Asked]:
-    """With no encoders, it goes by English wording alone."""
+    """The reminder requests in a message. Without encoders, only English wording is recognised."""
     if len(message) > _LONGEST_MESSAGE:
         return []
     tags_of = cache(lambda text: tagger.read_one(text, encoders) if encoders and encoders.is_complete else Tags())
@@ -64,7 +64,7 @@ def _intent(text: str, today: date, tags: Tags) -> str | None:
 
 
 def _with_its_context(request: str, own: list[str], today: date) -> str:
-    """In "The dentist is on Friday at 3. Remind me.", the other sentence has the thing or its time."""
+    """Joins the request to adjacent sentences with its task or time, as in "Dentist on Friday at 3. Remind me"."""
     has_a_thing = english.reminder_text(request, today) != english.reminder_text("Remind me", today)
     position, kept = own.index(request), [request]
     for other in own[max(0, position - 1) : position + 2]:
@@ -77,7 +77,7 @@ def _with_its_context(request: str, own: list[str], today: date) -> str:
 
 
 def _to_set(text: str, today: date, tags: Tags) -> Asked:
-    """The tagger says which words are the task, and which the schedule. All of the schedule must be understood."""
+    """Builds a "set" request from the tagger's task and schedule spans. All of the schedule must be understood."""
     schedule, tasks = tags.spans_of("when"), tags.spans_of("task")
     if not schedule and not (tasks and re.search(r"(?i)\bto $", text[: tasks[0][0]])) and language_of(text) == "en":
         return _by_wording(text, today)
@@ -104,7 +104,7 @@ def _to_set(text: str, today: date, tags: Tags) -> Asked:
 
 
 def _with_afterthoughts(text: str, schedule: list[Span], tasks: list[Span], today: date) -> tuple[list[Span], ...]:
-    """Once a repeat has begun, all but the task belongs to it. A limit that the tagger missed is then read too."""
+    """Extends a repeat's schedule spans over all later text except the task, to catch limits the tagger missed."""
     if not schedule or not _schedules(" ".join(text[slice(*span)] for span in schedule), today)[0].repeat:
         return schedule, tasks
     tasks = [span for span in tasks if span == tasks[0] or span[1] <= schedule[0][0]]
@@ -113,7 +113,7 @@ def _with_afterthoughts(text: str, schedule: list[Span], tasks: list[Span], toda
 
 
 def _with_its_own_time(text: str, schedule: list[Span], tasks: list[Span], today: date) -> tuple[list[Span], ...]:
-    """In "at 4 to book a table at 8", the hour is settled before the task, so the one that ends it is the task's."""
+    """Moves a second time from the schedule's spans to the task's, as with "at 8" in "at 4 to book a table at 8"."""
     if not (schedule and tasks and schedule[0] < tasks[0]):
         return schedule, tasks
     clause = re.compile(r"[^,;.]*(?:\.\d[^,;.]*)*").match(text, tasks[0][0])
@@ -134,7 +134,7 @@ def _by_wording(text: str, today: date) -> Asked:
 
 
 def _schedules(words: str, today: date) -> list[When]:
-    """In English, or else in the first language in which all of it is understood."""
+    """Parses the words as English, or else as the first likely language in which all of them are understood."""
     whens = english.schedules_in(words, today, is_only_a_schedule=True)[0]
     for language in translating.likely_languages(words) if whens[0].unknown else []:
         translated = english.schedules_in(translating.in_english(words, language), today, is_only_a_schedule=True)[0]
@@ -151,19 +151,19 @@ def _bears_on_the_time(words: str, today: date) -> bool:
 
 
 def _lacks_its_day(when: When, task: str, today: date) -> bool:
-    """True for a monthly repeat with no day, beside a task that ends in one. Either could own it."""
+    """True for a monthly repeat with no day whose task names a day, which could belong to either."""
     return when.repeat == "FREQ=MONTHLY" and english.when_in(task, today)[0].day is not None
 
 
 def _needs_the_rest(when: When) -> bool:
-    """ "An hour before" counts from a time that is told elsewhere in the message."""
+    """True if an offset such as "an hour before" counts from a time that is given elsewhere in the message."""
     return bool(when.early and (when.unknown or when.clock is None))
 
 
 def _with_the_rest(text: str, schedule: list[Span], tasks: list[Span], today: date) -> tuple[list[When], str]:
-    """Reads the schedule with the words around it, and returns it with those that name the thing to be reminded of.
+    """Parses the schedule together with the words around it. Returns the schedules and the reminder's text.
 
-    Those words may be anything, as in "my flight is at 6, remind me an hour before". The schedule's own may not.
+    The words around it may be anything ("my flight is at 6, remind me an hour before"); its own must all be parsed.
     """
     hidden = text
     for start, stop in tasks:
@@ -183,7 +183,7 @@ def _with_the_rest(text: str, schedule: list[Span], tasks: list[Span], today: da
 
 
 def _joined(spans: list[Span], text: str) -> list[Span]:
-    """With neighbours that only a space parts made one."""
+    """Merges neighbouring spans that only whitespace separates."""
     joined: list[Span] = []
     for start, stop in spans:
         if joined and not text[joined[-1][1] : start].strip():

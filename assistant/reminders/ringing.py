@@ -16,7 +16,7 @@ def next_ring(store: Store) -> float | None:
 
 
 def ring(store: Store) -> list[Reminder]:
-    """Those that are due, in any space, as they were. Each is given once, however many of its times were missed."""
+    """Advances or disarms the due reminders of all spaces, and returns each once, as it was, even if long overdue."""
     if hasattr(time, "tzset"):
         time.tzset()  # The computer may have travelled.
     now, reminders = store.clock(), store.whole.reminders
@@ -37,7 +37,7 @@ def ring(store: Store) -> list[Reminder]:
 
 
 def snooze(store: Store, reminder: Reminder, seconds: float) -> Reminder:
-    """From now if it has rung, and otherwise from when it would have. Later repeats keep their time."""
+    """Delays the next ring by `seconds`, from now if it has rung, or else from its due time. Later repeats stay."""
     now = store.clock()
     has_just_rung = reminder.repeat and not reminder.fixed_at and now - (reminder.rang_at or 0) < _JUST_RANG_S
     start = now if has_just_rung else max(now, reminder.due_at or now)
@@ -58,7 +58,7 @@ def recurrence_of(reminder: Reminder) -> Recurrence | None:
 
 
 def next_rings(reminder: Reminder, count: int, since: float = 0) -> list[float]:
-    """Up to `count` of the times at which it is to ring, from `since` on."""
+    """Up to `count` timestamps at which the reminder will ring, from `since` on."""
     if reminder.due_at is None:
         return []
     times = recurrence_of(reminder)

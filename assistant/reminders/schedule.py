@@ -18,7 +18,7 @@ _ENDED = "That has already ended. When instead?"
 
 @dataclass(frozen=True)
 class Settled:
-    """With a question, it has no time."""
+    """An exact schedule, or else a question for the user and no time."""
 
     wall: str | None = None
     fixed_at: float | None = None
@@ -29,7 +29,7 @@ class Settled:
 
     @property
     def values(self) -> dict[str, object]:
-        """The columns of its reminder."""
+        """The column values to store in the reminder's row."""
         return {name: value for name, value in vars(self).items() if name != "question"} | {
             "armed": True,
             "done": False,
@@ -37,14 +37,14 @@ class Settled:
 
 
 def settle_all(whens: Sequence[When], timestamp: float) -> list[Settled]:
-    """Each of a request's schedules, or one question if any of them needs it."""
+    """Settles each of a request's schedules. If any needs a question, returns only that question."""
     settled = [settle(when, timestamp) for when in whens]
     question = next((each.question for each in settled if each.question), "")
     return [Settled(question=question)] if question and len(settled) > 1 else settled
 
 
 def settle(when: When, timestamp: float) -> Settled:
-    """`timestamp` is now."""
+    """Turns `when` into an exact schedule, or into a question if it is unclear. `timestamp` is the current time."""
     now = wall_in(timestamp, when.zone)
     if when.unknown:
         return Settled(question=f"I did not understand “{when.unknown}”. When exactly should it ring?")
@@ -72,7 +72,7 @@ def settle(when: When, timestamp: float) -> Settled:
 
 
 def exactly(when: When, due: datetime, timestamp: float) -> Settled:
-    """`due` takes the place of the day and the time that `when` has."""
+    """Settles a schedule that starts at `due`, ignoring the day and the time in `when`."""
     if when.repeat:
         return _repeating(when, due, timestamp)
     if timestamp_in(due, when.zone) <= timestamp:
@@ -81,7 +81,7 @@ def exactly(when: When, due: datetime, timestamp: float) -> Settled:
 
 
 def _at_several_times(when: When, now: datetime, timestamp: float) -> Settled:
-    """An RRULE rings at each of its hours with each of its minutes. In a daily one, BYSETPOS picks among those."""
+    """Settles several times of day as one RRULE. That rings at every hour-minute pair, so BYSETPOS picks among them."""
     day, early = when.day or now.date(), when.early or timedelta()
     clocks = sorted({(datetime.combine(day, each) - early).time() for each in when.clocks or ()})
     if not when.repeat:
@@ -132,7 +132,7 @@ def _last_moment(when: When, first: datetime) -> datetime | None:
 
 
 def _end_by_count(when: When, recurrence: Recurrence, timestamp: float) -> datetime | None:
-    """A count becomes a last time, as the rule is counted afresh from each ring."""
+    """Converts a number of rings or days, or a duration, to an end time, as the rule restarts from each ring."""
     times = recurrence.after(timestamp)
     if when.rings:
         return list(islice(times, when.rings))[-1]
@@ -147,7 +147,7 @@ def _end_by_count(when: When, recurrence: Recurrence, timestamp: float) -> datet
 
 
 def _readings(when: When, clock: time, now: datetime) -> list[time]:
-    """Two, if the morning and the evening are as likely."""
+    """The times that a 12-hour `clock` may mean: one, or two if morning and evening are equally likely."""
     morning, evening = (clock.replace(hour=clock.hour % 12 + hours) for hours in (0, 12))
     half = when.half or (when.leaning if when.leaning == "pm" or morning.hour >= _EARLIEST_ALARM else None)
     if half:
@@ -162,7 +162,7 @@ def _readings(when: When, clock: time, now: datetime) -> list[time]:
 def _on_its_day(when: When, clock: time, now: datetime) -> datetime:
     due = datetime.combine(when.day or now.date(), clock)
     is_that_night = clock.hour < _EARLIEST_ALARM and (when.leaning == "pm" or clock == time(0)) and when.day
-    if is_that_night and not when.repeat:  # "Friday at midnight" ends Friday.
+    if is_that_night and not when.repeat:  # "Friday at midnight" is the end of Friday.
         due += timedelta(days=1)
     if due > now or (when.day and not when.rolls) or (when.repeat and (when.day or is_within_a_day(when.repeat))):
         return due
@@ -171,5 +171,5 @@ def _on_its_day(when: When, clock: time, now: datetime) -> datetime:
 
 
 def as_said(day: date, clock: time, repeat: str | None) -> When:
-    """A reminder's present time, for a change to amend."""
+    """A reminder's current schedule as a `When`, so that a change can amend it."""
     return When(day, repeat=repeat).at(clock)

@@ -38,7 +38,7 @@ def describe_time(reminder: Reminder) -> str:
 
 
 def describe_next_times(reminder: Reminder) -> str:
-    """For a repeat, a sentence with its next three times. Otherwise nothing."""
+    """A sentence with a repeating reminder's next three times, or "" if it does not repeat."""
     times = [moment_of(each) for each in next_rings(reminder, 3)] if reminder.repeat else []
     return f"Next: {'; '.join(f'{each:%a} {each.day} {each:%b %H:%M}' for each in times)}." if times else ""
 

@@ -22,7 +22,7 @@ def make_private_folder(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Writes `path` whole or not at all."""
+    """Yields a stream that replaces `path` atomically: the file is written whole or not at all."""
     partial = path.with_name(f".{path.name}.part")
     try:
         with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:

@@ -29,7 +29,7 @@ class Keys:
 
 
 class KeyFile:
-    """A passphrase replaces the keyring slot: it would protect nothing while the keyring could unlock the store."""
+    """Reads and writes the key slots. A passphrase replaces the keyring slot, which would otherwise bypass it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -56,7 +56,7 @@ class KeyFile:
         return self._open("recovery", _plain_code(code), _WRONG_CODE)
 
     def with_passphrase(self, key: bytes, passphrase: str | None, *, keep_key: bool = False) -> Keys:
-        """With None, the keyring takes over. The data key is new, unless the recovery slot cannot follow."""
+        """Keys for a new passphrase, or the keyring if None. Rotates the data key if the recovery slot `can_follow`."""
         recovery = self.read()["recovery"]
         if can_follow(recovery, key) and not keep_key:
             key = secrets.token_bytes(32)
@@ -64,7 +64,7 @@ class KeyFile:
         return Keys(key, {"recovery": recovery, **_everyday_slot(key, passphrase)})
 
     def with_code(self, key: bytes, code: str) -> Keys:
-        """The data key is new, unless the other slot cannot follow."""
+        """Keys for a new recovery code. Rotates the data key if the other slot `can_follow`."""
         others = {name: slot for name, slot in self.read().items() if name != "recovery"}
         if all(can_follow(slot, key) for slot in others.values()):
             key = secrets.token_bytes(32)
@@ -92,7 +92,7 @@ class KeyFile:
             stream.write(json.dumps({"version": _VERSION, "slots": slots}, indent=1).encode())
 
     def _open(self, name: str, secret: str, refusal: str) -> bytes:
-        """A slot can be given a key pair only while its secret is at hand, so an older one gets it now."""
+        """Returns the data key from a slot. An old slot gets its key pair now, as that needs its secret."""
         slots = self.read()
         key = open_slot(slots[name], secret, refusal)
         if not can_follow(slots[name], key):

@@ -1,4 +1,4 @@
-"""The secrets that their form gives away: card numbers, IBANs, vendors' API keys and private keys."""
+"""Detects secrets by their format: card numbers, IBANs, vendors' API keys and private keys."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class Secret:
 
     @property
     def marker(self) -> str:
-        """What stands in its place. The two endings are of one length, so erasing a held value moves nothing."""
+        """The text that replaces the secret. Both endings are equally long, so erasing a held value moves no span."""
         return f"[{self.kind} {'held back' if self.is_held else 'not saved'}]"
 
 

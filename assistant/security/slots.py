@@ -19,11 +19,11 @@ from assistant.errors import Locked
 
 Slot = dict[str, str]
 
-_NONCE_OF_A_SEAL = bytes(12)  # Each seal has a key of its own.
+_NONCE_OF_A_SEAL = bytes(12)  # A fixed nonce is safe, as each seal has its own key.
 
 
 def new_slot(key: bytes, secret: str, cost: int) -> Slot:
-    """`cost` is scrypt's N, as a power of two."""
+    """A slot with `key` in it that `secret` opens. `cost` is scrypt's N, as a power of two."""
     salt, nonce, private = secrets.token_bytes(16), secrets.token_bytes(12), X25519PrivateKey.generate()
     wrapped = _cipher(secret, salt, cost).encrypt(nonce, private.private_bytes_raw(), None)
     slot = {"salt": salt.hex(), "cost": str(cost), "nonce": nonce.hex(), "key": wrapped.hex()}
@@ -40,7 +40,7 @@ def with_key(slot: Slot, key: bytes) -> Slot:
 
 
 def can_follow(slot: Slot, key: bytes) -> bool:
-    """True if it has a public key that the holder of `key` put there. Any other could leak the next key, or lose it."""
+    """True if the slot can take a new data key: `key` authenticates its public key. A forged one could leak the key."""
     return "public" in slot and hmac.compare_digest(str(slot.get("mac")).encode(), _mac(slot, key).encode())
 
 

@@ -18,7 +18,7 @@ _TIMEOUT_S = 45  # Long enough to answer the system's own unlock prompt.
 
 
 def find_bus() -> None:
-    """An MCP client starts its servers without the address of the session's bus, on which Linux's keyring lives."""
+    """Sets the D-Bus session address if it is missing. Linux's keyring needs it, and MCP clients do not pass it on."""
     if sys.platform != "linux" or os.environ.get(_BUS):
         return
     for ancestor in psutil.Process().parents():
@@ -30,7 +30,7 @@ def find_bus() -> None:
 
 
 def is_present() -> bool:
-    """Without unlocking it, so with no prompt."""
+    """True if there is a keyring backend. Does not unlock it, so the user sees no prompt."""
     try:
         return bool(_call(lambda backend: backend.name if backend.priority > 0 else None))
     except Locked:

@@ -1,4 +1,4 @@
-"""Vectors at one bit a component: small enough to hold for a whole store, and good enough to shortlist by."""
+"""Embeddings at one bit per component: small enough to keep in memory, and accurate enough for a shortlist."""
 
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -34,7 +34,7 @@ def similarities(vectors: Quantised, query: Vectors) -> Vectors:
 
 @dataclass(frozen=True)
 class BinaryIndex:
-    # Embeddings crowd into one corner of their space; their signs tell them apart only around the centre.
+    # Embeddings cluster in one region, so their signs tell them apart only after this mean is subtracted.
     centre: Vectors
     blocks: tuple[NDArray[np.uint64], ...] = ()  # Transposed, so that each 64-bit word is one contiguous row.
 
@@ -56,7 +56,7 @@ class BinaryIndex:
         return replace(self, blocks=tuple(block if part.all() else block.compress(part, 1) for block, part in pairs))
 
     def nearest(self, query: Vectors, count: int, rows: NDArray[np.intp] | None = None) -> NDArray[np.intp]:
-        """The positions of `count` rows, in no order. There must be more than that to choose from."""
+        """The positions of the `count` nearest rows by Hamming distance, unordered. Needs over `count` candidates."""
         wanted = _packed(query[None] > self.centre)[:, 0]
         distances = np.concatenate([_distances(block, wanted) for block in self.blocks])
         chosen = np.argpartition(distances if rows is None else distances[rows], count)[:count]

@@ -1,4 +1,4 @@
-"""Words that stay on the screen and reach no model. The log leaves them out for every other audience."""
+"""Blocked spans: text that the user still sees but no model does. The log blanks it for every other audience."""
 
 import json
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ class BlockedSpans:
         return log.select("withheld != '[]'", audience=SCREEN)
 
     def release(self, message: Message, span: Span) -> None:
-        """The user has asked to remember these words after all."""
+        """Unblocks a span, because the user has asked to remember those words after all."""
         withheld, barred = (without(json.loads(spans or "[]"), [span]) for spans in (message.withheld, message.barred))
         self._db.update("messages", message.id, withheld=json.dumps(withheld), barred=json.dumps(barred))
 
@@ -37,7 +37,7 @@ class BlockedSpans:
             self._db.write("UPDATE facts SET barred = ? WHERE id = ?", barred, fact_id)
 
     def lift_bars(self) -> None:
-        """Each row is checked again when it is next needed."""
+        """Clears the topic filter's results, so that each row is checked again when it is next needed."""
         with self._db.transaction("facts", "messages"):
             self._db.write("UPDATE messages SET barred = NULL WHERE barred IS NOT NULL")
             self._db.write("UPDATE facts SET barred = NULL WHERE barred IS NOT NULL")

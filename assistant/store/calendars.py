@@ -40,7 +40,7 @@ class Calendars:
             self._db.insert("calendars", space_id=space_id, source=source, address=address, content=content, **times)
 
     def update(self, calendar: Calendar, **values: Any) -> None:
-        """Announces a change only if more than the time of the check has changed."""
+        """Sets `values` and the time of the check. Notifies listeners only if there are `values`."""
         with self._db.transaction("calendars") if values else self._db.transaction():
             self._db.set_columns("calendars", calendar.id, checked_at=self._clock(), **values)
 

@@ -1,4 +1,4 @@
-"""The apps that may use memory with what they have read, and the servers whose tools the model may use."""
+"""The apps that may use memory, a record of what they read, and the servers whose tools the model may use."""
 
 import json
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ class App:
     writes: bool
     reads_chats: bool
     reads_documents: bool
-    reads_lists: bool  # And the log of events.
+    reads_lists: bool  # Also covers the event log.
     categories: str
     name: str
 
@@ -81,7 +81,7 @@ class Apps:
             )
 
     def note_reads(self, app: App, hits: Iterable[Hit]) -> None:
-        """One row for each thing, with the last time that it was read."""
+        """Records that the app read these hits. Keeps one row for each, with the time of the latest read."""
         with self._db.transaction("connections"):
             for hit in hits:
                 column = {"fact": "fact_id", "document": "page_id"}.get(hit.kind, "message_id")
@@ -111,7 +111,7 @@ class Servers:
         return json.loads(self._db.value("SELECT environment FROM servers WHERE id = ?", server.id) or "{}")
 
     def add(self, name: str, command: list[str], environment: dict[str, str]) -> Server:
-        """It takes the place of one with that name, and inherits none of its trust."""
+        """Adds a server. It replaces any of the same name, whose tools' trust is not carried over."""
         name = _checked(name)
         with self._db.transaction("connections"):
             for server in (each for each in self.all() if each.name.casefold() == name.casefold()):
@@ -128,14 +128,14 @@ class Servers:
             self._db.write("DELETE FROM servers WHERE id = ?", server.id)
 
     def tools(self) -> list[ServerTool]:
-        """Of the active servers."""
+        """The tools of the active servers."""
         listed = (
             f"SELECT {columns(ServerTool, 'server_tools')} FROM server_tools JOIN servers ON servers.id = server_id"
         )
         return [ServerTool(*row) for row in self._db.rows(f"{listed} WHERE active ORDER BY server_tools.id")]
 
     def set_tools(self, server: Server, offered: list[tuple[str, str, str]]) -> None:
-        """Each is a name, a description and parameters. One that differs from before loses its trust."""
+        """Replaces a server's tools with `offered` (name, description, parameters). A changed tool loses its trust."""
         with self._db.transaction("connections"):
             known: dict[str, int] = dict(
                 self._db.rows("SELECT name, id FROM server_tools WHERE server_id = ?", server.id)
@@ -154,7 +154,7 @@ class Servers:
                 self._db.write("DELETE FROM server_tools WHERE id = ?", tool_id)
 
     def approve(self, tool: ServerTool, *, always: bool) -> None:
-        """As it was shown. If it has changed since, this does nothing."""
+        """Approves a tool, and with `always` trusts it. Does nothing if it has changed since the user was shown it."""
         with self._db.transaction("connections"):
             same = "id = ? AND description = ? AND parameters = ?"
             approved = f"UPDATE server_tools SET trusted = ?, changed = 0 WHERE {same}"

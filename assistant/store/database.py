@@ -1,4 +1,4 @@
-"""The encrypted SQLite file: one writer, a pool of readers, and change notices."""
+"""The encrypted SQLite file: one writer, a pool of readers, and change notifications."""
 
 import json
 import os
@@ -44,7 +44,7 @@ def id_list(ids: Iterable[int | str]) -> str:
 
 
 class Database:
-    """With no path, the database lives in memory alone."""
+    """The connections to one SQLite database. With no path, it lives only in memory."""
 
     def __init__(self, path: Path | None, key: bytes = b"", on_close: Callable[[], None] = lambda: None) -> None:
         self.path, self._key, self._on_close = path, key, on_close
@@ -53,7 +53,7 @@ class Database:
         self._changes: set[Change] = set()
         self._readers: list[apsw.Connection] = []
         self._snapshots: dict[int, apsw.Connection] = {}  # By thread.
-        self.held: dict[str, Any] = {}  # The indexes that are kept in memory, for every view of this file.
+        self.held: dict[str, Any] = {}  # The in-memory indexes, shared by every `Store` on this file.
         self.listeners: list[Callable[[Change], None]] = []
         self._turnstile, self._reading = threading.Condition(), 0  # How many readers are in use.
         self._open()
@@ -93,12 +93,12 @@ class Database:
         return next(iter(self.column(sql, *parameters)), None)
 
     def id_array(self, rows: str, *parameters: Any) -> NDArray[np.int64]:
-        """`rows` is what follows FROM. One joined text is read much faster than a row for each id."""
+        """The ids from `SELECT id FROM {rows}`, as an array. One joined string reads much faster than many rows."""
         joined = self.value(f"SELECT group_concat(id) FROM {rows}", *parameters)
         return np.fromstring(joined or "", np.int64, sep=",")
 
     def write(self, sql: str, *parameters: Any) -> Any:
-        """Returns the first value of a RETURNING clause, if there is one."""
+        """Runs a statement in a transaction. Returns the first value of its RETURNING clause, if it has one."""
         with self.transaction():
             return self.value(sql, *parameters)
 
@@ -109,7 +109,7 @@ class Database:
             return self._writer.last_insert_rowid()
 
     def insert_many(self, table: str, rows: Sequence[dict[str, Any]]) -> list[int]:
-        """Returns their ids. Many go in one statement, as a keyword index writes and merges a segment for each."""
+        """Inserts the rows and returns their ids. It batches them, as FTS5 writes a segment for each statement."""
         ids: list[int] = []
         with self.transaction():
             for start in range(0, len(rows), _ROWS_A_STATEMENT):
@@ -124,7 +124,7 @@ class Database:
             self.set_columns(table, row_id, **values)
 
     def set_columns(self, table: str, row_id: int, **values: Any) -> None:
-        """Unlike `update`, it announces no change."""
+        """Updates a row's columns. Unlike `update`, it notifies no listener."""
         assignments = ", ".join(f"{name} = ?" for name in values)
         self.write(f"UPDATE {table} SET {assignments} WHERE id = ?", *values.values(), row_id)
 
@@ -139,7 +139,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *changes: Change) -> Iterator[None]:
-        """Nests. Listeners hear of `changes` once the outermost transaction has committed."""
+        """A write transaction, which may be nested. Listeners are notified of `changes` after the outermost commit."""
         if self._writing_thread == threading.get_ident():
             self._changes.update(changes)
             yield
@@ -160,13 +160,13 @@ class Database:
 
     @contextmanager
     def exclusive(self) -> Iterator[apsw.Connection]:
-        """The writing connection, outside any transaction."""
+        """Takes the write lock and yields the writing connection, without starting a transaction."""
         with self._write_lock, translating_faults():
             yield self._writer
 
     @contextmanager
     def snapshot(self) -> Iterator[apsw.Connection]:
-        """This thread reads the store as it is now, while others go on writing."""
+        """A read transaction: this thread sees the store as it is now, while others go on writing."""
         with self._reader() as connection, connection:
             connection.execute("SELECT 1 FROM state LIMIT 1").fetchall()  # A snapshot begins with its first read.
             self._snapshots[threading.get_ident()] = connection
@@ -181,7 +181,7 @@ class Database:
             _copy(source, path, key)
 
     def move_to(self, path: Path, key: bytes, put_in_place: Callable[[], None]) -> None:
-        """Copies the store under a new key, and goes on with that copy. Other threads wait meanwhile."""
+        """Copies the store under a new key, and switches to that copy. Other threads wait meanwhile."""
         with self.exclusive() as writer, self._turnstile:
             if not self._turnstile.wait_for(lambda: not self._reading, _READERS_S):
                 raise StoreError("Tuckaway is busy with an export; try again when that has finished.")
@@ -195,7 +195,7 @@ class Database:
                 self._open()
 
     def run_alone(self, statement: str, cancel: threading.Event | None) -> None:
-        """For a long statement that cannot be in a transaction."""
+        """Runs a long statement that cannot be in a transaction, such as VACUUM. `cancel` interrupts it."""
         with self.exclusive() as connection:
             connection.set_progress_handler(cancel.is_set if cancel else None, 20_000)
             try:
@@ -204,7 +204,7 @@ class Database:
                 connection.set_progress_handler(None)
 
     def empty_log(self) -> bool:
-        """False if a reader still needs the write-ahead log. Waiting for it would hold up every write."""
+        """Truncates the write-ahead log, or returns False if a reader needs it, as waiting would block all writes."""
         with self.exclusive() as connection:
             connection.set_busy_timeout(_CHECKPOINT_MS)
             try:
@@ -218,13 +218,13 @@ class Database:
                 listener(change)
 
     def outside_version(self) -> tuple[int, int]:
-        """The first number moves when another process writes; the second, when any process has scrubbed."""
+        """Returns two counters: the first changes when another process writes, the second when any process scrubs."""
         with self.exclusive() as connection:
             return connection.pragma("data_version"), connection.pragma("schema_version")
 
     @property
     def bell(self) -> Path:
-        """A file of one byte, written after each commit. The window makes it, and listens for it."""
+        """A one-byte file, written after each commit. The window creates and watches it to notice other writers."""
         return Path(f"{self.path}-bell")
 
     def _ring(self) -> None:
@@ -233,7 +233,7 @@ class Database:
                 bell.write(b".")
 
     def drop_page_caches(self) -> None:
-        """With them goes whatever an index still holds in memory of a deleted row."""
+        """Drops deleted rows from the in-memory indexes, and closes the idle readers to free their page caches."""
         for index in list(self.held.values()):
             index.drop_deleted()
         self._close_readers()

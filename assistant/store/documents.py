@@ -28,11 +28,11 @@ class Documents:
         return {document.id: document for document in self._select(f"id {IN}", id_list(ids))}
 
     def in_folder(self, folder_id: int) -> list[Document]:
-        """Also those that have gone from the disk, and are remembered for the sake of the replies that drew on them."""
+        """The folder's documents, including those deleted from disk, whose rows are kept because replies cite them."""
         return self._select("folder_id = ?", folder_id)
 
     def single(self) -> list[Document]:
-        """The files that were added one by one, for every chat. A pasted picture has no file."""
+        """The files that were added individually, for all chats. Pasted pictures have no file, so are left out."""
         return [each for each in self._select("folder_id IS NULL AND chat_id IS NULL") if os.path.isabs(each.path)]
 
     def attachments_read_before(self, reader_version: int) -> list[Document]:
@@ -49,7 +49,7 @@ class Documents:
         return dict(self._db.rows(f"SELECT id, path FROM documents WHERE {usable}"))
 
     def next_unread(self) -> Document | None:
-        """A new attachment comes first, as its chat is waiting for it. What has been read before comes last."""
+        """The next document to read: new attachments first, as a chat is waiting, then new files, then rereads."""
         for which in ("chat_id IS NOT NULL AND checksum = ''", "checksum = ''", "1"):
             for document in self._select(f"state = 'unread' AND {which} ORDER BY id LIMIT 1"):
                 return document
@@ -72,7 +72,7 @@ class Documents:
         self._db.update("documents", document_id, **values)
 
     def let_go(self, document_id: int) -> None:
-        """Its file has been deleted."""
+        """Deletes the pages of a document whose file is gone. Its row stays only if a reply cites it."""
         with self._db.transaction("documents"):
             self._db.write("DELETE FROM pages WHERE document_id = ?", document_id)
             self.update(document_id, state="gone", stamp="", checksum="", reason="")
@@ -81,12 +81,12 @@ class Documents:
             self._db.write(f"DELETE FROM documents WHERE id = ?1 AND id NOT IN ({cited})", document_id)
 
     def delete(self, document_ids: Iterable[int], folder_ids: Iterable[int] = ()) -> None:
-        """A file in a folder that stays is left out of it from now on."""
+        """Deletes documents and folders. A file whose folder is still followed is excluded from it from now on."""
         with self._db.transaction("documents"):
             self._db.write(f"DELETE FROM folders WHERE id {IN}", id_list(folder_ids))
             deleted = f"DELETE FROM documents WHERE id {IN} RETURNING folder_id, path, checksum"
             for folder_id, *names in self._db.rows(deleted, id_list(document_ids)):
-                for name in filter(None, names if folder_id else []):  # Its bytes name it once it has been renamed.
+                for name in filter(None, names if folder_id else []):  # The checksum identifies it after a rename.
                     self._db.insert("left_out", folder_id=folder_id, checksum=self._checksum_of(name))
 
     def folders(self) -> list[Folder]:
@@ -108,7 +108,7 @@ class Documents:
             self._db.write("DELETE FROM folders WHERE id = ?", inner)
 
     def left_out_among(self, folder_id: int, paths: Iterable[str]) -> set[str]:
-        """Also those whose removal can still be undone."""
+        """The paths that are excluded from the folder, including those whose removal can still be undone."""
         hidden = self._db.column("SELECT path FROM documents WHERE folder_id = ? AND hidden", folder_id)
         checksums = set(self._db.column("SELECT checksum FROM left_out WHERE folder_id = ?", folder_id))
         return {*hidden, *(path for path in paths if checksums and self._checksum_of(path) in checksums)}

@@ -1,4 +1,4 @@
-"""The store as a whole: every row out or in, a copy of the file, and checks."""
+"""Operations on the whole store: exporting and loading its rows, tracking imports, and integrity checks."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -21,7 +21,7 @@ class Dump:
         self._db = db
 
     def rows(self, table: str) -> Iterator[dict[str, Any]]:
-        """Call inside a snapshot, with no erasure waiting: hidden rows are not told apart."""
+        """Yields a table's rows for export, even hidden ones, so call it in a snapshot with no erasure pending."""
         names, last = self._columns(table), float("-inf")
         page = f"SELECT rowid, {', '.join(names)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1000"
         while rows := self._db.rows(page, last):
@@ -29,7 +29,7 @@ class Dump:
             yield from (dict(zip(names, values, strict=True)) for _, *values in rows)
 
     def load(self, rows: Iterable[tuple[str, dict[str, Any]]]) -> None:
-        """Call inside a transaction. Each row comes with its table. Raises ValueError if they do not fit together."""
+        """Loads an export's (table, row) pairs, or raises ValueError if they conflict. Call it in a transaction."""
         db, columns = self._db, {table: self._columns(table) for table in TABLES}
         for statement in (
             *(f"DELETE FROM {table}" for table in ("chats", "imported", "apps", "servers", "subjects", "erased")),
@@ -71,14 +71,14 @@ class Dump:
         return self._db.value(f"SELECT count(*) FROM {table}")
 
     def chat_imported_as(self, origin: bytes) -> tuple[int, bool] | None:
-        """Its id, and whether its memory is on."""
+        """The id and `memory_on` of the chat that was imported from `origin`, or None."""
         return next(iter(self._db.rows("SELECT id, memory_on FROM chats WHERE origin = ?", origin)), None)
 
     def was_imported(self, digest: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM imported WHERE digest = ?", digest))
 
     def note_import(self, digest: int) -> bool:
-        """False if it was noted before."""
+        """Records a digest as imported. Returns False if it was already recorded."""
         return bool(self._db.write("INSERT OR IGNORE INTO imported VALUES (?) RETURNING 1", digest))
 
     def check(self) -> None:

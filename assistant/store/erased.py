@@ -11,8 +11,8 @@ from assistant.language.text import BLANK
 from assistant.store.database import IN, Database, id_list
 from assistant.store.places import IN_A_MESSAGE
 
-FORGOTTEN, DROPPED = "fact", "dropped fact"  # The second went by retention or Undo, which leave its words in the chat.
-# For each kind of row: its table, and the time that tells it from a row of another store with the same id.
+FORGOTTEN, DROPPED = "fact", "dropped fact"  # DROPPED is by retention or Undo, which leave its words in the chat.
+# For each kind of row: its table, and a timestamp column that distinguishes it from another store's row with that id.
 _ROWS = {
     FORGOTTEN: ("facts", "learned_at"),
     DROPPED: ("facts", "learned_at"),
@@ -32,7 +32,7 @@ _ROWS = {
 
 
 class Mark(NamedTuple):
-    kind: str  # One of those above, or for blanked words the column of the message.
+    kind: str  # A key of `_ROWS`, or for a blanked span the message's column.
     row_id: int
     made_at: float
     start: int = 0
@@ -44,13 +44,13 @@ class Erased:
         self._db = db
 
     def note(self, kind: str, ids: Iterable[int]) -> None:
-        """Call it before the rows are deleted."""
+        """Records these rows as erased. Call it before they are deleted."""
         table, made_at = _ROWS[kind]
         rows = f"SELECT ?, id, {made_at} FROM {table} WHERE id {IN}"
         self._db.write(f"INSERT OR IGNORE INTO erased (kind, row_id, made_at) {rows}", kind, id_list(ids))
 
     def marks(self) -> list[Mark]:
-        """With the stretches that are blank in messages. Blanking keeps a text's length, so they fit an older copy."""
+        """Every recorded erasure, plus the blanked spans of messages. Blanking keeps offsets, so they fit a backup."""
         marks = [Mark(*row) for row in self._db.rows("SELECT kind, row_id, made_at, start, stop FROM erased")]
         for column in IN_A_MESSAGE:
             for row_id, at, text in self._db.rows(
@@ -65,7 +65,7 @@ class Erased:
                 self._db.write("INSERT OR IGNORE INTO erased VALUES (?, ?, ?, ?, ?)", *mark)
 
     def still_here(self, kind: str) -> list[int]:
-        """The ids of the rows that the record lists, and that this store has."""
+        """The ids of the rows that are recorded as erased but still exist in this store."""
         table, made_at = _ROWS[kind]
         same = f"row_id = {table}.id AND made_at = {made_at}"
         return self._db.column(f"SELECT {table}.id FROM {table} JOIN erased ON {same} WHERE erased.kind = ?", kind)
@@ -78,7 +78,7 @@ class Erased:
         self._db.write(f"DELETE FROM {_ROWS[kind][0]} WHERE id {IN}", id_list(self.still_here(kind)))
 
     def skip_ids_of(self, other: "Erased") -> None:
-        """New rows get ids that the other store never used, so that a mark can never name one."""
+        """Advances the id sequences past those of the other store, so that its marks can never match a new row."""
         for table, used in other._db.rows("SELECT name, seq FROM sqlite_sequence"):
             if not self._db.write(
                 "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ? RETURNING 1", used, table

@@ -1,4 +1,4 @@
-"""Erasures that wait for their Undo to pass, and the scrub that follows."""
+"""Pending erasures, which can still be undone, and the scrub that follows them."""
 
 import json
 import time
@@ -13,7 +13,7 @@ from assistant.store.database import IN, Database, id_list
 from assistant.store.places import IN_A_MESSAGE, Place
 
 _STEPS = (
-    # Deleting from FTS5 only adds a tombstone, which spells the word again.
+    # Deleting from FTS5 only adds a tombstone, which itself contains the word.
     "INSERT INTO message_words (message_words) VALUES ('rebuild')",
     "INSERT INTO fact_words (fact_words) VALUES ('rebuild')",
     "VACUUM",
@@ -25,16 +25,16 @@ _READER_PAUSE_S = 0.2
 
 @dataclass(frozen=True)
 class Cut:
-    """Words to blank."""
+    """A span of text to blank."""
 
     place: Place
     span: Span
-    words: str  # A draft or a title can change meanwhile, so there they are looked for again.
+    words: str  # A draft or a title can change meanwhile, so in those the words are searched for again.
 
 
 @dataclass(frozen=True)
 class Remainder:
-    """What is left of a fact that loses one part."""
+    """The text that remains of a fact once part of it is erased."""
 
     fact_id: int
     text: str
@@ -42,7 +42,7 @@ class Remainder:
 
 @dataclass
 class Plan:
-    """Plain values, so that it can wait in the store until its Undo has passed."""
+    """What one erasure will delete or blank. Holds plain values, so it can be stored while Undo is offered."""
 
     facts: list[int] = field(default_factory=list)
     messages: list[int] = field(default_factory=list)
@@ -52,13 +52,13 @@ class Plan:
     cuts: list[Cut] = field(default_factory=list)
     remainders: list[Remainder] = field(default_factory=list)
     spaces: list[int] = field(default_factory=list)
-    # What the user could not be shown, a temporary chat or a later message, is searched for these at the end.
+    # Searched for at the end in what the preview could not show: temporary chats and later messages.
     statements: list[str] = field(default_factory=list)
     exact: list[str] = field(default_factory=list)
     needed: list[str] = field(default_factory=list)  # Details that stay, for the user or for a kept fact.
     seen_to: int = 0  # The newest message when the plan was made.
     facts_seen_to: int = 0
-    with_their_facts: bool = False  # What only the deleted messages teach goes too, though it is learned meanwhile.
+    with_their_facts: bool = False  # Also erase facts that only the deleted messages teach, even if learned later.
 
     @classmethod
     def read(cls, stored: str) -> "Plan":
@@ -88,12 +88,12 @@ class Erasures:
 
     @contextmanager
     def taken(self, erasure_id: int) -> Iterator[Plan | None]:
-        """Takes an erasure off the list. Meanwhile nothing is hidden: another may hide some of its traces."""
+        """Dequeues an erasure and yields its plan. Unhides all rows meanwhile, as other plans may hide its traces."""
         stored = self._db.write("DELETE FROM erasures WHERE id = ? RETURNING plan", erasure_id)
         if stored:
             for table in ("messages", "chats", "facts", "documents", "folders"):
                 self._db.write(f"UPDATE {table} SET hidden = 0 WHERE hidden")
-            self.ask_for_scrub()  # Even after an Undo: the plan quotes what a later erasure must not leave behind.
+            self.ask_for_scrub()  # Even after Undo: the deleted plan quotes text that may be erased later.
         yield Plan.read(stored) if stored else None
         for waiting in self._db.column("SELECT plan FROM erasures"):
             self._hide(Plan.read(waiting))

@@ -1,4 +1,4 @@
-"""The log of events: what was done or spent, as it was told. assistant/diary/log.py applies the corrections."""
+"""The event log: what was done or spent, as it was told. assistant/diary/log.py applies the corrections."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
@@ -12,12 +12,12 @@ from assistant.store.records import Message
 from assistant.store.spaces import home_of
 from assistant.store.visibility import SCREEN, Audience, Scope
 
-Fits = Callable[[str, str], bool]  # Of an event's kind and words.
+Fits = Callable[[str, str], bool]  # Takes an event's `kind` and `what`.
 
 
 @dataclass(frozen=True)
 class EventNote:
-    """What some words of a message tell of one event."""
+    """One event as a span of a message tells it, before it is stored."""
 
     span: Span
     day: str | None  # ISO 8601
@@ -62,7 +62,7 @@ class Events:
             return self._db.insert("events", space_id=home_of(self._db, self._scope), **source, **values)
 
     def on_days(self, period: Period | None, audience: Audience, fits: Fits | None = None) -> list[LoggedEvent]:
-        """Those of the period that fit, with every amendment and what it amends, as that may change an event's day."""
+        """The period's rows that pass `fits`, plus all amendments and their targets, as one may change the day."""
         wanted, parameters = "1", list[str]()
         if period:
             wanted, parameters = "day BETWEEN ? AND ?", [period.first.isoformat(), period.last.isoformat()]
@@ -89,13 +89,13 @@ class Events:
         raise InputError(f"There is no event {event_id}; run `tuckaway log` to list them.")
 
     def usual_unit(self, among: Iterable[str]) -> str:
-        """The one that the latest events use most, or nothing."""
+        """The unit in `among` that the latest events use most, or ""."""
         latest = f"SELECT unit FROM events WHERE {self._scope.in_space('space_id')} ORDER BY id DESC LIMIT 500"
         counted = f"SELECT unit FROM ({latest}) WHERE unit {IN} GROUP BY unit ORDER BY count(*) DESC LIMIT 1"
         return self._db.value(counted, id_list(among)) or ""
 
     def told_before(self, timestamp: float) -> list[int]:
-        """The ids of the events whose day, or else whose telling, is before then."""
+        """The ids of the events dated before `timestamp`. An undated one goes by when it was told."""
         before = "coalesce(day < date(?1, 'unixepoch', 'localtime'), at < ?1)"
         return self._db.column(f"SELECT id FROM events WHERE target_id IS NULL AND {before}", timestamp)
 
@@ -108,7 +108,7 @@ class Events:
             self._db.write(f"DELETE FROM events WHERE id {IN}", id_list(ids))
 
     def outlive(self, message_ids: Iterable[int]) -> None:
-        """Keeps the events of messages that are about to expire."""
+        """Detaches events from messages that are about to expire, so that the events are kept."""
         kept = f"message_id {IN} AND {self._scope.told_rows('events', Audience.MEMORY)}"
         self._db.write(f"UPDATE events SET message_id = NULL WHERE {kept}", id_list(message_ids))
 
@@ -116,11 +116,11 @@ class Events:
         self._db.write(f"INSERT INTO counted_events SELECT ?, id FROM events WHERE id {IN}", reply_id, id_list(ids))
 
     def counted_by(self, reply_ids: Iterable[int]) -> list[tuple[int, int]]:
-        """Each reply with each event."""
+        """Pairs of a reply's id and the id of an event that it counted."""
         return self._db.rows(f"SELECT reply_id, event_id FROM counted_events WHERE reply_id {IN}", id_list(reply_ids))
 
     def _select(self, where: str, *parameters: Any, audience: Audience) -> list[LoggedEvent]:
-        """In the order in which they were told."""
+        """The visible rows that match `where`, in the order in which they were told."""
         visible = (
             f"SELECT {', '.join(LoggedEvent._fields)} FROM events WHERE {self._scope.told_rows('events', audience)}"
         )

@@ -1,7 +1,7 @@
 """Nearest-neighbour search among facts.
 
-Their vectors are in sqlite-vec, which reads every one for each search. So where there are many, a coarser copy in
-memory picks the few to read.
+Their embeddings are in sqlite-vec, which scans them all for each search. So with many facts, a quantised copy in
+memory shortlists the few to read.
 """
 
 import secrets
@@ -27,9 +27,9 @@ from assistant.store.visibility import Scope
 from models.protocols import Vectors
 
 _SCANNED_UP_TO = 1500
-_SPARE = 4  # The coarse copy may put near ties in the wrong order.
+_SPARE = 4  # Extra candidates, as the quantised copy may put near ties in the wrong order.
 _LOAD_BATCH = 1024
-# `facts.embedded` holds a random stamp for the fact's present vector, which tells a copy of it from a stale one.
+# `facts.embedded` holds a random stamp of the fact's current embedding, by which a stale copy is detected.
 _STAMP_BITS = 30
 _LATEST_STAMP = "fact_vector_stamp"
 
@@ -48,7 +48,7 @@ class FactIndex:
             self._db.set_state(_LATEST_STAMP, stamp)
 
     def nearest(self, vector: Vectors, count: int) -> dict[int, float]:
-        """Cosine similarity by fact, nearest first."""
+        """Maps the ids of the `count` nearest facts to their cosine similarity, nearest first."""
         own = f"facts WHERE {self._scope.facts_in_space()}" if is_crowded(self._db, self._scope) else ""
         if held := self._copy.current():
             ids = held.nearest(vector, count + _SPARE, self._db.id_array(own) if own else None)
@@ -65,7 +65,7 @@ class FactIndex:
 
 @dataclass(frozen=True)
 class _Held:
-    keys: NDArray[np.int64]  # A fact's id, and then the bits of its stamp.
+    keys: NDArray[np.int64]  # Each is a fact's id in the high bits and its stamp in the low bits.
     vectors: Quantised
     signs: BinaryIndex
 
@@ -84,7 +84,7 @@ class _Copy:
         self._held: _Held | None = None
 
     def current(self) -> _Held | None:
-        """None while there are few. Catches up with whatever any process has added, reworded or deleted."""
+        """The in-memory index, updated with every process's changes, or None while the facts are few enough to scan."""
         with self._lock:
             count = self._db.value("SELECT (SELECT count(*) FROM facts) - count(*) FROM facts WHERE NOT embedded")
             version = count, self._db.state(_LATEST_STAMP)

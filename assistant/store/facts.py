@@ -51,7 +51,7 @@ class Facts:
         return self.select("category = ?", category, audience=MEMORY)
 
     def of_kinds(self, kinds: Iterable[str]) -> list[Fact]:
-        """Also those that have ended, or wait in Review."""
+        """The facts in these categories, including those that have ended or wait in Review."""
         return self.select(f"category {IN}", json.dumps(list(kinds)), audience=SCREEN)
 
     def with_any_phrase(self, phrases: Iterable[str], limit: int = -1) -> list[Fact]:
@@ -65,13 +65,13 @@ class Facts:
         return self.select("derived", audience=SCREEN)
 
     def dated(self, first: date, last: date) -> list[Fact]:
-        """What the user told of before its day, and has not changed since. One that the clock has ended counts."""
+        """Facts dated `first` to `last` that were told by their day and not replaced since, even if expired."""
         foretold = "date(said_at, 'unixepoch', 'localtime') <= event_date AND facts.status = 'current'"
         where = f"event_date BETWEEN ? AND ? AND {foretold} ORDER BY event_date"
         return self.select(where, first.isoformat(), last.isoformat(), audience=OWN_CHAT)
 
     def about_days(self, first: date, last: date) -> list[Fact]:
-        """Those that tell of something that happened on those days."""
+        """The facts about something that happened on those days, without birthdays."""
         where = "event_date BETWEEN ? AND ? AND attribute != 'birthday' AND facts.status = 'current'"
         return self.select(f"{where} ORDER BY event_date", first.isoformat(), last.isoformat(), audience=OWN_CHAT)
 
@@ -82,7 +82,7 @@ class Facts:
         return self.select("NOT tagged ORDER BY id DESC LIMIT ?", limit, audience=SCREEN)
 
     def with_attribute(self, subject_id: int | None, attribute: str, limit: int) -> list[Fact]:
-        """The newest first."""
+        """A subject's facts with that attribute, newest first."""
         return self.select(
             "subject_id IS ? AND attribute = ? ORDER BY id DESC LIMIT ?", subject_id, attribute, limit, audience=SCREEN
         )
@@ -91,7 +91,7 @@ class Facts:
         return self.select(f"tagged AND attribute {IN}", json.dumps(list(attributes)), audience=audience)
 
     def untagged_dangers(self) -> list[Fact]:
-        """Those just typed or edited, or from an earlier version."""
+        """Safety facts that are not yet tagged: just typed or edited, or saved by an earlier version."""
         return self.select("NOT tagged AND category = 'safety'", audience=MEMORY)
 
     def about(self, subject_id: int) -> list[Fact]:
@@ -110,7 +110,7 @@ class Facts:
         return len(self.select("1 LIMIT 2", audience=SCREEN)) > 1
 
     def awaiting_review(self, among: Iterable[int] | None = None) -> list[Fact]:
-        """Those that wait for consent, and those that hold beside a rival. Newest first."""
+        """The facts in Review, newest first: those that need consent, and current ones that conflict with another."""
         if among is None:
             return self.select(f"{self._waiting} ORDER BY said_at DESC, id", audience=SCREEN)
         return self.select(f"{self._waiting} AND id {IN} ORDER BY said_at DESC, id", id_list(among), audience=SCREEN)
@@ -120,7 +120,7 @@ class Facts:
         return self._db.id_array(f"(SELECT id FROM {rows})", self._clock()).tolist()
 
     def beside_a_rival(self) -> list[Fact]:
-        """Those in Review that hold meanwhile. Every reply asks, so it reads no other fact."""
+        """The current facts that conflict with another. Every reply calls this, so it reads no other facts."""
         rivalling = "SELECT id FROM facts INDEXED BY facts_by_conflict WHERE conflicts_with IS NOT NULL"
         return [fact for fact in self.awaiting_review(self._db.column(rivalling)) if fact.status == "current"]
 
@@ -131,7 +131,7 @@ class Facts:
         return f"({STATUS} = 'review' OR ({CURRENT} AND conflicts_with IN ({holds} AND id IN ({rivals}))))"
 
     def from_imports(self, after: int) -> list[Fact]:
-        """Those with a later id that only imported chats taught, or that another assistant's notes proposed."""
+        """Facts with an id above `after` that only imported chats taught, or another assistant's notes proposed."""
         chats = "SELECT chats.origin FROM fact_sources JOIN messages ON messages.id = message_id"
         chats += " JOIN chats ON chats.id = chat_id WHERE fact_id = facts.id"
         taught = f"NOT by_hand AND EXISTS ({chats}) AND NOT EXISTS ({chats} AND chats.origin IS NULL)"
@@ -209,13 +209,13 @@ class Facts:
         self._db.write(f"DELETE FROM facts WHERE id {IN}", id_list(fact_ids))
 
     def copy_as_it_is(self, fact: Fact) -> int:
-        """A new fact with the wording and sources of this one, to stand in its history."""
+        """Copies a fact with its text and sources, to serve as an entry in its history. Returns the copy's id."""
         copy = self.insert(fact.text, fact.category, fact.said_at, **_of(fact, "subject", "valid_from", "space_id"))
         self._copy_sources(fact.id, copy)
         return copy
 
     def copy_with_text(self, fact: Fact, text: str, **values: Any) -> int:
-        """A new fact with the dates, standing and sources of this one."""
+        """Copies a fact with new text, keeping its dates, status and sources. Returns the copy's id."""
         kept = ("status", "pinned", "edited", "by_hand", "valid_from", "touched_at", "reinforced", "replaced_by")
         standing = _of(fact, *kept, "space_id", "everywhere", "off_card")
         copy = self.insert(text, UNSORTED, fact.said_at, **standing | values)
@@ -249,7 +249,7 @@ class Facts:
         self.delete([dropped.id])
 
     def add_evidence(self, fact_id: int, message: Message, span: Span) -> None:
-        """A source for a proposal. It will never back another, so that a discarded one does not come back."""
+        """Adds a source to a proposed fact, and marks the message spent, so a discarded proposal does not return."""
         self.add_source(fact_id, message.id, span, message.at)
         self._db.write("INSERT OR IGNORE INTO spent_evidence VALUES (?)", message.id)
 

@@ -1,4 +1,4 @@
-"""Doubtful secrets, held apart from the text in which a marker stands for them."""
+"""Suspected secrets, stored apart from their text, where a marker replaces each."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Held:
     id: int
     holder: Holder
     row_id: int
-    start: int  # Of its marker.
+    start: int  # The offset of its marker.
     secret: Secret
 
     @property
@@ -26,7 +26,7 @@ class Held:
 
 
 class HeldSecrets:
-    """Only the screen, an export that asks for them, and erasure may read these."""
+    """The held secrets' table. Only the screen, erasure, and an export that asks for them may read it."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -47,7 +47,7 @@ class HeldSecrets:
         self._db.write(f"DELETE FROM held_secrets WHERE id {IN}", id_list(ids))
 
     def release(self, held: Held) -> None:
-        """Call it just before the value takes its marker's place, which moves the markers after it."""
+        """Deletes a held secret, and shifts later markers' offsets. Call it just before the value is put back."""
         self.delete([held.id])
         moved = f"UPDATE held_secrets SET start = start + ? WHERE {held.holder}_id = ? AND start > ?"
         self._db.write(moved, len(held.secret.value) - len(held.secret.marker), held.row_id, held.start)
@@ -63,7 +63,7 @@ class HeldSecrets:
 
 
 def carried_over(copy: str, held: Iterable[Secret]) -> list[tuple[int, Secret]]:
-    """Places held secrets in a part of their text, such as a reminder's, in the order of their markers."""
+    """Pairs each marker's offset in `copy`, an excerpt such as a reminder's text, with its held secret, in order."""
     waiting, found = list(held), []
     for marker in MASK.finditer(copy):
         if secret := next((each for each in waiting if each.marker == marker[0]), None):

@@ -16,7 +16,7 @@ class Jobs:
         self._log = log
 
     def next(self, kind: str, count: int) -> list[Message]:
-        """Newest first: after an import, recent history is the part that matters."""
+        """Up to `count` queued messages, newest first: after an import, recent history matters most."""
         ids = self._db.column(
             "SELECT message_id FROM jobs JOIN messages ON id = message_id WHERE kind = ? AND failure IS NULL"
             f" AND {self._log.scope.message_rows(OWN_CHAT)} ORDER BY jobs.at DESC, message_id DESC LIMIT ?",
@@ -27,7 +27,7 @@ class Jobs:
         return [messages[message_id] for message_id in ids if message_id in messages]
 
     def first_in_chat(self, kind: str, message: Message) -> Message:
-        """The earliest queued message of that one's chat. Who is typing depends on what came before."""
+        """The earliest queued message in the same chat. Order matters, as who is typing depends on earlier messages."""
         first = self._db.value(
             "SELECT id FROM messages JOIN jobs ON id = message_id WHERE chat_id = ? AND id < ? AND kind = ?"
             f" AND failure IS NULL AND {self._log.scope.message_rows(OWN_CHAT)} ORDER BY id LIMIT 1",
@@ -36,7 +36,7 @@ class Jobs:
         return self._log.message(first or 0, OWN_CHAT) or message
 
     def finish(self, kind: str, message: Message) -> bool:
-        """Call first in the transaction that saves the result. False means that the result is stale."""
+        """Dequeues a job, or returns False if its result is stale. Call it first in the transaction that saves that."""
         if not self._log.is_unchanged(message):
             return False
         return bool(self._db.write("DELETE FROM jobs WHERE kind = ? AND message_id = ? RETURNING 1", kind, message.id))
@@ -46,7 +46,7 @@ class Jobs:
         self._db.write(added, kind, message.id, message.at, json.dumps(skipped))
 
     def skip(self, message_id: int, spans: list[Span]) -> None:
-        """Those stretches of the message will teach nothing more, and what they have taught is left as it is."""
+        """Excludes these spans of the message from further learning. Facts already learned from them stay."""
         skipped = json.dumps(self.skipped(message_id) + self.skipped(message_id, "refine") + spans)
         self._db.write("UPDATE jobs SET skipped = ? WHERE kind != 'index' AND message_id = ?", skipped, message_id)
 

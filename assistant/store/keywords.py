@@ -11,7 +11,7 @@ _WEAKEST_BEST = 5
 
 
 def bm25(db: Database, table: str, words: list[str], count: int, among: str = "") -> dict[int, float]:
-    """`among` is a query for the ids that count."""
+    """Maps the ids of the best matches to their BM25 scores. `among` is SQL that selects the ids to consider."""
     # Without the plus, SQLite would run the search once for each of those ids.
     matching = f"FROM {table} WHERE {table} MATCH ?" + (f" AND +rowid IN ({among})" if among else "")
     rare = [
@@ -26,7 +26,7 @@ def bm25(db: Database, table: str, words: list[str], count: int, among: str = ""
         if 0 < (best := max(scores.values(), default=0)) < _WEAKEST_BEST:
             scores = {row: score * _WEAKEST_BEST / best for row, score in scores.items()}
     if len(rare) < len(words):
-        # Common words still say something together.
+        # Common words are not ranked, but a recent row that has all the words gets a bonus.
         together = db.column(
             f"SELECT rowid {matching} ORDER BY rowid DESC LIMIT ?", match_query(words, "AND"), count // 2
         )

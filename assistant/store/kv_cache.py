@@ -1,4 +1,4 @@
-"""The key and the folder for what the chat model has read of recent chats.
+"""The encryption key and the folder for the saved KV caches of recent chats.
 
 The key is random and lives in the store. Every scrub destroys it, so a file that a model process writes too late to
 be deleted can never be opened.
@@ -16,7 +16,7 @@ _KEY = "reading_key"
 
 
 def write_key(db: Database, megabytes: int) -> KvCacheWriteKey | None:
-    """Ask before reading what goes into a prompt: a later key could outlive the erasure of that text."""
+    """The key for saving KV caches, or None. Get it before reading a prompt's text, or it may outlive an erasure."""
     if not db.path or not megabytes:
         return None
     if not db.state(_KEY):
@@ -32,7 +32,7 @@ def destroy(db: Database) -> None:
 
 
 def remove_if_keyless(db: Database) -> None:
-    """The model saves as it closes, which may be just after a scrub."""
+    """Deletes the KV cache files if their key is gone. The model saves as it closes, perhaps just after a scrub."""
     if db.path and not db.state(_KEY):
         remove_files(db.path.parent)
 

@@ -14,7 +14,7 @@ _CONNECTED = (
 
 
 class Links:
-    """It sees every fact, hidden or in another space: a fact's standing is the same for all who look."""
+    """The links between facts. Ignores scope and hiding, as a fact's standing is the same for every audience."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -33,14 +33,14 @@ class Links:
         self._db.write(f"DELETE FROM fact_links WHERE later_id {IN}", id_list(later_ids))
 
     def connected_facts(self, fact_ids: Iterable[int]) -> list[Fact]:
-        """Those facts, and all that links lead to. Each has its stored status, which the clock has not changed."""
+        """These facts and all that are transitively linked to them, each with its stored status, ignoring expiry."""
         rows = self._db.rows(
             f"SELECT {columns(Fact, 'facts')} FROM facts WHERE id IN ({_CONNECTED})", id_list(fact_ids)
         )
         return [Fact(*row) for row in rows]
 
     def set_standing(self, fact: Fact, standing: Standing) -> None:
-        """A fact that ends keeps its own expiry in `before_end`, and gets it back if it holds again."""
+        """Saves a fact's standing. An ended fact keeps its expiry in `before_end`, in case it is current again."""
         values: dict[str, object] = {"replaced_by": standing.replaced_by, "conflicts_with": standing.conflicts_with}
         if standing.ended_at is not None:
             values["valid_until"] = standing.ended_at

@@ -1,4 +1,4 @@
-"""What a long list holds, as ids in order. Its rows are read only when they come into view."""
+"""The ordered ids for the window's long lists. Their rows are read only when they come into view."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -28,14 +28,14 @@ class FactFilter:
 
 class FactListing(NamedTuple):
     ids: list[int]
-    # These two go by the text alone.
+    # These two depend only on the search text, not on the other filters.
     any_found: bool
     people: list[str]
 
 
 class DocumentListing(NamedTuple):
-    ids: list[int]  # Those that failed come first, as they need the user's eye.
-    # These go by all documents, whatever was searched for.
+    ids: list[int]  # Failed documents come first, as they need the user's attention.
+    # These cover all documents, whatever was searched for.
     statuses: dict[str, int]
     in_folder: dict[int | None, int]
     in_one_chat: set[int]
@@ -46,7 +46,7 @@ class Listings:
         self._db, self._clock, self._scope = db, clock, scope
 
     def facts(self, wanted: FactFilter, half_life_days: float, fading_below: float) -> FactListing:
-        # As memory/decay.py has it. A test holds the two together.
+        # The same formula as in memory/decay.py. A test checks that they agree.
         half_life = f"({half_life_days * DAY:f} * (1 + ln(1 + reinforced)))"
         strength = f"iif({_NEVER_FADES} OR NOT {half_life}, 1, pow(0.5, max(0, ?1 - touched_at) / {half_life}))"
         state = {

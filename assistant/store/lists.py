@@ -12,7 +12,7 @@ from assistant.store.visibility import MEMORY, SCREEN, Audience, Scope
 
 @dataclass(frozen=True)
 class ListNote:
-    """What some words of a message do to a list."""
+    """One list change as a span of a message tells it, before it is stored."""
 
     span: Span
     action: str  # add, done, drop, reopen or clear
@@ -34,7 +34,7 @@ class ListChange(NamedTuple):
     item: str
     is_task: bool
     due: str | None
-    target_id: int | None  # The item, where the change has no words to find it by.
+    target_id: int | None  # The item's id, for a change that has no text to match it by.
 
 
 class ListChanges:
@@ -63,12 +63,12 @@ class ListChanges:
             self._db.write(f"DELETE FROM list_changes WHERE id {IN}", id_list(ids))
 
     def outlive(self, message_ids: Iterable[int]) -> None:
-        """Keeps the changes of messages that are about to expire."""
+        """Detaches list changes from messages that are about to expire, so that the changes are kept."""
         kept = f"message_id {IN} AND {self._scope.told_rows('list_changes', MEMORY)}"
         self._db.write(f"UPDATE list_changes SET message_id = NULL WHERE {kept}", id_list(message_ids))
 
     def _select(self, where: str, *parameters: Any, audience: Audience) -> list[ListChange]:
-        """In the order in which they were made."""
+        """The visible list changes that match `where`, in the order in which they were made."""
         visible = self._scope.told_rows("list_changes", audience)
         listed = f"SELECT {', '.join(ListChange._fields)} FROM list_changes WHERE {visible} AND {where}"
         return list(map(ListChange._make, self._db.rows(f"{listed} ORDER BY at, start, id", *parameters)))

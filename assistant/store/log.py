@@ -19,7 +19,7 @@ from assistant.store.visibility import EVERYTHING, OWN_CHAT, SCREEN, Audience, S
 
 MAX_MESSAGE = 2_000_000
 _NEWEST = 1 << 62
-_FIRST_TEMPORARY_ID = 1 << 40  # Far above any stored row's id, so that one is never taken for the other.
+_FIRST_TEMPORARY_ID = 1 << 40  # Far above any stored row's id, so that temporary and stored ids never collide.
 
 
 class Log:
@@ -42,7 +42,7 @@ class Log:
         return self.db.path is None
 
     def pass_changes_to(self, announce: Callable[[Change], None]) -> None:
-        """A temporary chat's documents are indexed in the background, so the window must hear of them."""
+        """Forwards document changes to `announce`, so that the window sees a temporary chat's background indexing."""
         self.db.listeners.append(lambda change: announce(change) if change == "documents" else None)
 
     def new_chat(self, **values: Any) -> int:
@@ -57,7 +57,7 @@ class Log:
         raise InputError(f"There is no chat {chat_id}; run `tuckaway chats` to list them.")
 
     def chats(self, search: str = "", limit: int = -1) -> list[Chat]:
-        """Pinned ones first, and then the newest. A search looks in titles and in messages."""
+        """The chats, pinned first and then newest first. `search` looks in titles and in messages."""
         order = "ORDER BY pinned DESC, updated_at DESC LIMIT ?"
         if not search.strip():
             return [Chat(*row) for row in self.db.rows(f"{self._chats} {order}", limit)]
@@ -79,7 +79,7 @@ class Log:
         return self.db.column(f"{waiting} ORDER BY updated_at DESC LIMIT ?", limit)
 
     def set_model_title(self, chat_id: int, title: str, sources: list[Message]) -> None:
-        """Does nothing if the chat was renamed, or a source has changed, while the model wrote the title."""
+        """Saves a title that the model wrote, unless the chat was renamed or a source message changed meanwhile."""
         with self.db.transaction("chats"):
             if all(map(self.is_unchanged, sources)):
                 self.db.write(
@@ -90,7 +90,7 @@ class Log:
                 )
 
     def restore_titles(self) -> None:
-        """A title goes when one of its sources changes. This names such chats after their opening words again."""
+        """Retitles chats from their opening words, where the title was cleared because a source message changed."""
         for chat_id in self.db.column("SELECT id FROM chats WHERE titled_to AND title = ''"):
             for first in self.opening(chat_id, 1):
                 self.db.update("chats", chat_id, title=title_from(readable(first.text)), titled_to=first.id)
@@ -144,7 +144,7 @@ class Log:
         return self.db.value("SELECT draft FROM spaces WHERE id = ?", self.scope.home) or ""
 
     def save_draft(self, chat_id: int | None, text: str) -> None:
-        """With no chat, the draft of the next new one."""
+        """Saves a chat's draft, or with no `chat_id` the draft for the next new chat."""
         if chat_id:
             self.db.write("UPDATE chats SET draft = ? WHERE id = ? AND draft != ?", text, chat_id, text)
         elif text != self.draft(None):
@@ -166,7 +166,7 @@ class Log:
         return message_id
 
     def add_spoken(self, chat_id: int, messages: Sequence[dict[str, Any]], *, learn: bool) -> list[int]:
-        """As `add`, but quicker for many. Each is the user's or the assistant's, and has the same columns."""
+        """Like `add`, but faster for many. All must be user or assistant messages, with the same columns."""
         with self.db.transaction("chats", "messages"):
             ids = self.db.insert_many("messages", [{"chat_id": chat_id} | message for message in messages])
             latest, jobs = max(message["at"] for message in messages), []
@@ -189,7 +189,7 @@ class Log:
         self.db.update("messages", message_id, **values)
 
     def reword(self, message: Message, text: str) -> None:
-        """Whatever points into the message follows its words to their new place."""
+        """Replaces a message's text, and moves its undone, source and used spans to their new offsets."""
         blocks = SequenceMatcher(None, message.text, text, autojunk=False).get_matching_blocks()
 
         def moved(position: int) -> int:
@@ -212,7 +212,7 @@ class Log:
         self.db.write("UPDATE messages SET entities = ?, sentiment = ? WHERE id = ?", entities, sentiment, message_id)
 
     def reopen_last_turn(self, chat_id: int) -> Message | None:
-        """Sets aside whatever answered the user's last message, and returns that message."""
+        """Marks the replies to the user's last message as replaced, and returns that message."""
         with self.transaction("messages"):
             for last in self.select("chat_id = ? AND role = 'user' ORDER BY id DESC LIMIT 1", chat_id, audience=SCREEN):
                 replace = "UPDATE messages SET state = 'replaced', outcome = coalesce(outcome, 'retried')"
@@ -222,7 +222,7 @@ class Log:
         return None
 
     def delete_from(self, chat_id: int, message_id: int) -> None:
-        """That message, and all after it."""
+        """Deletes that message and all later ones in its chat."""
         self.db.write("DELETE FROM messages WHERE chat_id = ? AND id >= ?", chat_id, message_id)
         if self.chat(chat_id).window_start > message_id:
             self.start_window(chat_id, 0)
@@ -233,7 +233,7 @@ class Log:
         return self.by_id([message_id], audience).get(message_id)
 
     def is_unchanged(self, message: Message) -> bool:
-        """Whether work that was begun on a message may still be saved."""
+        """True if the message is still visible with the same text, so that work begun on it may be saved."""
         now = self.message(message.id, OWN_CHAT)
         return now is not None and now.text == message.text
 
@@ -241,20 +241,20 @@ class Log:
         return {message.id: message for message in self.select(f"id {IN}", id_list(ids), audience=audience)}
 
     def newest_id(self) -> int:
-        """Of any message in any space, or 0."""
+        """The highest message id in any space, or 0."""
         return self.db.value("SELECT max(id) FROM messages") or 0
 
     def ids_in(self, chat_ids: Iterable[int]) -> list[int]:
         return self.db.column(f"SELECT id FROM messages WHERE chat_id {IN} ORDER BY id", id_list(chat_ids))
 
     def spoken_in(self, chat_id: int) -> list[int]:
-        """The ids of its messages, without its summary."""
+        """The ids of a chat's messages, without its summary."""
         return self.db.column("SELECT id FROM messages WHERE chat_id = ? AND role != 'summary'", chat_id)
 
     def messages(
         self, chat_id: int, *, since: int = 0, before: int | None = None, limit: int = -1, audience: Audience
     ) -> list[Message]:
-        """The last `limit` messages of that stretch, oldest first, without replies that a retry replaced."""
+        """The last `limit` messages with `since` <= id < `before`, oldest first, without replaced replies."""
         where = "chat_id = ? AND id >= ? AND id < ? AND state != 'replaced' AND role != 'summary' ORDER BY id DESC"
         return self.select(f"{where} LIMIT ?", chat_id, since, before or _NEWEST, limit, audience=audience)[::-1]
 

@@ -1,4 +1,4 @@
-"""The queries behind recall and reflection. Whatever they give has passed the rule for memory."""
+"""The queries behind recall and reflection. The text that they return has passed the rule in visibility.py."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -38,13 +38,13 @@ class Lookups:
         return bm25(self._db, "message_words", words, count, self._own_ids())
 
     def ids_to_search(self) -> NDArray[np.int64] | None:
-        """None for all."""
+        """The ids of this space's messages, or None if the search needs no limit."""
         if not (own := self._own_ids()):
             return None
         return self._db.id_array(f"({own})")
 
     def _own_ids(self) -> str:
-        """A query for this space's messages, if there are others."""
+        """SQL that selects the ids of this space's messages, or "" if no other space needs to be excluded."""
         scope = self._log.scope
         if not is_crowded(self._db, scope):
             return ""
@@ -91,12 +91,12 @@ class Lookups:
         return self._log.select(where, match_query(phrases), limit, PASSAGE_CHARACTERS, audience=MEMORY)
 
     def said_in(self, period: Period, other_than_chat: int) -> list[Message]:
-        """Chat by chat, the newest first."""
+        """The user's messages in the period from other chats, grouped by chat, the newest chat first."""
         where = "at >= ? AND at < ? AND role = 'user' AND chat_id != ? ORDER BY chat_id DESC, id LIMIT 2000"
         return self._log.select(where, period.start, period.end, other_than_chat, audience=MEMORY)
 
     def rated_replies(self, limit: int) -> dict[int, int]:
-        """The latest replies that worked or failed, each with the message that it answered."""
+        """Maps the id of each recent reply that has an outcome to the id of the message that it answered."""
         asked = "SELECT max(id) FROM messages m WHERE m.chat_id = messages.chat_id AND m.id < messages.id"
         rows = self._db.rows(
             f"SELECT id, ({asked} AND role = 'user') FROM messages INDEXED BY messages_with_outcome"
@@ -110,6 +110,6 @@ class Lookups:
         return self._log.select(where, chat_id, first, last, audience=OWN_CHAT)
 
     def unspent_remarks(self, since: float, limit: int) -> list[Message]:
-        """What the user wrote, or said of a reply, that has not yet backed a proposal."""
+        """Recent user messages, and replies with feedback, that have not yet been evidence for a proposed fact."""
         where = "at > ? AND (role = 'user' OR feedback != '') AND id NOT IN spent_evidence ORDER BY at DESC LIMIT ?"
         return self._log.select(where, since, limit, audience=MEMORY)

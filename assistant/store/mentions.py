@@ -1,4 +1,4 @@
-"""Where in a log something may have left traces. These give ids and places, never text."""
+"""Finds where something to be erased may have left traces in a log. Mostly returns ids and spans, not text."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def source_spans(log: Log, fact_ids: Iterable[int]) -> dict[int, list[Span]]:
 
 
 def drawing_on(log: Log, fact_ids: Iterable[int], message_ids: Iterable[int]) -> set[int]:
-    """The replies and tool steps that were given any of these."""
+    """The ids of the replies and tool steps whose prompts had any of these facts or messages."""
     given = f"SELECT reply_id FROM uses WHERE fact_id {IN} OR message_id {IN}"
     return set(log.db.column(given, id_list(fact_ids), id_list(message_ids)))
 
@@ -41,7 +41,7 @@ def answers_to(log: Log, message_ids: Iterable[int]) -> set[int]:
 
 
 def later_replies(log: Log, message: Message, limit: int) -> list[Message]:
-    """Those that may have had the message in their window."""
+    """The next replies in the message's chat, which may have had it in their context window."""
     later = "chat_id = ? AND id > ? AND role = 'assistant' ORDER BY id LIMIT ?"
     return log.select(later, message.chat_id, message.id, limit, audience=SCREEN)
 
@@ -53,7 +53,7 @@ def with_words_beginning(log: Log, table: Table, openings: Iterable[str]) -> set
 
 
 def containing(log: Log, table: Table, runs: Iterable[str]) -> set[int]:
-    """By a scan: the keyword index sees no name inside a web address, and no number with its digits regrouped."""
+    """Ids of the rows that contain any of `runs`. Scans, as FTS5 misses names in URLs and regrouped digits."""
     squeezed = "text"
     for separator in " ,.-":
         squeezed = f"replace({squeezed}, '{separator}', '')"

@@ -43,11 +43,11 @@ class Pages:
         return self._select("document_id = ? ORDER BY position", document_id)
 
     def opening_of(self, document_id: int) -> str:
-        """The text of its first page."""
+        """The text of a document's first page."""
         return self._db.value("SELECT text FROM pages WHERE document_id = ? AND position = 0", document_id) or ""
 
     def ids_in(self, document_ids: Iterable[int], number: int | None = None) -> NDArray[np.int64]:
-        """With `number`, only the pages that have it."""
+        """The ids of these documents' pages, or only of those with that page `number`."""
         rows = f"pages WHERE document_id {IN} AND (?2 IS NULL OR number = ?2)"
         return self._db.id_array(rows, id_list(document_ids), number)
 
@@ -56,7 +56,7 @@ class Pages:
         return bm25(self._db, "page_words", words, count, f"SELECT id FROM pages WHERE document_id IN ({listed})")
 
     def keyword_scores_within(self, words: list[str], document_id: int) -> dict[int, float]:
-        """BM25 as if the document were alone. "Nike" is rare in a library, and on every page of Nike's report."""
+        """BM25 scores with the IDF of this document alone: "Nike" is rare overall, but on every page of its report."""
         own = "SELECT count(*), min(id), max(id) FROM pages WHERE document_id = ?"
         (pages, first, last), all_pages = (
             self._db.rows(own, document_id)[0],
@@ -84,7 +84,7 @@ class Pages:
         )
 
     def replace(self, document_id: int, contents: Sequence[Content]) -> None:
-        """A page that reads as before keeps its row, and so its vectors and citations."""
+        """Replaces a document's pages. An unchanged page keeps its row, and so its embeddings and citations."""
         with self._db.transaction("documents"):
             known = defaultdict(list)
             for page in self.of_document(document_id):
@@ -103,7 +103,7 @@ class Pages:
             self._db.write(f"DELETE FROM pages WHERE id {IN}", id_list(each for ids in known.values() for each in ids))
 
     def rewrite(self, page_id: int, **texts: str) -> None:
-        """Changes its `text` or its `heading`. It is then embedded again."""
+        """Changes a page's `text` or `heading`. The page is then embedded again."""
         with self._db.transaction("documents"):
             self._db.set_columns("pages", page_id, **texts)
 
@@ -111,7 +111,7 @@ class Pages:
         return self._select("NOT screened LIMIT ?", count)
 
     def save_screened(self, page: Page, content: Content) -> None:
-        """Does nothing if the page has changed meanwhile."""
+        """Saves a page as screened for secrets, with its masked content, unless it has changed meanwhile."""
         with self._db.transaction():
             if page in self._select("pages.id = ? AND NOT screened", page.id):
                 self._db.set_columns("pages", page.id, screened=True)
@@ -120,12 +120,12 @@ class Pages:
                     self._held.add("page", page.id, content.held)
 
     def unembedded(self, count: int, document_id: int | None = None) -> list[Page]:
-        """Those of the newest document first: it is the one that the user is about to ask about."""
+        """Pages with no embeddings yet, the newest document's first, as the user is likely to ask about that one."""
         waiting = "NOT embedded AND (?1 IS NULL OR document_id = ?1) ORDER BY document_id DESC LIMIT ?2"
         return self._select(waiting, document_id, count)
 
     def save_vectors(self, page_id: int, vectors: Iterable[tuple[Span, Vectors]]) -> None:
-        """Does nothing if the page has gone, or another program has embedded it meanwhile."""
+        """Saves a page's embeddings, unless the page is gone or another process has embedded it meanwhile."""
         with self._db.transaction("documents"):
             claimed = "UPDATE pages SET embedded = 1 WHERE id = ? AND NOT embedded RETURNING 1"
             if self._db.write(claimed, page_id):

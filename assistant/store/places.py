@@ -13,10 +13,10 @@ from assistant.store.records import Change
 
 
 class Erasure(Enum):
-    SEARCHED = auto()  # Forgetting looks through it, and lists what it finds.
-    DERIVED = auto()  # It records its sources, and goes when one of them changes.
+    SEARCHED = auto()  # Erasure searches it, and lists what it finds.
+    DERIVED = auto()  # It records its sources, and is deleted when one of them changes.
     NO_WORDS = auto()  # Names from a fixed list, dates, ids, offsets or salted hashes.
-    DOCUMENT = auto()  # It goes when its document is removed. Forgetting offers the passages of its text.
+    DOCUMENT = auto()  # Deleted with its document. Erasure also offers the matching passages of its text.
     SETTING = auto()  # Such as the never-topics, or a connection. Only the user changes it.
     UNTIL_SCRUB = auto()  # An erasure's own plan, which is deleted as it is carried out.
 
@@ -57,7 +57,7 @@ TABLES: dict[str, dict[str, Rule]] = {
     },
     "fact_sources": {"before_repeat": _BOOKKEEPING},
     "fact_links": dict.fromkeys(("kind", "decided_by"), _BOOKKEEPING),
-    # What no message backs, or the user has edited, is searched. So is the name of a list.
+    # Rows that have no message, or that the user has edited, are also searched. So are the names of lists.
     "events": {**dict.fromkeys(("day", "what", "unit"), Rule(DERIVED)), "kind": _BOOKKEEPING, "change": _BOOKKEEPING},
     "counted_events": {},
     "list_changes": {"action": _BOOKKEEPING, "list": Rule(SEARCHED), "item": Rule(DERIVED), "due": Rule(DERIVED)},
@@ -96,7 +96,7 @@ TABLES: dict[str, dict[str, Rule]] = {
     "passage_rulings": dict.fromkeys(("ruling", "checksum"), _BOOKKEEPING),
     "held_secrets": {"kind": _BOOKKEEPING, "value": Rule(DERIVED)},  # Only in an export that asks for them.
 }
-# An export has the settings and the salt in its head, and nothing else of these.
+# Tables that are not exported, except for the settings and the salt, which go in the export's header.
 OTHER_TABLES: dict[str, dict[str, Rule]] = {
     "settings": {"key": _BOOKKEEPING, "value": Rule(SETTING)},
     "state": {"key": _PASSING, "value": Rule(SETTING, exported=False)},  # The model server, with its key.
@@ -112,7 +112,7 @@ OTHER_TABLES: dict[str, dict[str, Rule]] = {
 
 
 class Place(NamedTuple):
-    """One searched value."""
+    """One cell that erasure searches: a column and a row id."""
 
     column: str  # One of the names below.
     row: int = 0
@@ -124,7 +124,7 @@ EVENT, ITEM, LIST_NAME = "events.what", "list_changes.item", "list_changes.list"
 IN_A_PAGE = PAGE, HEADING = ("pages.text", "pages.heading")
 SPACE_NAME, NEW_DRAFT, INSTRUCTIONS = "spaces.name", "spaces.draft", "spaces.instructions"
 
-# Each with the change that a rewrite announces.
+# Maps each column to the change that listeners are notified of when it is rewritten.
 _OUTSIDE_MESSAGES: dict[str, Change] = {
     **dict.fromkeys((TITLE, DRAFT, NEW_DRAFT), "chats"),
     REMINDER: "reminders",
@@ -142,7 +142,7 @@ _ONLY = {
 
 
 def outside_messages(log: Log) -> dict[Place, str]:
-    """These are few and short, so they are searched whole."""
+    """Every searchable text outside messages, by place. These are few and short, so all are read."""
     found: dict[Place, str] = {}
     for column in _OUTSIDE_MESSAGES:
         table = column.partition(".")[0]
@@ -153,14 +153,14 @@ def outside_messages(log: Log) -> dict[Place, str]:
 
 
 def was_blanked(text: str) -> bool:
-    """Whether `rewrite` has taken words out of it."""
+    """True if `rewrite` has blanked words in the text."""
     return readable(BLANK) in text
 
 
 def rewrite(log: Log, place: Place, blanked: str) -> None:
     table, _, column = place.column.partition(".")
     with log.transaction(_OUTSIDE_MESSAGES[place.column]):
-        # A reminder's time, or an event's amount, would still tell something.
+        # Delete the whole row, as a reminder's time or an event's amount would still reveal something.
         if place.column in (EVENT, ITEM) or (place.column == REMINDER and not content_words(blanked)):
             log.db.write(f"DELETE FROM {table} WHERE id = ?", place.row)
         elif place.column == LIST_NAME:

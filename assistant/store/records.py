@@ -1,4 +1,4 @@
-"""What the store hands out."""
+"""The record types that the store returns."""
 
 import json
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from assistant.language.sentences import passages
 from assistant.language.text import Span, readable
 
 Clock = Callable[[], float]
-# What a transaction has changed. "erased" and "scrubbed" are the two ends of an erasure; "status" is the background's.
+# What a transaction changed. "erased" and "scrubbed" mark an erasure's two stages; "status" is for background work.
 Change = Literal[
     "chats", "messages", "facts", "settings", "models", "documents", "reminders", "spaces", "connections",
     "diary", "calendars", "jobs", "blocked", "erased", "scrubbed", "status",
@@ -77,7 +77,7 @@ class Message:
 
     @property
     def blocked_spans(self) -> list[Span]:
-        """What the user has kept from the model."""
+        """The spans that no model may see: the undone spans, and those on a never-topic."""
         if self.withheld == "[]" and self.barred in (None, "[]"):
             return []
         return [(start, stop) for start, stop in json.loads(self.withheld) + json.loads(self.barred or "[]")]
@@ -102,7 +102,7 @@ class Fact:
     conflicts_with: int | None
     derived: bool
     by_hand: bool
-    barred: bool | None  # By a never-topic. None until it has been checked.
+    barred: bool | None  # Blocked by a never-topic. None until it has been checked.
     space_id: int
     everywhere: bool  # The user has marked it as one for every space.
     followed_up: bool  # The user has been asked how it went.
@@ -123,12 +123,12 @@ class Fact:
 
     @property
     def is_protected(self) -> bool:
-        """The user has had a hand in it, so only they may replace it."""
+        """True if the user edited, pinned or shared it across spaces. Only they may then replace it."""
         return bool(self.edited or self.pinned or self.everywhere)
 
     @property
     def is_vital(self) -> bool:
-        """A danger or a medicine, which only the user may end."""
+        """True for a danger or a medicine, which only the user may end."""
         return self.category == "safety" or (self.attribute in VITAL and self.change != "ends")
 
 
@@ -140,7 +140,7 @@ def unsaved_fact(text: str, category: str, said_at: float, **values: Any) -> Fac
 
 
 class Link(NamedTuple):
-    """How a later fact bears on an earlier one."""
+    """How a later fact relates to an earlier one."""
 
     earlier_id: int
     later_id: int | None  # None once that fact has expired.
@@ -151,7 +151,7 @@ class Link(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """What follows for a fact from its links."""
+    """A fact's status, as derived from its links."""
 
     status: str
     replaced_by: int | None = None
@@ -170,7 +170,7 @@ class Source:
 
 
 class Taught(NamedTuple):
-    """Which stretch of which message taught a fact."""
+    """A fact, with the message and the span that it was learned from."""
 
     message_id: int
     span: Span
@@ -224,7 +224,7 @@ class Page:
 
     @property
     def passages(self) -> list[Span]:
-        """The pieces in which it is searched and quoted."""
+        """The spans of the passages into which the page is split for search and quoting."""
         return passages(self.text, _PASSAGE_CHARACTERS)
 
 
@@ -241,7 +241,7 @@ class Reminder:
     armed: bool  # It has yet to ring for the time that it now has.
     text: str
     zone: str | None = None  # The IANA zone whose clock `wall` is on, if not the computer's.
-    skips: str = ""  # The days that a repeat leaves out, as in reminders/recurrence.py, between spaces.
+    skips: str = ""  # The days that a repeat skips, space-separated, in the format of reminders/recurrence.py.
 
     @property
     def due_at(self) -> float | None:
@@ -250,7 +250,7 @@ class Reminder:
 
 @dataclass(frozen=True)
 class Hit:
-    """Something recalled."""
+    """One result of recall: a fact, a message or a document's passage."""
 
     kind: str  # fact, message, summary, experience or document
     id: int
@@ -263,14 +263,14 @@ class Hit:
     spans: tuple[Span, ...] = ()  # The parts of a message that `text` quotes.
     outdated: bool = False
     newest: bool = False  # An earlier hit beside it may give another value for the same thing.
-    is_weak: bool = False  # It was only among the nearest, and may have no bearing.
+    is_weak: bool = False  # It was only among the nearest, and may be irrelevant.
     card: bool = False  # It is on the card.
     event_date: str | None = None  # Of a fact that is about a day.
     relevance: float | None = None  # The reranker's logit, where it ran.
     similarity: float = 0.0
     bearing: float | None = None  # The tagger's probability that the reply needs it, where that was judged.
-    related: float = 0.0  # Its probability that it is on the matter, but lacks what was asked for.
-    # Of a document's passage, whose `id` is that of its page.
+    related: float = 0.0  # The tagger's probability that it is on the topic, but lacks what was asked for.
+    # The rest are for a document's passage, whose `id` is that of its page.
     document_id: int | None = None
     file: str | None = None
     page: int | None = None
@@ -288,7 +288,7 @@ class Hit:
 
     @property
     def with_heading(self) -> str:
-        """A passage, as the models read it."""
+        """The passage's text with its heading in front, as the models read it."""
         heading = self.heading[-_OF_THE_HEADING:]
         return f"{heading}\n{self.text}" if heading and not self.text.startswith(heading) else self.text
 

@@ -38,7 +38,7 @@ class Reminders:
         raise InputError(f"There is no reminder {reminder_id}; run `tuckaway reminders --all` to list them.")
 
     def add(self, text: str, held: Sequence[Secret] = (), **values: Any) -> Reminder:
-        """`held` are the secrets for which its markers stand, in order."""
+        """Adds a reminder. `held` are the secrets that the markers in `text` stand for, in order."""
         with self._db.transaction("reminders"):
             space_id = home_of(self._db, self._scope)
             reminder_id = self._db.insert("reminders", text=text, space_id=space_id, added_at=self._clock(), **values)
@@ -77,7 +77,7 @@ class Reminders:
         return self._changes("reminder_id = ?", reminder_id)
 
     def undo(self, message_ids: Iterable[int], only: int | None = None) -> None:
-        """Of those messages' deeds, all or those to one reminder."""
+        """Undoes the reminder changes that these messages made: all, or those to the reminder with the id `only`."""
         chosen = f"FROM reminder_sources WHERE message_id {IN} AND (?2 IS NULL OR reminder_id = ?2)"
         ids = id_list(message_ids)
         for reminder_id, before in self._db.rows(f"SELECT reminder_id, before {chosen} ORDER BY rowid DESC", ids, only):

@@ -1,6 +1,6 @@
-"""What the user has decided of words in documents: that they stay blank, or that they are no secret.
+"""The user's rulings on words in documents: that they stay blanked, or that they are not a secret.
 
-Only a salted hash and a length are kept, which is enough to know the words when any file is read again.
+Only a salted hash and a length are kept, which is enough to recognise the words when any file is read again.
 """
 
 import hashlib
@@ -31,7 +31,7 @@ class Rulings:
             self._db.write("INSERT INTO passage_rulings VALUES (?, ?, ?)", *row)
 
     def found_in(self, ruling: str, text: str) -> list[Span]:
-        """Where the text has words under that ruling."""
+        """The spans of `text` whose words have that ruling."""
         by_length = defaultdict(set)
         for length, checksum in self._db.rows("SELECT length, checksum FROM passage_rulings WHERE ruling = ?", ruling):
             by_length[length].add(checksum)
@@ -47,7 +47,7 @@ class Rulings:
 
 
 def _evened(text: str) -> str:
-    """A line may break elsewhere at the next reading."""
+    """Turns each whitespace character into a space, as lines may break elsewhere when a file is read again."""
     return re.sub(r"\s", " ", text)
 
 

@@ -15,7 +15,7 @@ _BARS = ("learning.never_topics", "learning.never_categories")
 
 
 class Settings:
-    """Read from the store each time, so a change applies at once and in every process."""
+    """The user's settings. They are read from the store each time, so a change applies at once in every process."""
 
     def __init__(self, db: Database, space_id: int) -> None:
         self._db, self._space_id = db, space_id
@@ -43,7 +43,7 @@ class Settings:
                 self.set("model.follow_advice", False)
 
     def model_server(self) -> ModelServer | None:
-        """It belongs to this computer and has a key, so it is no setting that is listed or exported."""
+        """The model server, or None. It is local to this computer and has an API key, so is not listed or exported."""
         stored = self._db.state("model_server")
         return ModelServer(**json.loads(stored)) if stored else None
 

@@ -12,14 +12,14 @@ _OF_THE_CHAT = "message_id IN (SELECT id FROM messages WHERE chat_id = ?1)"
 
 
 def home_of(db: Database, scope: Scope) -> int:
-    """The space that a new row goes into. Call it in the row's transaction: another program may delete the space."""
+    """The id of the space for a new row. Call it in the row's transaction: another process may delete the space."""
     if not db.value("SELECT 1 FROM spaces WHERE id = ?", scope.home):
         raise InputError("This space has been deleted; choose another one.")
     return scope.home
 
 
 def is_crowded(db: Database, scope: Scope) -> bool:
-    """Whether other spaces share the indexes, and so could take all the places in a search."""
+    """True if other spaces share the indexes, so that their rows could crowd this one's out of a search."""
     return scope.space is not None and db.value("SELECT count(*) FROM spaces") > 1
 
 
@@ -45,7 +45,7 @@ class Spaces:
             self._db.update("spaces", space_id, name=self._checked(name, space_id))
 
     def delete(self, ids: Iterable[int]) -> None:
-        """A fact that is in every space stays, without its sources."""
+        """Deletes spaces. A fact that is shared with every space moves to the default one, without its sources."""
         listed = id_list(each for each in ids if each != DEFAULT_SPACE)
         with self._db.transaction("spaces", "reminders"):
             kept = f"UPDATE facts SET space_id = {DEFAULT_SPACE}, by_hand = 1 WHERE everywhere AND space_id {IN}"
@@ -53,7 +53,7 @@ class Spaces:
             self._db.write(f"DELETE FROM spaces WHERE id {IN}", listed)
 
     def move_chat(self, chat_id: int, origin: int, target: int) -> None:
-        """With its attachments, its reminders, its events and list changes, and the facts that it taught."""
+        """Moves a chat to another space, with its attachments, reminders, events, list changes and facts."""
         db = self._db
         with db.transaction("chats", "messages", "facts", "documents", "reminders", "diary"):
             home_of(db, Scope(space=target))
@@ -68,14 +68,14 @@ class Spaces:
                 ),
             ):
                 db.write(f"UPDATE {table} SET space_id = ?2 WHERE {rows}", chat_id, target)
-            for table in ("events", "list_changes"):  # A tick or a correction goes where its row is.
+            for table in ("events", "list_changes"):  # A tick or a correction moves with the row that it targets.
                 of_its_row = f"SELECT space_id FROM {table} target WHERE target.id = {table}.target_id"
                 db.write(f"UPDATE {table} SET space_id = ({of_its_row}) WHERE target_id AND message_id IS NULL")
                 db.write(f"UPDATE {table} SET target_id = NULL WHERE target_id AND space_id != ({of_its_row})")
             taught = f"id IN (SELECT fact_id FROM fact_sources WHERE {_OF_THE_CHAT})"
             for fact_id in db.column(f"SELECT id FROM facts WHERE space_id = ?2 AND {taught}", chat_id, origin):
                 self._move_fact(fact_id, chat_id, target)
-            # A month's summary is made again without the chat.
+            # Unlink the chat from monthly summaries, so that they are made again without it.
             of_a_month = "summary_id IN (SELECT id FROM messages WHERE chat_id IS NULL)"
             db.write(f"DELETE FROM summary_sources WHERE {_OF_THE_CHAT} AND {of_a_month}", chat_id)
             # What has ended stays ended, but nothing links one space to another.
@@ -89,7 +89,7 @@ class Spaces:
                 )
 
     def _move_fact(self, fact_id: int, chat_id: int, target: int) -> None:
-        """One that was also told elsewhere is then in both spaces, each with its own sources."""
+        """Moves a fact with its chat. One also told elsewhere is split: a copy in each space, with its own sources."""
         db = self._db
         by_hand, derived, everywhere = db.rows("SELECT by_hand, derived, everywhere FROM facts WHERE id = ?", fact_id)[
             0
@@ -108,7 +108,7 @@ class Spaces:
             db.write(f"UPDATE uses SET fact_id = ?3 WHERE {own_replies} AND fact_id = ?2", chat_id, fact_id, copy)
 
     def _copy_as_told(self, fact_id: int, chat_id: int, target: int) -> int:
-        """In the chat's own words: the fact's wording may have details that only the other space was told."""
+        """Copies a fact to `target` in the chat's own words, as its text may have details from the other space."""
         quote = (
             "SELECT substr(text, start + 1, stop - start) FROM fact_sources JOIN messages ON messages.id = message_id"
             " WHERE chat_id = ?1 AND fact_id = ?2 ORDER BY stop - start DESC LIMIT 1"

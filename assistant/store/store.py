@@ -64,7 +64,7 @@ class Store:
 
     @classmethod
     def at(cls, path: Path, key: bytes) -> "Store":
-        """Opens a file that no other program may be using."""
+        """Opens a store file directly, without the vault's locks. No other process may be using it."""
         return cls(Database(path, key), time.time)
 
     def within(self, scope: Scope) -> "Store":
@@ -75,13 +75,13 @@ class Store:
         return self.within(Scope(space=space_id))
 
     def each_space(self) -> list["Store"]:
-        """This one first."""
+        """A store scoped to each space, the current space first."""
         ids = sorted((space.id for space in self.spaces.all()), key=lambda each: each != self.scope.home)
         return [self.in_space(space_id) for space_id in ids]
 
     @property
     def whole(self) -> "Store":
-        """All spaces at once: for erasing, indexing, export and ringing, and never for a prompt."""
+        """The store across all spaces: for erasing, indexing, export and ringing, and never for a prompt."""
         return self.within(EVERYTHING)
 
     def diary_rows_of(self, message_ids: Collection[int]) -> list[LoggedEvent | ListChange]:

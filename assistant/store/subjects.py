@@ -1,4 +1,4 @@
-"""The people and pets that facts are about. Each one's name and relation are read from their facts."""
+"""Subjects: the people and pets that facts are about. Each one's name and relation are derived from their facts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -18,13 +18,13 @@ class Subject:
     spellings: tuple[str, ...]  # Every name that they have gone by.
     relation: str  # One of RELATIONS, or empty.
     word: str  # The user's own word for the relation.
-    owner_id: int | None  # Whose relation they are, if not the user's.
+    owner_id: int | None  # The subject whose relative or pet they are; None for the user's own.
     owner: str
     said_at: float  # When the user last told of them.
 
     @property
     def role(self) -> str:
-        """Such as "sister", "plumber" or "Nia's dog"."""
+        """The subject's relation in words, such as "sister", "plumber" or "Nia's dog"."""
         role = self.word if self.relation in OPEN_RELATIONS and self.word else self.relation
         return f"{self.owner}'s {role}" if self.owner and role else role
 
@@ -53,7 +53,7 @@ class Subjects:
         self._db, self._scope = db, scope
 
     def by_id(self) -> dict[int, Subject]:
-        """All that have a fact in this scope."""
+        """Every subject that has a fact in this scope, by id."""
         rows = self._db.rows(
             f"SELECT {', '.join(_Mention._fields)} FROM facts INDEXED BY facts_by_subject"
             f" WHERE subject_id IS NOT NULL AND {self._scope.fact_rows(SCREEN)}"
@@ -85,7 +85,7 @@ class Subjects:
 
 
 def _subject(theirs: list[_Mention], everyone: dict[int, list[_Mention]]) -> Subject:
-    """`theirs` has the current facts first, and the newest first among those."""
+    """Builds a subject from its mentions. `theirs` must have the current facts first, and then go by newest."""
     spellings, related = _spellings(theirs), _relation(theirs)
     owners = everyone.get(related.owner_id or 0, [])
     owner = (_spellings(owners) or [_relation(owners).relation])[0] if owners else ""
@@ -102,10 +102,10 @@ def _subject(theirs: list[_Mention], everyone: dict[int, list[_Mention]]) -> Sub
 
 
 def _spellings(theirs: list[_Mention]) -> list[str]:
-    """The most used first."""
+    """The names used for a subject, the most frequent first."""
     return [name for name, _ in Counter(each.subject for each in theirs if each.named).most_common()]
 
 
 def _relation(theirs: list[_Mention]) -> _Mention:
-    """The fact that says best who they are."""
+    """The mention that best gives the subject's relation."""
     return min(theirs, key=lambda each: (not each.relation, each.attribute != RELATION))

@@ -38,7 +38,7 @@ class Summaries:
         self._db.write("UPDATE chats SET summarised_to = ? WHERE id = ?", summarised_to, chat_id)
 
     def months_due(self, before: date) -> list[date]:
-        """Those with two or more chat summaries that are newer than their own."""
+        """The months that have two or more chat summaries, and no monthly summary newer than all of them."""
         months = self._db.column(
             "SELECT date(at, 'unixepoch', 'localtime', 'start of month') AS month FROM messages"
             " WHERE id IN (SELECT summary_id FROM summary_sources) AND at < ?"
@@ -49,7 +49,7 @@ class Summaries:
         return [date.fromisoformat(month) for month in months]
 
     def clear_month(self, start: float, end: float) -> list[Message]:
-        """Returns the messages behind that month's chat summaries."""
+        """Deletes the month's own summary, and returns the source messages of its chat summaries."""
         in_month = "SELECT id FROM messages WHERE at >= ? AND at < ? AND role = 'summary'"
         in_month += f" AND {self._log.scope.messages_in_space()}"
         own = f"id IN ({in_month} AND chat_id IS NULL) AND id IN (SELECT summary_id FROM summary_sources)"

@@ -1,7 +1,7 @@
 """Replaces the store and its key file together, so that a kill at any moment leaves one pair that opens.
 
-The new pair is made in `restoring/`. Renaming that folder to `switching/` commits the change. Whoever finds the first
-folder deletes it, and whoever finds the second finishes the change. The caller holds the vault's "open" lock.
+The new pair is made in `restoring/`. Renaming that folder to `switching/` commits the change. After a crash,
+`settle` deletes the first folder, or finishes the change from the second. The caller holds the vault's "open" lock.
 """
 
 import os
@@ -59,7 +59,7 @@ def settle(home: Path) -> None:
 
 
 def _sync(folder: Path) -> None:
-    """So that a power cut cannot reorder the renames. Windows cannot open a folder."""
+    """Fsyncs a folder, so that a power cut cannot reorder the renames. Skipped on Windows, which cannot open one."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -32,7 +32,7 @@ def latest(log: Log, wanted: Filter, limit: int) -> list[Message]:
 
 
 def between(log: Log, period: Period) -> tuple[list[int], list[int]]:
-    """The chats that lie wholly in a period, and all the messages in it."""
+    """The ids of the chats that lie wholly in a period, and of all the messages in it."""
     start, end = period.start, period.end
     own = f"FROM messages WHERE {log.scope.messages_in_space()}"
     whole = f"SELECT chat_id {own} AND chat_id GROUP BY chat_id HAVING min(at) >= ? AND max(at) < ?"

@@ -35,7 +35,7 @@ class Undoing:
                 )
 
     def earlier_wordings(self, fact: Fact) -> list[Fact]:
-        """An edit leaves the old wording in the fact's history, with the same sources."""
+        """The fact's versions from before the user edited it: those in its history that share a source with it."""
 
         def origins(each: Fact) -> set[tuple[float, int]]:
             return {(source.at, source.span[0]) for source in self._facts.sources(each.id)}

@@ -51,13 +51,13 @@ class Vault:
             self.keys.recover(code)
 
     def key_from(self, passphrase: str | None) -> bytes | None:
-        """The data key, if there is a store and that passphrase unlocks it, or with None the keyring."""
+        """The data key, unlocked by the passphrase (None: the keyring), or None if that fails or there is no store."""
         with self.lock("open"), suppress(Locked, StoreError):
             return self.keys.unlock(passphrase) if self.exists else None
         return None
 
     def moved_aside(self) -> list[Path]:
-        """The stores that restores have replaced. No erasure reaches them."""
+        """The folders of old stores that restores have replaced. Erasure does not reach them."""
         return sorted(self.home.glob(swapping.MOVED_ASIDE))
 
     def delete_moved_aside(self) -> None:
@@ -68,7 +68,7 @@ class Vault:
                 shutil.rmtree(folder)
 
     def lock(self, name: str) -> FileLock:
-        """Keeps the window and the command line from doing the same job at once."""
+        """A named file lock, which keeps the window and the command line from doing the same job at once."""
         make_private_folder(self.home)
         return FileLock(self.home / f"{name}.lock", mode=0o600, is_singleton=True)  # One thread may take it twice.
 
@@ -81,7 +81,7 @@ class Vault:
             return True
 
     def unlock(self, passphrase: str | None) -> Unlocked:
-        """Creates the store if there is none."""
+        """Unlocks the data key, and creates the store if there is none."""
         with self.lock("open"):
             if self.exists:
                 unlocked = Unlocked(self.keys.unlock(passphrase))
@@ -94,7 +94,7 @@ class Vault:
             return unlocked
 
     def open(self, key: bytes, clock: Clock) -> Store:
-        """Until it is closed, no program can replace or destroy the store."""
+        """Opens the store. Until it is closed, no process can replace or destroy it."""
         with self.lock("open"):
             self._settle()
             self._count_users()
@@ -108,7 +108,7 @@ class Vault:
 
     @contextmanager
     def alone(self, *, but: int = 0) -> Iterator[None]:
-        """Refuses if the store is open more than `but` times, and keeps any program from opening it meanwhile."""
+        """Keeps other processes from opening the store. Raises StoreError if it is open more than `but` times."""
         with self.lock("open"):
             self._settle()
             if self._count_users() > but:
@@ -132,7 +132,7 @@ class Vault:
         swapping.commit(self.home, keep_the_old=keep_the_old)
 
     def change_keys(self, store: Store, key: bytes, make: Callable[[], Keys]) -> bytes:
-        """Writes the key file that `make` gives, and the open store again if its data key is new. Returns that key."""
+        """Saves the keys that `make` returns, and re-encrypts the store if the data key is new. Returns that key."""
         with self.lock("backup"), self.alone(but=1):
             old, keys = self.keys.read(), make()
             if keys.key == key:
@@ -150,7 +150,7 @@ class Vault:
                 swapping.settle(self.home)
 
     def _count_users(self) -> int:
-        """Also clears away the locks of programs that were killed."""
+        """Counts how many times the store is open, and removes the lock files of processes that were killed."""
         users = 0
         for path in self.home.glob("in-use-*.lock"):
             try:
@@ -167,7 +167,7 @@ class Vault:
             try:
                 with closing(self.open(key, time.time)) as store:
                     key = self.change_keys(store, key, lambda: self.keys.with_passphrase(key, new_passphrase))
-            except StoreError:  # A store that is damaged or in use cannot be written again. Getting in matters more.
+            except StoreError:  # A damaged or busy store cannot be re-encrypted, so keep its key: access matters more.
                 self.keys.write(self.keys.with_passphrase(self.keys.recover(code), new_passphrase, keep_key=True).slots)
                 drop_from_keyring(old, {})
             return Unlocked(self.keys.recover(code))

@@ -1,6 +1,6 @@
 """Nearest-neighbour search among the passages of messages and pages.
 
-Memory holds one bit for each component. That makes a shortlist, whose vectors are then read from the file.
+An in-memory index of one bit per component makes a shortlist, whose embeddings are then read from the file.
 """
 
 import threading
@@ -60,7 +60,7 @@ class _Table:
         return np.sort(self.db.id_array(f"{self.name} WHERE id > ?", last))
 
     def _read(self, where: str, *parameters: object) -> Stored:
-        """Joined into one row, which is read much faster than thousands, and without the interpreter's lock."""
+        """Reads the matching passages as one joined row, which is much faster than thousands and releases the GIL."""
         ((count, vectors, *keys),) = self.db.rows(
             "SELECT count(*), CAST(group_concat(vector, '') AS BLOB), group_concat(id),"
             f" group_concat({self.owner}_id), group_concat(start), group_concat(stop) FROM {self.name} WHERE {where}",
@@ -79,7 +79,7 @@ class Passages:
     sample: Quantised
 
     def spread(self, query: Vectors, among: Ids | None = None) -> tuple[float, float] | None:
-        """The mean and deviation of the query's similarity to the store, if there is enough to go by."""
+        """The mean and standard deviation of the query's similarity to a sample of passages, or None if too few."""
         if len(self.sample) < _SMALLEST_SAMPLE:
             return None
         own = self.sample[:0] if among is None else self.table.by_id(self.ids[self._rows(among)[:EXACT_UP_TO]]).vectors
@@ -107,7 +107,7 @@ class Passages:
 
 
 class PassageIndex:
-    """sqlite-vec scans every vector, which at 100,000 messages costs more than the rest of a search."""
+    """The passages' in-memory index. sqlite-vec's full scan dominates a search at 100,000 messages."""
 
     @classmethod
     def of(cls, db: Database, owner: Literal["message", "page"]) -> "PassageIndex":
@@ -126,7 +126,7 @@ class PassageIndex:
         self._db.insert(self._table.name, start=start, stop=stop, vector=quantised(vector).tobytes(), **owner)
 
     def current(self) -> Passages:
-        """Catches up with whatever any process has added or deleted."""
+        """The index, updated with whatever any process has added or deleted."""
         with self._lock:
             held, table = self._held, self._table
             deletions = self._db.state(f"{table.name}_deleted")

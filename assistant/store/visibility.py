@@ -1,7 +1,7 @@
 """The one rule for which chats, messages, facts, documents and reminders may be seen, and by whom.
 
 Every query that returns text applies it. The keyword and vector indexes return only ids, which are then looked up.
-Words that the user took back or barred are on the screen, and blank for everyone else.
+Blocked spans (undone, or on a never-topic) show on the screen, and are blanked for every other audience.
 """
 
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from assistant.categories import CATEGORIES
 from assistant.language.text import blanked
 from assistant.store.records import DEFAULT_SPACE, Message
 
-# A temporary state ends by the clock alone, so nothing has to run for it to expire. The first parameter is the time.
+# A temporary fact expires by comparison with the clock, so no job has to run. The first parameter is the current time.
 _HAS_LAPSED = (
     "valid_until <= ?1 AND NOT facts.pinned AND NOT (facts.category = 'safety' OR facts.attribute = 'medicine')"
 )
@@ -22,16 +22,16 @@ CURRENT = f"{STATUS} = 'current'"
 class Audience(Enum):
     SCREEN = auto()  # The user. A message whose words are about to be blanked stays in view until then.
     OWN_CHAT = auto()  # The prompt of the chat that a message is in, and whatever is made from that message.
-    MEMORY = auto()  # Recall, summaries, other chats' prompts and other apps. Of facts, only those that hold.
+    MEMORY = auto()  # Recall, summaries, other chats' prompts and other apps. Sees only current facts.
 
 
 @dataclass(frozen=True)
 class Scope:
     """The part of a store that may be seen at all. None means no limit."""
 
-    space: int | None = None  # With the facts that the user has put in every space.
+    space: int | None = None  # Also includes the facts that the user has shared with every space.
     chats: frozenset[int] | None = None  # Their messages, and the facts that they taught.
-    categories: frozenset[str] | None = None  # Of facts. A message that taught any other is left out too.
+    categories: frozenset[str] | None = None  # Limits facts. A message that taught another category is left out too.
 
     @property
     def home(self) -> int:
@@ -53,7 +53,7 @@ class Scope:
 
     def message_rows(self, audience: Audience) -> str:
         conditions = ["messages.hidden < 2" if audience is Audience.SCREEN else "NOT messages.hidden"]
-        if audience is Audience.MEMORY:  # A summary that has outlived its chat has no switch.
+        if audience is Audience.MEMORY:  # A summary that has outlived its chat has no `memory_on`.
             conditions.append("coalesce((SELECT memory_on FROM chats WHERE chats.id = messages.chat_id), 1)")
             conditions.append("messages.typist IS NOT 'guest'")  # A guest's "I" is not the user.
         if self.categories is not None:
@@ -86,7 +86,7 @@ class Scope:
         return self._whole_space("calendars")
 
     def told_rows(self, table: str, audience: Audience) -> str:
-        """Of events or of changes to lists. Each is seen as the words that told it are, while it has those."""
+        """The SQL condition for visible events or list changes. Each is as visible as its source span, if any."""
         own = f"messages.id = {table}.message_id AND {self.message_rows(audience)}"
         for column in ("withheld", "barred") if audience is not SCREEN else ():
             over_it = (
@@ -97,7 +97,7 @@ class Scope:
         return f"{self._whole_space(table)} AND {told}"
 
     def document_rows(self) -> str:
-        """A document has no category, so a limit on those leaves all out."""
+        """The SQL condition for visible documents. They have no category, so a limit on categories excludes all."""
         in_view = f"SELECT 1 FROM chats WHERE chats.id = documents.chat_id AND {self.chat_rows()}"
         conditions = ["NOT documents.hidden", f"(documents.chat_id IS NULL OR EXISTS ({in_view}))"]
         conditions.append(self.in_space("documents.space_id"))
