@@ -1,4 +1,4 @@
-"""Lets Stop reach every call to a model, also the short ones that take no flag of their own."""
+"""The current cancel flag, which lets Stop reach every model call, even one that takes no flag of its own."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

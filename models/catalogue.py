@@ -38,7 +38,7 @@ class Entry:
 
     @property
     def size(self) -> int:
-        """Of the download."""
+        """The size of the download, in bytes."""
         return sum(file.size for file in self.files)
 
     @property
@@ -236,20 +236,20 @@ SPEECH = Entry(
 # Tested models first.
 _LARGE = (_QWEN35_9B, _QWEN3_14B)
 CHAT_MODELS = {entry.id: entry for entry in (SMOLLM3, STARTER, _QWEN3_4B, _QWEN35_4B, _QWEN3_SMALL, *_LARGE)}
-# Their vectors are joined, with these shares of a similarity. The English model's scores lie five times closer
-# together, so the two count about alike.
+# Their embeddings are concatenated, with these weights in a similarity. The English model's scores lie five times
+# closer together, so the two count about equally.
 EMBEDDERS = {ENGLISH_EMBEDDER: 0.8, MULTILINGUAL_EMBEDDER: 0.2}
 EMBEDDING_WIDTH = 768
 ENCODERS = (*EMBEDDERS, RERANKER, NLI)
 
 
 def multilingual_part(vectors: np.ndarray) -> np.ndarray:
-    """Returns vectors whose dot product with a whole one is the multilingual model's cosine alone."""
+    """Reweights embeddings so that a dot product with a whole one gives only the multilingual model's cosine."""
     return vectors * np.repeat([0, 1 / EMBEDDERS[MULTILINGUAL_EMBEDDER]], vectors.shape[-1] // 2).astype(np.float32)
 
 
 def recommended(ram: int) -> Entry:
-    """Only ever a tested model."""
+    """The chat model to recommend for this much RAM. It is always a tested one."""
     return SMOLLM3 if fits(SMOLLM3.installed_size, ram) else STARTER
 
 
@@ -272,5 +272,5 @@ def converted_from(address: Address) -> Entry | None:
 
 
 def fits(model_bytes: int, ram: int) -> bool:
-    """Whether the weights leave room for their cache, the encoders and the window."""
+    """Whether the weights leave room in RAM for the KV cache, the encoders and the window."""
     return model_bytes * 1.2 + 1.5 * _GIB <= ram

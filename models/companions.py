@@ -40,7 +40,7 @@ class Candidate:
 
     @property
     def bits(self) -> int:
-        """A weight's nominal size. A file with no tag is usually not quantised."""
+        """The nominal bits per weight. A file with no tag is usually not quantised, so it counts as 16."""
         number = re.search(r"\d+", self.tag)
         return int(number[0]) if number else 16
 
@@ -50,7 +50,7 @@ class Candidate:
 
     @property
     def family(self) -> str:
-        """The same for every quantisation of one model."""
+        """The name without its quantisation or part number: the same for every quantisation of one model."""
         return re.sub(r"[\W_]", "", _TAG.sub("", parts.unnumbered(self.name).upper()))
 
     @property
@@ -65,7 +65,7 @@ def tag_in(name: str) -> str:
 
 
 def is_companion(file: Candidate) -> bool:
-    """Judged by itself, with no other file to compare it to."""
+    """True if the file's own name and size show that it is not a chat model."""
     if _PROJECTOR.search(file.name) or (_FOR_SEARCH.search(file.name) and not _FOR_CHAT.search(file.name)):
         return True
     return file.has_companion_word and file.weights < _SHARE_OF_STATED * _stated_weights(file.name)
@@ -88,7 +88,7 @@ def chat_models(files: list[Candidate]) -> list[Candidate]:
 
 
 def _stated_weights(name: str) -> float:
-    """The 8B in Llama-8B."""
+    """The number of weights that a name states, such as the 8B in Llama-8B, or else a usual number."""
     match = _STATED_WEIGHTS.search(name)
     if not match:
         return _USUAL_WEIGHTS

@@ -50,10 +50,10 @@ class _Tensor:
 
 class Converter:
     def __init__(self, cancel: Event) -> None:
-        """Cancelling needs no help from here: the parent ends this process."""
+        """Ignores `cancel`: the parent cancels by ending this process."""
 
     def convert(self, source: Path, target: Path, name: str, quantisation: Quantisation) -> Iterator[tuple[int, int]]:
-        """Yields the bytes written, and the bytes in all."""
+        """Writes the GGUF file, and yields the bytes written and the bytes in all."""
         config = _read_json(source / "config.json")
         writer = gguf.GGUFWriter(target, config["model_type"])
         writer.add_name(name)
@@ -73,7 +73,7 @@ class Converter:
 
 
 def _append_tensors(target: Path, tensors: list[_Tensor], config: dict[str, Any]) -> Iterator[tuple[int, int]]:
-    """Not left to the GGUF writer, whose NumPy writes do not say why they failed."""
+    """Appends the tensors, and yields progress. The GGUF writer's own NumPy writes do not say why they failed."""
     written, total = 0, sum(tensor.size for tensor in tensors)
     with target.open("ab") as stream:
         for tensor in tensors:
@@ -140,7 +140,7 @@ def _tensors(source: Path, layers: int, quantisation: Quantisation) -> list[_Ten
 
 
 def _kind_for(name: str, layers: int, quantisation: Quantisation) -> Kind:
-    """For Q4_K_M, llama.cpp's own mix: six bits where four would hurt most."""
+    """The type to store a tensor in. Q4_K_M follows llama.cpp's mix: six bits where four would hurt most."""
     if name.endswith("norm.weight"):
         return Kind.F32
     if quantisation == "Q8_0":
@@ -174,12 +174,12 @@ def _quantise(kind: Kind, rows: NDArray[np.uint16], result: NDArray[np.uint8]) -
 
 
 def _widened(weights: NDArray[np.uint16]) -> NDArray[np.float32]:
-    """NumPy has no bfloat16; it is the upper half of a float32."""
+    """Converts bfloat16, which NumPy lacks, to float32, of which it is the upper half."""
     return (weights.astype(np.uint32) << 16).view(np.float32)
 
 
 def _interleave_rotary_halves(weights: NDArray[np.uint16], heads: int) -> NDArray[np.uint16]:
-    """llama.cpp rotates neighbouring pairs where transformers rotates the two halves of a head."""
+    """Reorders rows for llama.cpp's RoPE, which rotates adjacent pairs where transformers rotates a head's halves."""
     rows, columns = weights.shape
     return weights.reshape(heads, 2, rows // heads // 2, columns).swapaxes(1, 2).reshape(rows, columns)
 

@@ -1,4 +1,4 @@
-"""Reports a full disk as such."""
+"""Turns a full-disk OSError into an error that tells the user so."""
 
 import errno
 from collections.abc import Iterator

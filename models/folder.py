@@ -72,7 +72,7 @@ class ModelFolder:
         return folder == self.root.resolve() or folder.parent == self._hub.resolve()
 
     def repository_of(self, path: Path) -> str:
-        """Empty unless the model was downloaded from an address."""
+        """The Hugging Face repository of a model that was downloaded from an address, or "" for any other."""
         return "/".join(path.parent.name.split("--")[:2]) if path.parent.parent == self._hub else ""
 
     def files_of(self, id_or_path: str) -> list[Path]:
@@ -122,7 +122,7 @@ class ModelFolder:
                 partial.replace(self.runnable(entry))
 
     def tune(self, model: Path, progress: Progress, cancel: Event) -> None:
-        """Measures a chat model on this computer, once."""
+        """Finds and saves the quickest way to run a chat model on this computer, unless that is known already."""
         if self.tunings.of(model):
             return
         with closing(Worker("chat model", "models.backends.llama.tuner:Tuner", model)) as tuner:

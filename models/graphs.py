@@ -19,7 +19,7 @@ def save_graph(
     *,
     weights_apart: bool = True,
 ) -> None:
-    """`inputs` has an example of each input by its name, with the axes whose length may change."""
+    """Saves `model` as 8-bit ONNX. `inputs` maps each input's name to an example and its variable-length axes."""
     traced, folded = path.with_name("traced.onnx"), path.with_name("folded.onnx")
     torch.onnx.export(
         model,
@@ -30,7 +30,7 @@ def save_graph(
         opset_version=_OPSET,
         dynamo=False,
     )
-    # Whatever depends on no input is worked out now, at full precision. This level suits any processor.
+    # Fold constants now, at full precision. This level of optimisation suits any processor.
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(folded)

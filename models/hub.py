@@ -18,7 +18,7 @@ from models import hub_failures
 from models.catalogue import Entry, RemoteFile
 from models.errors import DownloadError
 
-# Otherwise it fetches a list of coding tools, and reports which of them it finds.
+# Otherwise huggingface_hub fetches a list of coding tools, and reports which of them it finds.
 constants.HF_HUB_DISABLE_TELEMETRY = True
 
 _TIMEOUT = httpx.Timeout(max(60, constants.HF_HUB_DOWNLOAD_TIMEOUT), connect=15)
@@ -49,7 +49,7 @@ def listing(repository: str, revision: str) -> Listing:
 
 @contextmanager
 def contents(entry: Entry, file: RemoteFile, start: int) -> Iterator[httpx.Response]:
-    """From the byte `start` if the status is 206, and otherwise from the beginning."""
+    """Streams a file: from byte `start` if the status is 206, and otherwise from the beginning."""
     url = hf_hub_url(entry.repository, file.name, revision=entry.revision, endpoint=_endpoint())
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
     with _get(url, entry.repository, headers) as response:
@@ -58,7 +58,7 @@ def contents(entry: Entry, file: RemoteFile, start: int) -> Iterator[httpx.Respo
 
 @contextmanager
 def _get(url: str, repository: str, headers: dict[str, str]) -> Iterator[httpx.Response]:
-    """The session follows redirects, and drops the token at one that leads to another host."""
+    """Streams a GET, and raises DownloadError if it fails. A redirect to another host drops the token."""
     headers = build_hf_headers(library_name="tuckaway", headers=headers)
     if not headers.get("authorization", "").isascii():
         raise DownloadError(hub_failures.BAD_TOKEN)

@@ -14,7 +14,7 @@ _PROXY_REFUSED = "The proxy refused the connection ({}); check the name and pass
 
 
 def refusal(error: errors.HfHubHTTPError, repository: str) -> str:
-    """For a server that answered with an error."""
+    """The message for a server that answered with an error."""
     response = error.response
     status, host = response.status_code, response.url.host
     blames_token = re.search(r"(?i)credentials|token", response.headers.get("X-Error-Message", ""))
@@ -40,7 +40,7 @@ def refusal(error: errors.HfHubHTTPError, repository: str) -> str:
 
 
 def connection_failure(error: httpx.RequestError) -> str:
-    """For a server that did not answer, or stopped part-way."""
+    """The message for a server that did not answer, or stopped part-way."""
     url = error.request.url
     never_connected = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
     if isinstance(error, httpx.ProxyError):

@@ -1,4 +1,4 @@
-"""What this computer offers a model."""
+"""This computer's cores, RAM and battery state."""
 
 import os
 

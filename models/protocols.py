@@ -23,7 +23,7 @@ class ToolSchema:
     name: str
     description: str
     parameters: dict[str, Any]  # JSON Schema, of type "object".
-    head_start: float = 0.0  # In logits, when the model chooses among tools. The model never sees it.
+    head_start: float = 0.0  # A bias added to its logit when the model chooses a tool. It is not in the prompt.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Heard(NamedTuple):
 
 
 class PromptMessage(TypedDict):
-    """An assistant message with `calls` is followed by one tool message for each, in order, with its result."""
+    """One message of a prompt. One with `calls` is followed by a tool message for each result, in order."""
 
     role: Literal["system", "user", "assistant", "tool"]
     content: str
@@ -52,12 +52,12 @@ class PromptMessage(TypedDict):
 
 @dataclass(frozen=True)
 class KvCacheWriteKey:
-    """Leave to save, encrypted, what the model has read of a prompt, and to use what was saved before."""
+    """Permission, and the key, to save a prompt's KV cache encrypted and to restore one that was saved before."""
 
     folder: Path
     key: bytes = field(repr=False)
     most_bytes: int
-    messages: int = 0  # How many of the prompt's first messages. All of them take the reply with them.
+    messages: int = 0  # How many of the prompt's first messages may be saved. If all, so may the reply.
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,11 @@ class Prompt:
     messages: Sequence[PromptMessage]
     tools: Sequence[ToolSchema] = ()
     think: bool = False
-    today: date | None = None  # For templates that write the date. Fixing it keeps the cache good past midnight.
+    today: date | None = None  # For templates that write the date. Fixed, the KV cache stays valid at midnight.
     aside: bool = False  # A side question, or a choice among tools that change. It must evict no other prompt.
     write_key: KvCacheWriteKey | None = None
-    is_finished: bool = False  # Its last message is unlikely to grow, so a read ahead goes on to the reply's start.
-    stock: Sequence[PromptMessage] = ()  # How it would open with none of the user's words. An erasure spares that much.
+    is_finished: bool = False  # Its last message is unlikely to grow, so prefill runs to the reply's start.
+    stock: Sequence[PromptMessage] = ()  # Its opening without the user's text. An erasure keeps that KV cache.
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Options:
 
 @dataclass(frozen=True)
 class PrefillProgress:
-    """How much of the part of the prompt that was not in the cache has been read, in tokens."""
+    """How many of a prompt's uncached tokens have been prefilled."""
 
     done: int
     total: int
@@ -122,7 +122,7 @@ class ChatModelInfo:
     context: int
     parameters: int
     gpu: bool = False
-    native_tools: bool = False  # Its template shows it tools, and its calls can be read.
+    native_tools: bool = False  # Its template renders tools, and its calls can be parsed.
     can_think: bool = False  # `Prompt.think` makes a difference.
 
     @property
@@ -136,7 +136,7 @@ class ChatModelInfo:
 
 class ChatModel(Protocol):
     def info(self) -> ChatModelInfo:
-        """Loads the model if need be."""
+        """Describes the model, loading it if need be."""
 
     def count(self, prompt: Prompt) -> int:
         """The length of the whole prompt in tokens."""
@@ -149,16 +149,16 @@ class ChatModel(Protocol):
     ) -> Generator[PrefillProgress | ToolCall, None, None]:
         """Has the model call some of `prompt.tools`. Choosing the one named `no_tool` gives no call.
 
-        `reply` is the prompt that will be answered if nothing is called, which may be read at the same time.
+        `reply` is the prompt that will be answered if nothing is called, which may be prefilled at the same time.
         """
 
     def generate(self, prompt: Prompt, options: Options, cancel: Event) -> Generator[Piece, None, None]:
         """Streams a reply, reusing the cached prefix. It calls no tool, and its last piece is `Ended`."""
 
     def prefill(self, prompt: Prompt, cancel: Event) -> Generator[PrefillProgress, None, None]:
-        """Reads a prompt into the cache, up to the end of its last message's text.
+        """Fills the KV cache with a prompt, up to the end of its last message's text.
 
-        Prompts with tools have a cache of their own, so choosing tools never evicts the chat.
+        Prompts with tools have a slot of their own, so choosing tools never evicts the chat.
         """
 
     def complete(
@@ -169,7 +169,7 @@ class ChatModel(Protocol):
         cancel: Event,
         schema: dict[str, Any] | None = None,
     ) -> str:
-        """A grammar-constrained side question, with no thinking. It leaves the chat's cache alone.
+        """Answers a side question under a grammar, with no thinking. It leaves the chat's KV cache alone.
 
         `schema` is the JSON Schema of the answer that `grammar` describes. A model server needs it.
         """
@@ -177,7 +177,7 @@ class ChatModel(Protocol):
     def drop_cache(self) -> None: ...
 
     def unload(self) -> None:
-        """Frees its memory until the next call, after saving what it may."""
+        """Frees the model's memory until the next call, after saving what it may of the KV cache."""
 
     def close(self) -> None: ...
 
@@ -213,7 +213,7 @@ class Encoders(Protocol):
         """False while an embedder is still to be downloaded. `embed` then gives zeros, and `tag` fails."""
 
     def embed(self, texts: Sequence[str], kind: Literal["query", "passage"]) -> Vectors:
-        """Unit vectors, one row a text."""
+        """Returns unit-length embeddings, one row for each text."""
 
     def rerank(self, query: str, passages: Sequence[str]) -> Vectors:
         """A relevance logit for each passage."""
@@ -222,6 +222,6 @@ class Encoders(Protocol):
         """For each (premise, hypothesis): logits of contradiction, entailment and neutrality, then a hidden state."""
 
     def tag(self, graph: Path, turns: Sequence[Turn]) -> list[list[TaggedWindow]]:
-        """Runs a model that shares the multilingual embedder's word table. A long message has several windows."""
+        """Runs a tagger on the multilingual embedder's token embeddings. A long message has several windows."""
 
     def close(self) -> None: ...

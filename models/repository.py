@@ -17,7 +17,7 @@ _SEARCH_TASKS = ("feature-extraction", "sentence-similarity", "text-ranking")
 
 
 def look_up(address: Address) -> Entry:
-    """The entry is pinned to the revision and checksums given now."""
+    """Returns a catalogue entry for the model at `address`, pinned to its present revision and checksums."""
     listing = hub.listing(address.repository, address.revision)
     files = {file.name: file for file in listing.files if _SAFE_GGUF.fullmatch(file.name)}
     if not files:
@@ -33,7 +33,7 @@ def look_up(address: Address) -> Entry:
         if name not in files:
             raise DownloadError(f"{address.repository} lacks the part {name}; choose another file or repository.")
     wanted = tuple(files[name] for name in parts.names(chosen.name))
-    # With its contents in the id, neither another folder nor a later revision passes for this download.
+    # The id hashes the files, so that another folder or a later revision is not mistaken for this download.
     contents = hashlib.sha256(repr(wanted).encode()).hexdigest()[:8]
     return Entry(
         id="--".join([*address.repository.lower().split("/"), contents]),
@@ -91,7 +91,7 @@ def _with_tag(address: Address, models: list[Candidate]) -> list[Candidate]:
 
 
 def _preference(file: Candidate) -> tuple[int, ...]:
-    """Q4_K_M, or else the nearest that has four bits or more; then the plainest name."""
+    """A sort key: Q4_K_M first, or else the nearest that has four bits or more; then the plainest name."""
     return (
         file.tag != "Q4_K_M",
         file.bits < 4,

@@ -15,11 +15,11 @@ def _is_x86() -> bool:
 
 @dataclass(frozen=True)
 class Tuning:
-    """The defaults serve until the computer has been measured."""
+    """How llama.cpp runs one model. The defaults apply until the computer has been measured."""
 
     reading_threads: int = field(default_factory=physical_cores)
     writing_threads: int = field(default_factory=physical_cores)
-    batch: int = 128  # Progress is reported after each batch, and a stopped read keeps whole batches.
+    batch: int = 128  # Progress is reported after each batch, and a cancelled prefill keeps whole batches.
     flash_attention: bool = False
     repack: bool = field(default_factory=lambda: not _is_x86())  # Weights laid out for this processor, at each load.
 
@@ -40,7 +40,7 @@ class Tunings:
         self._path(model).write_text(json.dumps(asdict(tuning)))
 
     def _path(self, model: Path) -> Path:
-        """A model folder can be copied to another computer, where these figures would not hold."""
+        """The file for this model on this computer, as a model folder can be copied to a different one."""
         computer = platform.machine(), platform.processor(), physical_cores(), total_ram() >> 30
         name = hashlib.sha256(repr((model.name, model.stat().st_size, computer)).encode()).hexdigest()[:16]
         return self._folder / f"{name}.json"

@@ -1,4 +1,4 @@
-"""The child's side of a model process."""
+"""The child's side of a model process: builds the engine, and answers the parent's calls to it."""
 
 import os
 import pickle

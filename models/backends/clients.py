@@ -1,4 +1,4 @@
-"""The chat model and the encoders, each behind its own process."""
+"""Clients for the chat model and the encoders, each of which runs in its own process."""
 
 from collections.abc import Generator, Sequence
 from pathlib import Path
@@ -30,7 +30,7 @@ from models.tuning import Tuning
 CHAT_MODEL, MEMORY_MODEL = "chat model", "memory model"
 NOT_DOWNLOADED = "The memory models are not downloaded yet; get them in Settings or run `tuckaway setup`."
 _BATCH = 1000
-_VECTORS_KEPT = 64  # A turn is routed and recalled by the same words, and a message is often its own one fact.
+_VECTORS_KEPT = 64  # Routing and recall embed the same text, and a fact's text often equals its message.
 _TURNS_KEPT = 64  # Routing, recall and the checks ask about one message, and its memories, several times.
 
 
@@ -131,11 +131,11 @@ class SentenceEncoders:
         return [known[turn] for turn in turns]
 
     def prepare(self) -> None:
-        """Models that an earlier version downloaded have yet to be made ready."""
+        """Exports to ONNX any encoder that is downloaded but not yet exported."""
         self._folder.prepare(list(filter(self._folder.has, catalogue.ENCODERS)), lambda *_: None, current_flag())
 
     def _in_batches(self, method: str, items: Sequence[object], *arguments: object) -> list[Any]:
-        """A child that is silent for minutes is taken to hang."""
+        """Calls `method` on `items` a batch at a time, as a child that is silent for minutes counts as hung."""
         self.prepare()
         batches = (list(items[start : start + _BATCH]) for start in range(0, len(items), _BATCH))
         return [row for batch in batches for row in self.worker.call(method, batch, *arguments)]

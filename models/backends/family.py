@@ -1,4 +1,4 @@
-"""Ending whatever a child process has started."""
+"""Kills the processes that a child process has started."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ def kill_descendants(pid: int) -> None:
     with suppress(psutil.Error):
         for descendant in psutil.Process(pid).children(recursive=True):
             with suppress(psutil.Error, OSError):
-                # One that leads a group may have members whose parent has gone.
+                # Kill a group leader's whole group, which may include orphaned processes.
                 if hasattr(os, "killpg") and os.getpgid(descendant.pid) == descendant.pid:
                     os.killpg(descendant.pid, signal.SIGKILL)
                 descendant.kill()

@@ -1,4 +1,4 @@
-"""Lets a command use the models that the window has loaded, over a socket that only their owner can reach.
+"""Serves the window's loaded models to commands over IPC, on a socket that only the same user can reach.
 
 Each side proves that it has the store's key before anything else is read or sent.
 """
@@ -16,7 +16,7 @@ from models.errors import Cancelled, ModelError, TuckawayError
 
 Serve = Callable[[str, str, tuple[Any, ...]], Generator[Any, None, None]]  # A model's label, a method, its arguments.
 
-_GREETING_S = 2  # A window that has not answered by then is taken to hang.
+_GREETING_S = 2  # A window that has not answered by then counts as hung.
 _LOOK_FOR_STOP_S = 0.05
 _LOST = (OSError, EOFError, AuthenticationError)
 
@@ -62,7 +62,7 @@ class ModelIpcClient:
         self._is_gone = False
 
     def connect(self) -> Connection | None:
-        """None if no window answers, and from then on."""
+        """Returns an authenticated connection to the window, or None. After one failure it is always None."""
         if not self._is_gone:
             with suppress(*_LOST, ValueError):
                 connection = Client(self._address_file.read_text("utf-8"))

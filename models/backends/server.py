@@ -12,7 +12,7 @@ from models.backends.worker import Worker
 from models.errors import ModelError
 from models.protocols import ChatModelInfo, Options, Piece, PrefillProgress, Prompt, PromptMessage, ToolCall
 
-_BYTES_A_TOKEN = 3.2  # The protocol has no way to count them, so this errs on the side of too many.
+_BYTES_A_TOKEN = 3.2  # The protocol cannot count tokens, so they are estimated, on the high side.
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class ModelServer:
     key: str = field(default="", repr=False)
     forwarded_to: str = ""  # Where a server on this computer sends the model's work. Stored only with consent.
     since_message: int = 0  # The newest message when it was connected.
-    reads_history: bool = False  # Though elsewhere, it may learn from imports and from older messages.
+    reads_history: bool = False  # Even a remote server may be sent imports and older messages, to learn from.
 
     @property
     def elsewhere(self) -> str:
@@ -31,7 +31,7 @@ class ModelServer:
 
     @property
     def other_host(self) -> str:
-        """Its host, unless that is this computer. A name is never looked up: it could point anywhere tomorrow."""
+        """The server's host, or "" if it is this computer. Names are not resolved, as DNS answers can change."""
         host = urlsplit(self.address).hostname or ""
         try:
             is_here = ipaddress.ip_address(host).is_loopback
@@ -44,7 +44,7 @@ class ModelServer:
 
 
 def normal_address(typed: str) -> str:
-    """ "localhost:11434" becomes "http://localhost:11434/v1"."""
+    """Completes a typed address: "localhost:11434" becomes "http://localhost:11434/v1"."""
     typed = typed.strip()
     try:
         parts = urlsplit(typed if "://" in typed else f"http://{typed}")
@@ -58,7 +58,7 @@ def normal_address(typed: str) -> str:
 
 
 class ServerChat:
-    """It is sent no draft, and nothing while its model is forwarded to a host that the user has not agreed to."""
+    """A chat model on a server. It is sent no draft, and nothing while it forwards to a host without consent."""
 
     def __init__(self, server: ModelServer, context: int) -> None:
         self.server, self._context = server, context
@@ -113,7 +113,7 @@ class ServerChat:
         return answer
 
     def drop_cache(self) -> None:
-        """The protocol cannot reach the server's cache."""
+        """Does nothing: the protocol cannot clear the server's KV cache."""
 
     def unload(self) -> None:
         self._turns.worker.unload()

@@ -19,7 +19,7 @@ from models.errors import ModelError
 from models.protocols import ChatModelInfo, Ended, Options, Piece, Prompt, PromptMessage, Thought, ToolCall
 
 _MOST_TOKENS_TO_CHOOSE = 400
-_PATIENCE_S = 280  # Less than the worker's, which would take the silence for a crash.
+_PATIENCE_S = 280  # Less than the worker's timeout, which would treat the silence as a crash.
 _UNKNOWN_SIZE = 7_000_000_000
 _OLLAMA_CLOUD = "ollama.com"
 _OLLAMA_SAMPLING = {"temperature": 0.8, "top_p": 0.9}  # Its documented defaults, for a model that sets none.
@@ -45,7 +45,7 @@ class ServerEngine:
         )
 
     def models(self) -> dict[str, dict[str, Any]]:
-        """Each with what llama-server says of it. Other servers give only the name."""
+        """Maps each model's name to llama-server's metadata for it. Other servers give only the name."""
         with self._request("GET", "models", timeout=15) as response:
             return {str(each["id"]): dict(each.get("meta") or {}) for each in json.loads(response.read())["data"] or []}
 
@@ -69,7 +69,7 @@ class ServerEngine:
         )
 
     def forwarding(self, names: Sequence[str]) -> dict[str, str]:
-        """Only Ollama says what it forwards. A server on another computer has consent already, and is not asked."""
+        """Maps each model to the host that Ollama forwards it to, or "". A remote server has consent already."""
         if self._server.other_host:
             return dict.fromkeys(names, "")
         hosts = {
@@ -109,7 +109,7 @@ class ServerEngine:
             with self._send(body) as response:
                 message = json.loads(response.read())["choices"][0]["message"]
                 written = [json.dumps(each["function"]) for each in message.get("tool_calls") or []]
-        except _Refused:  # Its model takes no tools. If it is anything else, the reply will say.
+        except _Refused:  # The model may not support tools. Any other cause will show when the reply is requested.
             return []
         reader = ReplyReader(HERMES)
         text = "".join(f"<tool_call>{each}</tool_call>" for each in written) or message.get("content") or ""
@@ -118,7 +118,7 @@ class ServerEngine:
         ]
 
     def complete(self, messages: Sequence[PromptMessage], schema: dict[str, Any], max_tokens: int) -> Iterator[str]:
-        """The last item is the answer. The others are empty, and show that a slow server has not hung."""
+        """Yields "" for each chunk, to show that a slow server has not hung, and then the answer."""
         body = self._body(Prompt(list(messages), think=False), max_tokens, 0) | {
             "stream": True,
             "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}},
@@ -136,7 +136,7 @@ class ServerEngine:
     @cached_property
     def _shown(self) -> dict[str, Any]:
         """Ollama's description of the model. It is empty for another server."""
-        self._require_consent()  # Ollama passes this question on too.
+        self._require_consent()  # Ollama forwards this request too.
         shown = self._ask_ollama("show", model=self._server.model)
         return shown if "details" in shown else {}
 
@@ -162,7 +162,7 @@ class ServerEngine:
 
     @contextmanager
     def _send(self, body: dict[str, Any]) -> Iterator[httpx.Response]:
-        self._require_consent()  # Every time, as a name can be given to a cloud model at any moment.
+        self._require_consent()  # Every time, as a model's name can become a cloud model's alias at any moment.
         with ExitStack() as stack:
             try:
                 response = stack.enter_context(self._request("POST", "chat/completions", json=body))
@@ -177,7 +177,7 @@ class ServerEngine:
         body["chat_template_kwargs"] = {"enable_thinking": prompt.think}
         if not prompt.think:
             body["reasoning_effort"] = "none"  # Ollama and LM Studio ignore the template's switch.
-        if self._shown:  # Ollama takes an absent figure as 1.0, whatever the model sets.
+        if self._shown:  # Ollama uses 1.0 for a value that is left out, whatever the model sets.
             advice = re.findall(r"(?m)^(temperature|top_p) +([\d.]+)$", self._shown.get("parameters", ""))
             body |= _OLLAMA_SAMPLING | {name: float(value) for name, value in advice}
         return body if temperature is None else body | {"temperature": temperature}
@@ -236,7 +236,7 @@ def _size_in(name: str) -> int:
 
 
 def _without_thinking(text: str) -> str:
-    """Some servers leave it before the answer, with or without its opener. A marker inside the JSON is only text."""
+    """Strips the thinking that some servers leave before the answer. A marker inside the JSON is only text."""
     text = text.strip()
     for span in KNOWN_THINKING:
         if text.startswith(span.opener.strip()):
@@ -256,7 +256,7 @@ def _messages(messages: Sequence[PromptMessage]) -> list[dict[str, Any]]:
         if message["role"] == "tool":
             converted[-1]["tool_call_id"] = unanswered.pop(0)
         if calls := message.get("calls"):
-            unanswered = [f"{len(converted):05}{position:04}" for position in range(len(calls))]  # Mistral wants nine.
+            unanswered = [f"{len(converted):05}{position:04}" for position in range(len(calls))]  # Mistral: 9 digits.
             converted[-1]["tool_calls"] = [
                 {
                     "id": each,

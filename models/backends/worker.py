@@ -20,7 +20,7 @@ WORKER_FLAG = "--model-process"
 _POLL_S = 0.01
 _CANCEL_GRACE_S = 10
 _LAST_CALL_S = 1.5
-_SILENCE_S = 300  # A child that has said nothing for this long is taken to hang.
+_SILENCE_S = 300  # A child that has sent nothing for this long counts as hung.
 _OFFLINE = {
     "HF_HUB_OFFLINE": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -35,7 +35,7 @@ class Worker:
     """Runs `engine(*arguments)` ("module:Class") in a child and calls its methods, one call at a time."""
 
     def __init__(self, label: str, engine: str, *arguments: object) -> None:
-        self.ipc_client: ModelIpcClient | None = None  # If it finds a window, calls go to the window's child instead.
+        self.ipc_client: ModelIpcClient | None = None  # If it connects, the window serves the calls over IPC.
         self._label = label
         self._start_request = (engine, arguments)
         self._lock = threading.Lock()
@@ -101,7 +101,7 @@ class Worker:
             self._lock.release()
 
     def close(self, last_call: str | None = None) -> None:
-        """Running calls end at once. `last_call` is made only if the child is free for it."""
+        """Ends the child for good, and cancels running calls. `last_call` is made first, if the child is idle."""
         is_free = not self._lock.locked()
         self._closed = True
         if last_call and is_free:
@@ -135,7 +135,7 @@ class Worker:
         self._requests.put(pickle.dumps(request))
 
     def _receive(self, cancel: threading.Event) -> Reply:
-        for _ in range(int(_SILENCE_S / _POLL_S)):  # Counted and not timed, so that the computer may sleep.
+        for _ in range(int(_SILENCE_S / _POLL_S)):  # Counts polls, not time, so system sleep is no timeout.
             if cancel.is_set() or self._closed:
                 raise Cancelled
             with suppress(queue.Empty):

@@ -1,1 +1,1 @@
-"""The memory models: made small once, with sentence-transformers and torch, and from then on run without them."""
+"""The memory models: exported to 8-bit ONNX once, with sentence-transformers and torch, then run without them."""

@@ -1,7 +1,7 @@
 """The memory models under ONNX Runtime, as they run inside the encoders' process.
 
 Each text is run alone, on one core, and several texts run side by side. Nothing is wasted on padding, and a text's
-result never depends on what it came with.
+result never depends on the other texts in its batch.
 """
 
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ class _Model:
         return cls(folder / files.GRAPH, Tokeniser(folder))
 
     def run(self, texts: Sequence[str]) -> Vectors:
-        """One text, or one pair."""
+        """Returns the model's output for one text, or one pair."""
         return self._output(self.tokeniser.inputs(*texts))
 
     def tag(self, turn: Turn) -> list[TaggedWindow]:
@@ -56,7 +56,7 @@ class EncoderEngine:
         self._tagger = cache(lambda graph: _Model(graph, self._model(MULTILINGUAL_EMBEDDER).tokeniser))
 
     def embed(self, texts: Sequence[str], kind: str) -> Vectors:
-        """Several models' vectors stand side by side, so that a dot product is the weighted mean of theirs."""
+        """Concatenates the embedders' embeddings, scaled so that a dot product is the weighted mean of theirs."""
         running = []
         for entry, share in EMBEDDERS.items():
             prefix = entry.query_prefix if kind == "query" else entry.passage_prefix

@@ -14,13 +14,13 @@ from models.disk import naming_full_disk
 from models.encoders import files
 from models.graphs import save_graph
 
-# The last layers keep only the three verdicts, which call any two hobbies a contradiction. This one keeps more.
+# The layer whose hidden state is output. Later ones keep only the three labels, which call any two hobbies a conflict.
 _ENTAILMENT_LAYER = 10
 
 
 class Exporter:
     def __init__(self, cancel: Event) -> None:
-        """Cancelling needs no help from here: the parent ends this process."""
+        """Ignores `cancel`: the parent cancels by ending this process."""
 
     def export(self, source: Path, target: Path, role: files.Role) -> None:
         kind = SentenceTransformer if role == "embedder" else CrossEncoder
@@ -53,7 +53,7 @@ class _OneText(torch.nn.Module):
 
 
 def inputs_like(vectors: torch.Tensor) -> dict[str, tuple[torch.Tensor, list[int]]]:
-    """The inputs of a memory model's graph: token vectors, and their types."""
+    """The inputs of a memory model's graph: token embeddings, and token types."""
     return {"vectors": (vectors, [1]), "types": (torch.zeros(vectors.shape[:2], dtype=torch.int64), [1])}
 
 

@@ -1,4 +1,4 @@
-"""Cuts a text, or a pair of texts, into a memory model's tokens, and looks up their vectors."""
+"""Tokenises a text, or a pair of texts, for a memory model, and looks up the token embeddings."""
 
 import json
 from collections.abc import Callable
@@ -38,7 +38,7 @@ class Tokeniser:
         return {"vectors": self._vectors(ids)[None], "types": np.array([types], np.int64)}
 
     def _vectors(self, ids: list[int]) -> NDArray[np.float32]:
-        """Read and not mapped: the system would map far more than these rows, and count it as this process's."""
+        """Reads the tokens' embeddings. A memory map would page in far more, and count it as this process's RAM."""
         rows = np.empty((len(ids), self._width), np.float16)
         with self._vocabulary.open("rb", buffering=0) as stream:
             for row, token in zip(rows, ids, strict=True):
@@ -55,7 +55,7 @@ def _word_piece_cutter(folder: Path) -> Callable[[str], list[int]]:
 
 
 def _shortened(parts: list[list[int]]) -> list[list[int]]:
-    """The longer of a pair gives way first."""
+    """Truncates the token lists to fit the model, the longer of a pair first."""
     room = _MOST_TOKENS - 1 - len(parts)
     parts = [part[:room] for part in parts]
     while sum(map(len, parts)) > room:

@@ -1,4 +1,4 @@
-"""Cuts a message and the turn before it into the tagger's tokens, and keeps each token's place in its text."""
+"""Tokenises a message and the turn before it for the tagger, and keeps each token's span in its text."""
 
 from sentencepiece import SentencePieceProcessor
 
@@ -47,7 +47,7 @@ def _tokens(pieces: SentencePieceProcessor, text: str, part: int) -> list[TextTo
 
 
 def _end_of_window(tokens: list[TextToken], text: str, room: int) -> int:
-    """After the last sentence that fits, if one ends in the second half."""
+    """How many tokens go in the window: to the last sentence end in its second half, or else all that fit."""
     if len(tokens) <= room:
         return len(tokens)
     ends = (at for at in range(room, room // 2, -1) if text[tokens[at - 1].stop - 1] in ".!?\n。")

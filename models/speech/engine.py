@@ -1,4 +1,4 @@
-"""What the speech model's process does."""
+"""Speech to text, as it runs inside the speech model's process."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,13 +38,13 @@ class SpeechEngine:
         return heard
 
     def transcribe(self, path: Path) -> Iterator[tuple[Heard, int, int]]:
-        """Yields a file's words with the seconds read and in all. A file that breaks off raises after its words."""
+        """Yields a file's text, with the seconds done and in all. A truncated file raises after its text."""
         self.begin("")
         total, done, waiting = _seconds_in(path), 0.0, list[Samples]()
         for block in _blocks_of(path):
             done += len(block) / SAMPLE_RATE
             waiting = _packed(waiting + self._finder.add(block, is_last=not len(block)))
-            while len(waiting) > bool(len(block)):  # The last waits for more, as a full window costs least a word.
+            while len(waiting) > bool(len(block)):  # The last waits to fill up, as full windows are cheapest.
                 yield (
                     Heard(self._words_in(waiting.pop(0), is_dictated=False), self._language),
                     round(done),
@@ -57,7 +57,7 @@ class SpeechEngine:
             )
 
     def _words_in(self, phrase: Samples, *, is_dictated: bool = True) -> str:
-        """A dictated phrase is given the words before it, so that a sentence can run on over a pause."""
+        """Transcribes a phrase. In dictation the text before is a hint, so that a sentence can span a pause."""
         hint = f"{self._names} {self._said}".strip() if is_dictated else ""
         text, language = self._whisper.transcribe(phrase, hint, self._language)
         self._said, self._language = f"{self._said} {text}".strip()[-_OF_THE_LAST_WORDS:], language or self._language
@@ -65,7 +65,7 @@ class SpeechEngine:
 
 
 def _packed(phrases: list[Samples]) -> list[Samples]:
-    """Joins neighbours for as long as Whisper can take them at once."""
+    """Joins neighbouring phrases, up to the length that Whisper can take at once."""
     packed: list[Samples] = []
     for phrase in phrases:
         fits = packed and len(packed[-1]) + len(phrase) <= LONGEST_PHRASE
@@ -86,14 +86,14 @@ def _seconds_in(path: Path) -> float:
 
 
 def _share_present(path: Path) -> float:
-    """Less than 1 for a WAV file that is shorter than its header says, which the decoder passes over in silence."""
+    """The share of a WAV file's declared size that is present, or else 1. The decoder does not report truncation."""
     with path.open("rb") as file:
         is_wav, declared = file.read(4) == b"RIFF", int.from_bytes(file.read(4), "little") + 8
     return min(1, path.stat().st_size / declared) if is_wav and declared < _STILL_RECORDING else 1
 
 
 def _blocks_of(path: Path) -> Iterator[Samples]:
-    """Its sound in one channel, as far as it can be decoded, and then an empty block."""
+    """Yields a file's sound in mono blocks, as far as it can be decoded, and then an empty block."""
     try:
         for block in miniaudio.stream_file(str(path), miniaudio.SampleFormat.FLOAT32, 1, SAMPLE_RATE, _BLOCK):
             yield np.nan_to_num(np.frombuffer(block, np.float32)).clip(-4, 4)

@@ -18,7 +18,7 @@ from models.speech import files
 
 class Exporter:
     def __init__(self, cancel: Event) -> None:
-        """Cancelling needs no help from here: the parent ends this process."""
+        """Ignores `cancel`: the parent cancels by ending this process."""
 
     @torch.no_grad()
     def export(self, source: Path, target: Path) -> None:
@@ -38,7 +38,7 @@ class Exporter:
 
 
 class _Encoder(torch.nn.Module):
-    """Takes up to 30 seconds, and not exactly that. Gives each decoder layer's keys and values."""
+    """Whisper's encoder for any length up to 30 seconds. Returns each decoder layer's keys and values."""
 
     def __init__(self, whisper: Any) -> None:
         super().__init__()
@@ -56,7 +56,7 @@ class _Encoder(torch.nn.Module):
 
 
 class _DecoderStep(torch.nn.Module):
-    """Reads a few more tokens. Gives the logits after the last, and each layer's keys and values so far."""
+    """Decodes a few more tokens. Returns the logits after the last, and each layer's KV cache."""
 
     def __init__(self, decoder: Any) -> None:
         super().__init__()
@@ -94,5 +94,5 @@ def _feed_forward(layer: Any, states: Tensor) -> Tensor:
 
 
 def _linear(layer: Any, states: Tensor) -> Tensor:
-    """As a plain product, which is what the quantiser looks for."""
+    """Applies a linear layer as a plain MatMul, which is what the quantiser looks for."""
     return states @ layer.weight.T if layer.bias is None else states @ layer.weight.T + layer.bias

@@ -31,7 +31,7 @@ class PhraseFinder:
         return self._quiet * _FRAME / SAMPLE_RATE
 
     def add(self, samples: Samples, *, is_last: bool = False) -> list[Samples]:
-        """Returns the phrases that have ended."""
+        """Takes more sound, and returns the phrases that have ended."""
         phrases = []
         for frame, probability in self._judged(np.concatenate([samples, np.zeros(_FRAME * is_last, np.float32)])):
             self._frames.append((frame, probability))
@@ -42,7 +42,7 @@ class PhraseFinder:
             elif self._quiet >= _PAUSE:
                 phrases += self._cut(len(self._frames) - _PAUSE + _MARGIN)
                 self._is_speaking = False
-            elif (len(self._frames) + 1) * _FRAME > LONGEST_PHRASE:  # At the quietest moment of its last seconds.
+            elif (len(self._frames) + 1) * _FRAME > LONGEST_PHRASE:  # Too long: cut at the quietest recent moment.
                 start = len(self._frames) - _SEARCHED
                 loudness = np.convolve(
                     [np.square(each).mean() for each, _ in self._frames[start:]], np.ones(5), "valid"

@@ -17,10 +17,10 @@ from models.speech import files
 
 _WINDOW, _HOP = 400, 160  # samples
 _LONGEST_S = 30
-# Whisper was trained on 30 seconds. With less silence after a phrase it is much quicker, but may go on and on.
+# Whisper was trained on 30 seconds. With less silence after a phrase it is much quicker, but may fail to stop.
 _SILENCE_AFTER_S, _SHORTEST_S = 3, 10
 _TOKENS_A_SECOND, _MOST_TOKENS, _LONGEST_HINT = 15, 300, 120
-_LOOP = 12  # tokens that come three times
+_LOOP = 12  # A run of this many tokens that comes three times is a loop.
 _NO_SPEECH, _UNSURE = 0.6, -1.0  # Whisper's own thresholds: a probability, and a mean log probability.
 _SAME_LANGUAGE = 3.0  # Added to the logit of the last phrase's language, as a few words tell little.
 
@@ -46,7 +46,7 @@ class Whisper:
         self._languages = {name.strip("<|>"): token for name, token in self._special["lang_to_id"].items()}
 
     def transcribe(self, samples: Samples, hint: str = "", likely_language: str = "") -> Transcript:
-        """`hint` stands for what was said before, and guides the spelling of names."""
+        """Returns the text and language of the sound. `hint` is the text before, and guides the spelling of names."""
         seconds = len(samples) / SAMPLE_RATE
         padded = min(_LONGEST_S, max(_SHORTEST_S, math.ceil(seconds) + _SILENCE_AFTER_S))
         for length in dict.fromkeys((padded, _LONGEST_S)):

@@ -77,7 +77,7 @@ def erase_everything(app: Assistant, options: Namespace) -> None:
 
 
 def present_passphrase(vault: Vault) -> str | None:
-    """Of a store that is about to be replaced. None if it has none, or the user has lost it."""
+    """Gets the passphrase of a store that is about to be replaced. None if it has none, or the user has lost it."""
     if given := os.environ.get("TUCKAWAY_PASSPHRASE"):
         return given
     with suppress(TuckawayError):  # Its key file may be damaged.
@@ -91,7 +91,7 @@ def next_passphrase(use_keyring: bool) -> str | None:
 
 
 def secret(label: str) -> str:
-    """Never an argument, which other users and the shell's history could see."""
+    """Reads a secret from the terminal or standard input. An argument would show in `ps` and the shell's history."""
     return getpass.getpass(label) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
 
 

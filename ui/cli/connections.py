@@ -74,7 +74,7 @@ def add(app: Assistant, options: Namespace) -> None:
 
 def remove(app: Assistant, options: Namespace) -> None:
     app.remove_server(options.name)
-    app.resume_erasures()  # Its keys leave the disk now.
+    app.resume_erasures()  # Erases its keys from the disk now.
     list_connections(app, options)
 
 
@@ -107,7 +107,7 @@ def model(app: Assistant, options: Namespace) -> None:
 
 
 def ask_about(call: events.ConfirmCall) -> None:
-    """With no terminal to ask at, the call is declined."""
+    """Asks the user whether a tool call may run. With no terminal to ask at, the call is declined."""
     changed = f" Its description has changed, to: {call.description}" if call.has_changed else ""
     output.notice(f"The model wants {call.tool} from {call.server}, with {json.dumps(call.arguments)}.{changed}")
     if not sys.stdin.isatty():

@@ -8,7 +8,7 @@ from ui.cli import output, reminders
 
 
 def show_lists(app: Assistant, options: Namespace) -> None:
-    """`lists add` and `lists done` are told from a list's name here, as a name can be any word."""
+    """Shows or changes lists. Verbs such as `add` are parsed here, as a list's name can be any word."""
     first, *rest = options.words or [None]
     if first == "add" and len(rest) > 1:
         app.add_to_list(rest[0], rest[1:], options.due)

@@ -37,7 +37,7 @@ def remove(app: Assistant, options: Namespace) -> None:
 
 def _finish(app: Assistant, options: Namespace) -> None:
     app.index_documents(output.Progress(), Event())
-    app.resume_erasures()  # The text of a file that was deleted leaves the disk now.
+    app.resume_erasures()  # Erases the text of deleted files from the disk now.
     list_documents(app, options)
 
 

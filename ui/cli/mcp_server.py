@@ -27,7 +27,7 @@ def serve(options: Namespace) -> None:
     from mcp.types import ToolAnnotations
 
     find_keyring_bus()
-    # Its log would quote the queries, and the app keeps that in a plain file.
+    # The server's log would quote the queries, and the other app keeps that log in a plain file.
     server, door = MCPServer("tuckaway", version=version("tuckaway"), log_level="CRITICAL"), _Door()
 
     @contextmanager
@@ -79,7 +79,7 @@ def serve(options: Namespace) -> None:
 
 
 class _Door:
-    """Opens the store at the first call, so that a locked one is an answer to that call and not a dead server."""
+    """Opens the store at the first call, so that a locked store fails that call instead of killing the server."""
 
     def __init__(self) -> None:
         self._vault, self._lock = Vault(), threading.RLock()
@@ -94,7 +94,7 @@ class _Door:
             passphrase = os.environ.get("TUCKAWAY_PASSPHRASE") or None
             if not self._vault.exists:
                 raise Locked("Tuckaway has no memory here yet; open it once, and copy its settings for this app again.")
-            if self._vault.has_passphrase and not passphrase:  # Perhaps since the last call.
+            if self._vault.has_passphrase and not passphrase:  # It may have been set since the last call.
                 self.close()
                 raise Locked(_NEEDS_PASSPHRASE)
             self._app = self._app or Assistant(self._vault, self._key(passphrase))

@@ -13,7 +13,7 @@ _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def inert(text: str) -> str:
-    """Stored and generated text must not drive the terminal."""
+    """Replaces control characters, so that stored or generated text cannot send escape codes to the terminal."""
     return _CONTROL.sub("\ufffd", text)
 
 

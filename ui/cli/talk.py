@@ -78,7 +78,7 @@ def ask(app: Assistant, options: Namespace) -> None:
     if not options.temporary:
         learned = app.learn_from(saved.message_id)
         app.index(limit=2)
-        if learned and (chat := app.read_chat(saved.chat_id, 1)):  # The message itself may have told of a danger.
+        if learned and (chat := app.read_chat(saved.chat_id, 1)):  # A danger learned just now can add warnings.
             warnings = [each for entry in chat.entries for each in entry.warnings]
     value = {
         "chat": None if options.temporary else saved.chat_id,

@@ -28,7 +28,7 @@ class Dialog(QDialog):
         width: int = 480,
         dismiss: str = "",
     ) -> None:
-        """With no `verb`, it only informs. Enter confirms, unless that would destroy something."""
+        """Opens the dialog. With no `verb`, it only informs. Enter confirms, unless that would destroy something."""
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -51,7 +51,7 @@ class Dialog(QDialog):
 
 
 class SavingDialog(Dialog):
-    """It stays open until its work is done, so that a refusal loses nothing. `saving` makes that work."""
+    """A dialog that stays open until saving succeeds, so a refusal loses no input. `saving` returns the work."""
 
     def __init__(
         self,

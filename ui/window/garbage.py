@@ -1,10 +1,10 @@
-"""Keeps Python's collector from stalling the window."""
+"""Keeps Python's garbage collector from stalling the window."""
 
 import gc
 
 
 def set_aside_the_program() -> None:
-    """A full collection stops every thread, and most of it would go on modules, classes and functions, which stay.
+    """Exempts all existing objects, mostly modules, classes and functions, from collections, which stop all threads.
 
     Call it before a store is open: what exists by then is never collected.
     """

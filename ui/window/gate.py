@@ -33,7 +33,7 @@ class NewPassphrase(QWidget):
         self.setFocusProxy(self.first)
 
     def reader(self) -> Callable[[], str]:
-        """Takes the text now. The check runs with the work, so that its error is shown like any other."""
+        """Captures both boxes now, and returns a function that checks them, so its error shows like any other."""
         first, second = self.first.text(), self.second.text()
 
         def read() -> str:
@@ -100,7 +100,7 @@ class Gate(QFrame):
 
     def _unlock_quietly(self, passphrase: str | None) -> None:
         def attempt() -> Callable[[], None]:
-            """Returns what to show next."""
+            """Tries to unlock, and returns the function that shows the next step."""
             try:
                 return partial(self._done, self._vault.unlock(passphrase))
             except Locked as error:
@@ -173,7 +173,7 @@ class Gate(QFrame):
         dialogs.pick_file(self, tr("Restore a backup"), tr("Tuckaway backups (*.tuckaway);;All files (*)"), restore)
 
     def _restore(self, path: Path, code: str, passphrase: str | None) -> Unlocked:
-        """Runs off the GUI thread."""
+        """Restores a backup, and tells the user what was kept. Runs off the GUI thread."""
         restored = restore_backup(self._vault, path, code, passphrase)
         erased = tr(
             "It had {counted} that you had erased. That stays forgotten.", counted=counted(restored.forgotten, "fact")

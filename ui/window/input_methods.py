@@ -7,7 +7,7 @@ from PySide6.QtCore import QLibraryInfo
 
 
 def variables_for(environment: Mapping[str, str], plugins: Path | None = None) -> dict[str, str]:
-    """What to set before Qt starts. It has a plugin for IBus and none for Fcitx, which can speak as IBus too."""
+    """The environment variables to set before Qt starts. Qt has no Fcitx plugin, but Fcitx can act as IBus."""
     plugins = plugins or Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
     chosen = environment.get("QT_IM_MODULE", "")
     if not chosen and not environment.get("WAYLAND_DISPLAY"):  # Under Wayland, the compositor sees to it.

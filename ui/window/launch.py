@@ -35,7 +35,7 @@ def launch(flag: str = "") -> int:
     application.setDesktopFileName("tuckaway")
     application.setWindowIcon(app_icon())
     vault = Vault()
-    # A second launch writes to this file. That needs no socket.
+    # A second launch signals the first by writing to this file, so no socket is needed.
     bell = vault.home / "window.raise"
     try:
         lock = vault.lock("window")

@@ -11,7 +11,7 @@ _one_at_a_time = Lock()
 
 
 def send(title: str, text: str) -> bool:
-    """Returns whether a notification service took it. Only `title` is shown as plain text, so user text goes there."""
+    """Sends a notification, and returns whether a service took it. Put user text in `title`: only it is plain text."""
     if sys.platform != "linux":
         return False
     from jeepney import DBusAddress, MessageType, new_method_call

@@ -28,7 +28,7 @@ def run_with_progress(
     *,
     quiet_cancel: bool = False,
 ) -> None:
-    """With `quiet_cancel`, Cancel drops the outcome."""
+    """Runs `work` on the slow queue behind a progress dialog. With `quiet_cancel`, Cancel drops the outcome."""
     text, bar, cancel = (
         label(tr("Starting…"), "muted"),
         QProgressBar(textVisible=False, maximum=0),

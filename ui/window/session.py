@@ -49,7 +49,7 @@ class Session(QObject):
         self.quick.run(self, work)
 
     def cancel_flag(self) -> Event:
-        """Set by its holder, or when the session ends."""
+        """Returns a new cancel flag, which is also set when the session ends."""
         self._running = [flag for flag in self._running if not flag.is_set()] + [Event()]
         return self._running[-1]
 
@@ -60,7 +60,7 @@ class Session(QObject):
         self.changed.connect(lambda change: timer.start() if change in changes and not timer.isActive() else None)
 
     def stop(self, *, keep_models: bool = False) -> None:
-        """Returns at once. Call `finish` or `hand_over` next, on any thread."""
+        """Cancels all work without waiting for it. Call `finish` or `hand_over` next, on any thread."""
         for flag in self._running:
             flag.set()
         self.reader.stop()
@@ -69,7 +69,7 @@ class Session(QObject):
         self.app.stop_upkeep(keep_models=keep_models)
 
     def hand_over(self, space_id: int) -> Assistant:
-        """To the session of another space."""
+        """Waits for the queues, switches the assistant to another space, and returns it for that space's session."""
         for queue in self._queues:
             queue.join()
         self.app.enter_space(space_id)

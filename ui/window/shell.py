@@ -30,7 +30,7 @@ class Shell(QMainWindow):
         self, vault: Vault, passphrase: str | None = None, opener: Callable[[Vault, bytes], Assistant] = Assistant
     ) -> None:
         super().__init__()
-        # Drawing takes the interpreter lock many times; at the default 5 ms a wait, a busy worker would stall it.
+        # Drawing takes the GIL many times; at the default 5 ms a wait, a busy worker would stall it.
         sys.setswitchinterval(0.0002)
         self._vault, self._opener = vault, opener
         self._queue = Queue(self)
@@ -53,7 +53,7 @@ class Shell(QMainWindow):
     def start_out_of_sight(self) -> None:
         if has_tray() and self._vault.exists and not self._vault.has_passphrase:
             self._tray.show()
-        elif self._vault.has_passphrase:  # A locked store rings nothing, so the user must see the question.
+        elif self._vault.has_passphrase:  # No reminder rings while locked, so show the passphrase prompt.
             self.show()
         else:
             self.showMinimized()
@@ -110,7 +110,7 @@ class Shell(QMainWindow):
         self.ended.emit()
 
     def _after_the_quick_box(self) -> None:
-        """With only the box on screen, Tuckaway stays ready in the tray, or else ends with it."""
+        """Stays in the tray, or quits if there is none, when the quick box closes and the window is hidden."""
         if self.isVisible():
             return
         if has_tray():
@@ -148,7 +148,7 @@ class Shell(QMainWindow):
         self._queue.run(self, open_, self._enter, self.gate.show_failure)
 
     def _enter_space(self, space_id: int) -> None:
-        """Every page is made anew, so that nothing of one space stays on the screen in the next."""
+        """Switches to another space. Every page is rebuilt, so that nothing of the last space stays on screen."""
         if (
             not self.workspace
             or space_id == self.workspace.session.space.id

@@ -104,7 +104,7 @@ class Sidebar(QFrame):
             self.list.setCurrentRow([each for each, _ in self._lines].index(chat_id))
 
     def show_waiting(self, turns: list[Turn]) -> None:
-        """A new chat is not in the list until its first message is sent, so this is the way back to it."""
+        """Shows links to new chats whose first message is still waiting, as those are not in the list yet."""
         first_of_each: dict[Conversation, Turn] = {}
         for turn in turns:
             if turn.conversation.chat_id is None and not turn.conversation.temporary:
@@ -117,7 +117,7 @@ class Sidebar(QFrame):
             self._waiting.addWidget(link)
 
     def show_status(self, status: Status) -> None:
-        """Only what is happening now. Work that waits for an idle moment needs nothing from the user."""
+        """Shows the work that is happening now. Work that waits for an idle moment is left out."""
         if status.loading:
             self._status.setText(tr("Waking up…"))
         elif status.reading:
@@ -134,7 +134,7 @@ class Sidebar(QFrame):
         self.refresh()
 
     def _show_chats(self, chats: dict[int, Chat], lines: list[_Line]) -> None:
-        """Only the lines that differ are touched: the user may have scrolled through thousands."""
+        """Updates only the lines of the list that differ, as the user may have scrolled through thousands."""
         shown, self._chats, self._lines = self._lines, chats, lines
         if lines == shown:
             return

@@ -27,7 +27,7 @@ class Queue(QObject):
     def run(
         self, owner: QObject, work: Callable[[], Any], done: Done | None = None, failed: Failed | None = None
     ) -> None:
-        """The callbacks are dropped if `owner` is gone by then. An error is shown unless `failed` takes it."""
+        """Runs `work`, then `done` or `failed` if `owner` still exists. With no `failed`, an error is shown."""
 
         def attempt() -> None:
             try:
@@ -43,7 +43,7 @@ class Queue(QObject):
             self._pool.submit(attempt)
 
     def post(self, owner: QObject, callback: Callable[[], object]) -> None:
-        """Callable from any thread."""
+        """Runs `callback` on the GUI thread, if `owner` still exists. Callable from any thread."""
         if self._open:
             self._arrived.emit(owner, callback)
 

@@ -135,7 +135,7 @@ def _glyph(name: str, colour: str, disabled: str) -> QIcon:
 
 @cache
 def _icon_font() -> qtawesome.IconicFont:
-    """Only this one of qtawesome's twelve fonts is loaded, and only it is shipped."""
+    """Loads Phosphor, the only one of qtawesome's twelve fonts that is shipped."""
     fonts = Path(qtawesome.__file__).with_name("fonts")
     return qtawesome.IconicFont(("ph", *(str(next(fonts.glob(f"phosphor*.{kind}"))) for kind in ("ttf", "json"))))
 
@@ -147,7 +147,7 @@ def set_icon(button: QAbstractButton, name: str) -> None:
 
 
 def set_picture(label: QLabel, name: str, size: int) -> None:
-    """An icon that is drawn again when the theme changes."""
+    """Shows an icon in a label, to be redrawn when the theme changes."""
     label.setProperty("icon_name", name)
     label.setProperty("icon_size", size)
     label.setPixmap(icon(name).pixmap(size, size))

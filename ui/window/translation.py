@@ -4,5 +4,5 @@ from PySide6.QtCore import QCoreApplication
 
 
 def tr(text: str, /, **values: object) -> str:
-    """`values` fill the text's `{places}` after it is translated, so they stay as they are."""
+    """Translates `text`, and then fills its `{places}` with `values`, which are not translated."""
     return QCoreApplication.translate("", text).format(**values)

@@ -46,7 +46,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = True, centred: bool = 
 
 
 def without_mnemonics(text: str) -> str:
-    """On a button or in a menu, Qt takes a lone "&" for the mark of a shortcut."""
+    """Escapes "&", which Qt takes for the mark of a shortcut on a button or in a menu."""
     return text.replace("&", "&&")
 
 
@@ -57,7 +57,7 @@ def icon_label(name: str, size: int = 16) -> QLabel:
 
 
 def button(text: str, action: Callable[[], object] | None = None, role: str = "", icon_name: str = "") -> QPushButton:
-    """A button with the role "icon" or "round" shows `text` only as its tip and its accessible name."""
+    """Makes a button. With the role "icon" or "round", `text` is only its tooltip and accessible name."""
     widget = QPushButton()
     if role not in _ICON_ONLY:
         shown = without_mnemonics(text)
@@ -128,7 +128,7 @@ class Choices(QComboBox):
 
 
 class Elided(QLabel):
-    """One line, cut short to fit."""
+    """A one-line label, cut short to fit."""
 
     def __init__(self, role: str = "", *, keeps_its_width: bool = False) -> None:
         super().__init__()
@@ -213,7 +213,7 @@ def refill(layout: QBoxLayout, *parts: Part) -> None:
 
 
 def tab_in_reading_order(layout: QLayout) -> None:
-    """Tab otherwise goes through controls in the order that they were made."""
+    """Makes Tab follow the layout's order, instead of the order in which the controls were made."""
     for earlier, later in pairwise(_controls(layout)):
         QWidget.setTabOrder(earlier, later)
 

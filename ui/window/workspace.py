@@ -118,7 +118,7 @@ class Workspace(QFrame):
         self._stack.setCurrentWidget(self._pages[name])
         self.sidebar.mark_page(name)
         self._rail.mark_page(name)
-        self._fold(self._narrow or self._folded)  # In a narrow window, it has now done what it was opened for.
+        self._fold(self._narrow or self._folded)  # In a narrow window, fold the sidebar once a page is chosen.
 
     def open_conversation(self, conversation: Conversation) -> None:
         self.show_page("chat")
@@ -197,7 +197,7 @@ class Workspace(QFrame):
         self._show_space()
 
     def _show_space(self) -> None:
-        """The sidebar names it, unless it is folded away."""
+        """Shows the space's name above the page, if there are several and the sidebar is folded away."""
         self._space.setText(self.session.space.name)
         self._space.setVisible(self._folded and len(self.session.spaces) > 1)
 
@@ -233,7 +233,7 @@ class Workspace(QFrame):
         self._elsewhere.setVisible(bool(host))
 
     def _show_receipt(self, text: str) -> None:
-        if self._toast.isHidden() or self._toast_timer.isActive():  # An offer to review what is left matters more.
+        if self._toast.isHidden() or self._toast_timer.isActive():  # Never cover an offer to review what is left.
             self.session.tell(text)
 
     def _show_toast(self, text: str, undo: Callable[[], None] | None) -> None:

@@ -1,4 +1,4 @@
-"""One llama.cpp context. It can hold several prompts, and read from all of them in one pass over the weights."""
+"""The KV cache: one llama.cpp context, which holds several prompts and can decode for all in one forward pass."""
 
 import ctypes
 from collections.abc import Mapping
@@ -12,12 +12,12 @@ from models.errors import Cancelled, ModelError
 from models.tuning import Tuning
 
 _GPU_BATCH = 256
-_MOST_LOGITS = 32  # Rows in one pass. Each is as long as the vocabulary.
+_MOST_LOGITS = 32  # Rows of logits in one forward pass. Each is as long as the vocabulary.
 _TOO_LARGE = "There is not enough memory for this model; choose a smaller one, or a shorter context in Settings."
 
 
 class Cache:
-    """Each prompt has a slot, numbered from 0. `size` is the room in all of them together."""
+    """A KV cache with a slot for each prompt, numbered from 0. `size` is the tokens that all slots hold together."""
 
     def __init__(
         self, model: llama.llama_model_p, size: int, cancel: Event, tuning: Tuning, *, gpu: bool, slots: int = 1
@@ -26,7 +26,7 @@ class Cache:
         parameters = llama.llama_context_default_params()
         parameters.n_ctx = size
         parameters.n_seq_max = slots
-        parameters.kv_unified = True  # Otherwise, slots with unequal numbers of tokens are read in separate passes.
+        parameters.kv_unified = True  # Otherwise, slots with unequal numbers of tokens need separate passes.
         parameters.n_batch = parameters.n_ubatch = self.batch_size
         parameters.n_outputs_max = _MOST_LOGITS
         parameters.n_threads, parameters.n_threads_batch = tuning.writing_threads, tuning.reading_threads
@@ -48,7 +48,7 @@ class Cache:
         self._abort = llama.ggml_abort_callback(lambda _: cancel.is_set())
 
     def append(self, additions: Mapping[int, list[int]], guessed: int = 0) -> None:
-        """One pass, of at most `batch_size` tokens in all. The logits are those before the last `guessed` tokens."""
+        """Adds at most `batch_size` tokens in one forward pass. `logits` ignores the last `guessed` of them."""
         if self._cancel.is_set():
             raise Cancelled
         self.logits_row = {}
@@ -62,8 +62,8 @@ class Cache:
         self.logits_row = last_rows
 
     def append_stoppably(self, additions: Mapping[int, list[int]]) -> None:
-        """Only for reading: a Python callback on every graph node would slow generation."""
-        if self.can_rewind:  # Another model finishes its batch instead, or it would lose all that it has read.
+        """Like `append`, but cancellable mid-pass. Only for prefill: its callback on each graph node slows decode."""
+        if self.can_rewind:  # A model that cannot rewind finishes the batch, or it would lose its whole state.
             llama.llama_set_abort_callback(self.handle, self._abort, None)
         try:
             self.append(additions)
@@ -71,12 +71,12 @@ class Cache:
             llama.llama_set_abort_callback(self.handle, llama.ggml_abort_callback(), None)
 
     def logits(self, slot: int) -> NDArray[np.float32]:
-        """The scores of the next token. This is llama.cpp's own array, so the sampler sees changes to it."""
+        """The logits of the next token. This is llama.cpp's own array, so the sampler sees changes to it."""
         row = llama.llama_get_logits_ith(self.handle, self.logits_row[slot])
         return np.ctypeslib.as_array(row, (self._vocabulary_size,))
 
     def has_window_before(self, slot: int, position: int) -> bool:
-        """Whether all that a token there attends to is still held. llama.cpp drops what has left the window."""
+        """True if all that a token at `position` attends to is cached. llama.cpp evicts what leaves the window."""
         oldest = llama.llama_memory_seq_pos_min(self._memory, slot)
         return not self.window or oldest <= max(0, position - self.window + 1)
 
@@ -101,7 +101,7 @@ class Cache:
         return state
 
     def restore(self, slot: int, state: bytearray, tokens: list[int]) -> bool:
-        """Into an empty slot, which stays empty if the state does not fit."""
+        """Loads a saved state into an empty slot. Returns False, and leaves it empty, if the state does not fit."""
         if not llama.llama_state_seq_set_data(self.handle, _as_array(state), len(state), slot):
             self.cut(slot, 0)
             return False
@@ -113,7 +113,7 @@ class Cache:
         llama.llama_free(self.handle)
 
     def _fill_batch(self, additions: Mapping[int, list[int]], guessed: int) -> dict[int, int]:
-        """Returns the row of each slot's last token that is no guess."""
+        """Puts the tokens in the batch, and returns the row of each slot's last token that is not a guess."""
         batch, row, last_rows = self._batch, 0, {}
         if sum(map(len, additions.values())) > self.batch_size:
             raise ValueError("more tokens than the batch has room for")

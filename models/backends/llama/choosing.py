@@ -1,4 +1,4 @@
-"""Has a model choose tools: it must begin a call, and its likeliest name decides."""
+"""Has a model choose tools: it is forced to begin a call, and the most probable tool name wins."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ class Chooser:
         self.lead: list[int] = list(os.path.commonprefix(list(self._spellings.values())))
 
     def calls(self, context: Context, no_tool: str, most_tokens: int) -> Iterator[ToolCall]:
-        """`context` has read the prompt and `lead`. Naming `no_tool` ends it at once, so a plain reply waits least."""
+        """Yields the model's calls, or none if it picks `no_tool`. `context` must hold the prompt and `lead`."""
         written = list(self.lead)
         possible = self._spellings
         while len(possible) > 1 and (following := self._next_tokens(possible, len(written))):
@@ -36,7 +36,7 @@ class Chooser:
         return {name: tokens[position] for name, tokens in possible.items() if len(tokens) > position}
 
     def _finish(self, context: Context, written: list[int], most_tokens: int) -> Iterator[ToolCall]:
-        """Greedily, until the model ends its turn or begins to write a reply."""
+        """Decodes greedily until the model ends its turn or begins a reply, and yields the calls that it wrote."""
         for _ in range(min(most_tokens, context.size - len(context.tokens) - 1)):
             token = int(context.logits().argmax())
             if self._vocabulary.ends_reply(token):

@@ -1,4 +1,4 @@
-"""One prompt in a cache: reads only what is new, and goes back to where a changed prompt parts from it."""
+"""One prompt in a KV cache: prefills only the new tokens, and rewinds to where a changed prompt diverges."""
 
 import ctypes
 import os
@@ -16,11 +16,11 @@ _RECURRENT_PART = llama.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 
 
 class Context:
-    """A hybrid or recurrent model cannot take tokens back, so it returns to a checkpoint: a copy of its state."""
+    """One slot of a KV cache. A hybrid or recurrent model cannot rewind, so it restores a checkpoint of its state."""
 
     def __init__(self, cache: Cache, size: int, slot: int = 0) -> None:
         self.cache, self.size, self.slot = cache, size, slot
-        self._checkpoints: dict[int, ctypes.Array[ctypes.c_uint8]] = {}  # By the number of tokens read.
+        self._checkpoints: dict[int, ctypes.Array[ctypes.c_uint8]] = {}  # By position, in tokens.
 
     @property
     def tokens(self) -> list[int]:
@@ -29,7 +29,7 @@ class Context:
     def read(
         self, prompt: list[int], *, need_logits: bool, checkpoints: Collection[int] = ()
     ) -> Iterator[PrefillProgress]:
-        """Reads what the cache lacks. Checkpoints are kept at the given positions, and nowhere else."""
+        """Prefills the tokens that the KV cache lacks. Checkpoints are kept at the given positions only."""
         if len(prompt) >= self.size:
             raise ModelError("The message is too long for this model; shorten it, or raise the context in Settings.")
         has_logits = self.tokens == prompt and self.slot in self.cache.logits_row
@@ -60,7 +60,7 @@ class Context:
         self._erase_checkpoints(list(self._checkpoints))
 
     def rewind_for(self, prompt: list[int]) -> None:
-        """Keeps as much of the prompt as it can, but for the last token: only reading that gives the logits."""
+        """Rewinds to the prefix shared with `prompt`, less its last token, which must be run to get the logits."""
         self.keep_at_most(len(os.path.commonprefix([self.tokens, prompt[:-1]])))
 
     def keep_at_most(self, count: int) -> None:
@@ -90,11 +90,11 @@ class Context:
     def _erase_checkpoints(self, positions: list[int]) -> None:
         for position in positions:
             state = self._checkpoints.pop(position)
-            ctypes.memset(state, 0, len(state))  # It was made from the user's words.
+            ctypes.memset(state, 0, len(state))  # It is derived from the user's text.
 
 
 def read_together(prompts: Mapping[Context, list[int]]) -> None:
-    """If little is left of the prompts, reads it in one pass, which takes hardly longer than a pass for one of them."""
+    """Prefills the rest of all prompts in one pass, if it fits in a batch. That takes hardly longer than for one."""
     cache = next(iter(prompts)).cache
     if not cache.can_rewind or any(len(prompt) >= context.size for context, prompt in prompts.items()):
         return
@@ -107,7 +107,7 @@ def read_together(prompts: Mapping[Context, list[int]]) -> None:
 
 
 def wipe_all_but(openings: Mapping[Context, list[int]]) -> None:
-    """Overwrites a cache. What each of its contexts has read of the given opening is copied out first, and put back."""
+    """Overwrites a KV cache, but for the prefix that each context shares with its opening, which is put back."""
     kept = {}
     for context, opening in openings.items():
         context.keep_at_most(len(os.path.commonprefix([context.tokens, opening])))

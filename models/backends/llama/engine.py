@@ -63,7 +63,7 @@ class LlamaEngine:
             raise
 
     def _open_contexts(self, size: int) -> None:
-        """The chat and the choice of tools share a cache, so that a message's end is read once for both."""
+        """Creates the contexts for chat and tool choice. They share a KV cache, so one pass can prefill both."""
         room_to_choose = _CHOICES_CONTEXT if self._template.native_tools else 0
         slots = 2 if room_to_choose else 1
         cache = Cache(self._model, size + room_to_choose, self._cancel, self._tuning, gpu=self._gpu, slots=slots)
@@ -150,7 +150,7 @@ class LlamaEngine:
             saver.save()
 
     def drop_cache(self) -> None:
-        """Overwrites all that was read, but for the openings of prompts that have none of the user's words."""
+        """Overwrites the KV caches, but for the prompt prefixes that hold none of the user's text."""
         for saver in self._savers.values():
             saver.allow(None, [])
         wipe_all_but({context: self._stock_tokens(context) for context in self._savers if context.size})
@@ -195,7 +195,7 @@ class LlamaEngine:
         return self._vocabulary.prompt_tokens(pieces)[:-1]
 
     def _checkpoints(self, prompt: Prompt, tokens: list[int]) -> set[int]:
-        """Where later prompts are likely to part from this one, for a model that cannot rewind. At most five."""
+        """Up to five positions where later prompts are likely to diverge. Empty if the model can rewind."""
         if self._chat.cache.can_rewind:
             return set()
         messages = list(prompt.messages)

@@ -1,4 +1,4 @@
-"""Writes one reply, token by token, steering only where the thinking must end and where a call may begin."""
+"""Decodes one reply, token by token. It steps in only to end the thinking and to block tool calls."""
 
 import codecs
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ from models.backends.templates.dialect import Dialect, Span
 from models.backends.templates.replies import Part, ReplyReader
 from models.protocols import Ended, Options, Piece, ToolCall
 
-_MOST_THINKING = 0.75  # Of the reply's limit, so that a reply can follow whatever the budget.
+_MOST_THINKING = 0.75  # A share of the reply's token limit, so that there is always room for an answer.
 
 
 class Generation:
-    """Continues from a context that has just read a prompt."""
+    """Decodes a reply from a context that has just prefilled a prompt."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Generation:
         yield Ended(count, complete)
 
     def _next_tokens(self) -> list[int]:
-        """Usually one token, and none at the end of the reply."""
+        """Returns the next token, several if the thinking must be closed, or none at the end of the reply."""
         thought = self._reader.thought
         if thought and self._thinking_left <= 0:
             return self._close(thought)
@@ -69,9 +69,9 @@ class Generation:
         return self._vocabulary.tokens(thought.closer + self._dialect.answer_opener)
 
     def _sample(self) -> int:
-        """Tools were chosen before the reply, so the model may not begin a call now."""
+        """Samples a token, with the one that begins a tool call masked: tools were chosen before the reply."""
         call = self._call_token
-        # An ordinary token that can begin a call, such as "{", is needed for other things later on.
+        # An ordinary token that can begin a call, such as "{", is masked only at the start of the reply.
         if call is not None and (self._reader.at_start or self._vocabulary.is_special(call)):
             self._context.logits()[call] = -np.inf
         return self._sampler.sample(self._context)

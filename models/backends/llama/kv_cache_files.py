@@ -1,6 +1,6 @@
-"""Files that hold what the model has read, so that it need not read a chat again.
+"""Encrypted files that hold KV caches, so that a chat need not be prefilled again.
 
-A file is a row of sealed blocks: first its tokens, then llama.cpp's state for them.
+A file is a series of AES-GCM blocks: first its tokens, then llama.cpp's state for them.
 """
 
 import os
@@ -24,7 +24,7 @@ _UNREADABLE = (InvalidTag, struct.error, ValueError)
 
 
 class KvCacheFiles:
-    """`kind` names the model and the layout of its cache. States of other kinds are left alone."""
+    """The KV cache files of one `kind`, which names the model and its cache layout. Other kinds are not read."""
 
     def __init__(self, write_key: KvCacheWriteKey, kind: str) -> None:
         self._folder, self._limit, self._kind = write_key.folder, write_key.most_bytes, kind
@@ -50,14 +50,14 @@ class KvCacheFiles:
                 next(blocks, None)
                 for block in blocks:
                     state += block
-            os.utime(path)  # The file used longest ago is the first to go.
+            os.utime(path)  # Marks it as used: the least recently used file is evicted first.
         except (OSError, *_UNREADABLE):
             self.remove(path)
             return None
         return state
 
     def put(self, tokens: list[int], state: bytearray) -> None:
-        """A full or missing disk only costs the next read its head start."""
+        """Saves a KV cache, replacing those that are its prefixes. Disk errors are ignored: they only cost time."""
         if len(state) > self._limit:
             return
         for path, older in self.contents().items():
@@ -100,5 +100,5 @@ class KvCacheFiles:
 
 
 def _place(path: Path, number: int) -> bytes:
-    """Sealed with each block, so that none can be moved."""
+    """The associated data for a block's encryption, which ties it to its file and position."""
     return f"{path.stem} {number}".encode()

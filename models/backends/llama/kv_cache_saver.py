@@ -1,4 +1,4 @@
-"""Saves what a context has read before it is lost, and brings it back when a prompt begins the same way."""
+"""Saves a context's KV cache before it is overwritten, and restores it for a prompt with the same prefix."""
 
 import os
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from models.backends.llama.context import Context
 from models.backends.llama.kv_cache_files import KvCacheFiles
 from models.protocols import KvCacheWriteKey
 
-_WORTH_A_FILE = 96  # tokens. Fewer are read again sooner than a long chat's file is written or read.
+_WORTH_A_FILE = 96  # tokens. Prefilling fewer is quicker than writing or reading a long chat's file.
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,18 @@ class KvCacheSaver:
         self._allowed: _Allowed | None = None
 
     def allow(self, write_key: KvCacheWriteKey | None, tokens: list[int]) -> None:
-        """Only these tokens may ever reach the disk: no draft, no secret, and no temporary chat."""
+        """Sets the only tokens that may be saved, so that no draft, secret or temporary chat reaches the disk."""
         self._allowed = _Allowed(write_key, list(tokens)) if write_key and write_key.most_bytes else None
 
     def turn_to(self, prompt: list[int], write_key: KvCacheWriteKey | None) -> None:
-        """Call it before the context reads another prompt."""
+        """Saves the KV cache that `prompt` would evict, and restores one that fits it. Call it before prefill."""
         if len(self._worth_keeping()) - _shared(self._context.tokens, prompt) >= _WORTH_A_FILE:
             self.save()
         if write_key and len(prompt) - _shared(self._context.tokens, prompt) >= _WORTH_A_FILE:
             self._restore(prompt, KvCacheFiles(write_key, self._kind))
 
     def save(self) -> None:
-        """The context loses whatever may not be saved."""
+        """Writes the allowed tokens' KV cache to a file if worthwhile, first cutting the context back to them."""
         context, tokens = self._context, self._worth_keeping()
         if not self._allowed or len(tokens) < _WORTH_A_FILE:
             return
@@ -66,7 +66,7 @@ class KvCacheSaver:
         return allowed[: _shared(self._context.tokens, allowed)]
 
     def _usable(self, saved: list[int], prompt: list[int]) -> int:
-        """How many tokens a saved state spares. One that is recurrent, or past its window, cannot be rewound."""
+        """How many tokens of prefill a saved state spares. One that cannot rewind helps only if used whole."""
         cache, shared = self._context.cache, _shared(saved, prompt)
         can_rewind = cache.can_rewind and not 0 < cache.window < len(saved)
         return shared if can_rewind or shared == len(saved) else 0
@@ -77,5 +77,5 @@ def _shared(first: list[int], second: list[int]) -> int:
 
 
 def _overwrite(state: bytearray) -> None:
-    """It was made from the user's words."""
+    """Zeroes a state, as it is derived from the user's text."""
     np.frombuffer(state, np.uint8).fill(0)

@@ -14,7 +14,7 @@ from models.tuning import Tuning
 
 
 def start() -> bool:
-    """Returns whether there is a GPU to use."""
+    """Initialises llama.cpp, and returns whether there is a GPU to use."""
     set_verbose(False)  # Thousands of lines at each load, which nobody reads.
     # The distributed build has a library for each kind of processor, and ggml loads the best that this one can run.
     # Outside Windows, a wheel has several copies of ggml, and only llama's own handle leads to the one that it uses.

@@ -1,7 +1,7 @@
-"""Speeds up a reply that copies from its prompt, as when it quotes or edits a text.
+"""Prompt lookup decoding: speeds up a reply that copies from its prompt, as when it quotes or edits a text.
 
-Several tokens in one pass over the weights cost much less than a pass for each. So when the last few tokens have
-appeared before, those that followed them then are read in the same pass. Each token is still drawn as usual, so the
+Several tokens in one forward pass cost much less than a pass for each. So when the last few tokens have appeared
+before, those that followed them then join the same pass as guesses. Each token is still sampled as usual, so the
 reply is one that the model would have written anyway.
 """
 
@@ -9,17 +9,17 @@ import numpy as np
 
 from models.backends.llama.context import Context
 
-# On a processor, a pass for 4 tokens costs as much as 2 single ones, and a pass for 16 as much as 7.
+# On a CPU, a pass for 4 tokens costs as much as 2 single ones, and a pass for 16 as much as 7.
 _SHORTEST_MATCH, _FEW_GUESSES = 3, 3
 _LONGEST_MATCH, _MANY_GUESSES = 12, 15
 
 
 class PromptLookupDecoder:
-    """Stands in for `Context.append` while a reply is written. Close it afterwards."""
+    """Stands in for `Context.append` during decode, and adds guessed tokens to each pass. Close it afterwards."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._unconfirmed: list[int] = []  # At the end of the context.
+        self._unconfirmed: list[int] = []  # Guessed tokens, at the end of the context.
 
     def append(self, tokens: list[int]) -> None:
         context = self._context
@@ -34,14 +34,14 @@ class PromptLookupDecoder:
         context.cache.append({context.slot: tokens + self._unconfirmed}, guessed=len(self._unconfirmed))
 
     def close(self) -> None:
-        """Takes the wrong guesses back."""
+        """Removes the unconfirmed guesses from the KV cache."""
         context, wrong, self._unconfirmed = self._context, len(self._unconfirmed), []
         if wrong:
             context.cache.cut(context.slot, len(context.tokens) - wrong)
 
 
 def guess(tokens: list[int]) -> list[int]:
-    """What followed the longest earlier match for the end of `tokens`. A longer match earns a longer guess."""
+    """Returns the tokens that followed the longest earlier match of the end of `tokens`: more for a longer match."""
     known = np.array(tokens)
     ends, length = np.flatnonzero(known[:-1] == known[-1]), 1
     while length < min(_LONGEST_MATCH, len(tokens)):

@@ -1,4 +1,4 @@
-"""How the next token is drawn: as the model's makers advise, unless the user set a temperature."""
+"""How the next token is sampled: as the model's makers advise, unless the user set a temperature."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -53,7 +53,7 @@ _FILE_KEYS = {
 
 
 def choose_sampling(metadata: Callable[[str], str], temperature: float | None, *, think: bool) -> Sampling:
-    """`metadata` gives the value of a GGUF key, or "". Each figure in the file overrules the published one."""
+    """Returns the sampling settings. The GGUF file's values, which `metadata` gives, overrule the published ones."""
     in_file: dict[str, Any] = {}
     for field, key in _FILE_KEYS.items():
         with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""A cache for side questions. Learning asks a few kinds in turn, so each kind keeps its instructions read."""
+"""A KV cache for side questions. Learning asks a few kinds in turn, so each kind keeps its instruction cached."""
 
 from threading import Event
 
@@ -15,11 +15,11 @@ _KINDS = 4
 class SideContexts:
     def __init__(self, model: llama.llama_model_p, cancel: Event, tuning: Tuning, *, gpu: bool) -> None:
         cache = Cache(model, _SIZE, cancel, tuning, gpu=gpu, slots=_KINDS)
-        # Each with the hash of the instruction that it last read. The one used longest ago comes first.
+        # Each with the hash of the instruction that it holds, least recently used first.
         self._contexts: dict[Context, int | None] = {Context(cache, _SIZE, slot): None for slot in range(_KINDS)}
 
     def for_question(self, instruction: str, tokens: int) -> Context:
-        """A context with room for that many tokens, which has read the same instruction if any has."""
+        """Returns the context holding `instruction`, or else the least recently used, with room for `tokens`."""
         kind = hash(instruction)
         chosen = next((each for each, held in self._contexts.items() if held == kind), next(iter(self._contexts)))
         del self._contexts[chosen]

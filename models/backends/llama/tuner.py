@@ -20,14 +20,14 @@ from models.tuning import Tuning
 _DEPTH = 1024  # Attention is what differs between set-ups, and it costs nothing in an empty chat.
 _SEED, _READ = 8, 16  # tokens
 _TRY_FOR_S, _FEWEST_TRIES, _MOST_TRIES = 1.5, 2, 20
-_TURN_READS, _TURN_WRITES = 100, 60  # A usual turn, in tokens.
+_TURN_READS, _TURN_WRITES = 100, 60  # The tokens that a usual turn prefills, and decodes.
 _CLEARLY_QUICKER = 0.93  # A smaller gain may be noise.
 _QUICK_BATCH_S = 1.0
 
 
 @dataclass(frozen=True)
 class Speed:
-    """In seconds a token."""
+    """Prefill (`reading`) and decode (`writing`) times, in seconds a token."""
 
     reading: float
     writing: float
@@ -54,12 +54,12 @@ class Tuner:
             with suppress(ModelError):  # Not every model can have flash attention.
                 speed, new = self.measure(best, replace(best, **change))
                 best = _better_of(best, speed, change, new)
-        # A longer batch reads a little faster, but only a quick computer can afford to report and stop so seldom.
+        # A larger batch prefills a little faster, but on a slow computer it delays progress reports and Stop.
         batch = next((size for size in (512, 256) if size * speed.reading < _QUICK_BATCH_S), best.batch)
         yield 1, 1, replace(best, batch=batch)
 
     def measure(self, *tunings: Tuning, tokens_read: int = _READ) -> list[Speed]:
-        """They take turns, and each one's best time counts, because other programs come and go."""
+        """Times each set-up. They take turns, and each one's best time counts, as other programs add noise."""
         with ExitStack() as stack:
             caches = [stack.enter_context(closing(self._filled_cache(tuning))) for tuning in tunings]
             reading, writing = _least_times(caches, tokens_read), _least_times(caches, 1)
@@ -74,7 +74,7 @@ class Tuner:
 
     def _changes(self) -> list[dict]:
         cores = physical_cores()
-        # Writing waits for memory more than for the processor, and a laptop's slow cores can hold the others back.
+        # Decode is bound by memory more than by the CPU, and a laptop's slow cores can hold the others back.
         counts = sorted({max(1, cores // 2), max(1, cores * 3 // 4), logical_cores()} - {cores})
         changes: list[dict] = [{"flash_attention": True}]
         if os.path.getsize(self._path) * 3 < total_ram():  # For a moment, the weights are in memory twice.
@@ -93,7 +93,7 @@ def _better_of(best: Tuning, speed: Speed, change: dict, new: Speed) -> Tuning:
 
 
 def _fill(cache: Cache) -> None:
-    """Makes slot 0 as long as a real chat by copying a few tokens, as reading so many would take a minute."""
+    """Makes slot 0 as long as a real chat by copying a few tokens, as a real prefill would take a minute."""
     cache.append({0: [0] * _SEED})
     if not cache.can_rewind:
         return

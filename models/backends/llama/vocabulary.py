@@ -1,4 +1,4 @@
-"""A loaded model's tokens, and the way between them and text."""
+"""A loaded model's vocabulary: converts between text and tokens."""
 
 import ctypes
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class Vocabulary:
         return array[: llama.llama_tokenize(self.handle, data, len(data), array, len(array), False, True)]
 
     def spelling(self, token: int) -> bytes:
-        """Bytes, because a character can span tokens."""
+        """A token's text as bytes, because a character can span tokens."""
         size = llama.llama_token_to_piece(self.handle, token, self._buffer, len(self._buffer), 0, True)
         return self._buffer.raw[: max(size, 0)]
 
@@ -45,7 +45,7 @@ class Vocabulary:
         return bool(llama.llama_vocab_get_attr(self.handle, token) & _CONTROL)
 
     def is_special(self, token: int) -> bool:
-        """Control tokens, and added tokens such as `<think>`, which the tokeniser also picks out of text."""
+        """True for control tokens, and added tokens such as `<think>`, which the tokeniser also finds in text."""
         return bool(llama.llama_vocab_get_attr(self.handle, token) & _SPECIAL)
 
     def special_names(self) -> list[str]:

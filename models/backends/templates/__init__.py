@@ -1,1 +1,1 @@
-"""Each model's own chat format: rendering a prompt, and reading what it writes."""
+"""Each model's own chat format: rendering a prompt, and parsing what the model writes."""

@@ -1,4 +1,4 @@
-"""Reads tool calls from the text that a model wrote for them. What cannot be read gives no call."""
+"""Parses tool calls from the text that a model wrote for them. Text that cannot be parsed gives no call."""
 
 import ast
 import json
@@ -41,7 +41,7 @@ class CallFormat:
         return _json_calls(text if "{" in self.opener else body) or _python_calls(body)
 
     def is_plain_json(self, body: str) -> bool:
-        """Llama's calls have no marker, so a reply such as `{"name": "Ada", "age": 36}` begins like one."""
+        """True if `body` is ordinary JSON, like `{"name": "Ada"}`, which begins as Llama's unmarked calls do."""
         return self.is_bare_json and not any(f'"{key}"' in body for key in _ARGUMENT_KEYS)
 
     def _named_calls(self, text: str) -> list[ToolCall]:
@@ -97,7 +97,7 @@ def _tagged_arguments(text: str, tagged: Tagged) -> dict[str, Any] | None:
 
 
 def _python_calls(text: str) -> list[ToolCall]:
-    """Reads `[weather(city="Oslo")]`, and JSON written with Python's quotes. Nothing is run."""
+    """Parses `[weather(city="Oslo")]`, and JSON written with Python's quotes. Nothing is run."""
     calls = []
     try:
         tree = ast.parse(text.strip(), mode="eval").body
@@ -113,5 +113,5 @@ def _python_calls(text: str) -> list[ToolCall]:
 
 
 def _loosely(literal: str) -> str:
-    """A pattern for `literal` that does not mind how it is spaced."""
+    """A regular expression that matches `literal` however it is spaced."""
     return r"\s*".join(map(re.escape, literal.split())) + r"\s*"

@@ -1,4 +1,4 @@
-"""Keeps text as text, by cutting it wherever it spells a control token or a switch that the template looks for.
+"""Escapes text by inserting a cut wherever it spells a control token, or a switch that the template looks for.
 
 A template does not recognise a switch with a cut in it, and the tokeniser is run separately on each side of a cut.
 """
@@ -31,7 +31,7 @@ class ControlTokenEscaper:
         self._switch_start = re.compile(f"(?={alternatives}).", re.IGNORECASE | re.DOTALL)
 
     def defuse(self, value: Any) -> Any:
-        """Text, or all the text in lists and dictionaries."""
+        """Returns `value` with cuts inserted in its text, including text inside lists and dictionaries."""
         if isinstance(value, dict):
             return {self.defuse(key): self.defuse(item) for key, item in value.items()}
         if isinstance(value, list | tuple):

@@ -1,4 +1,4 @@
-"""How a model marks its thinking and its tool calls, and the markers that any model may have picked up."""
+"""How a model marks its thinking and its tool calls, and the known markers of other model families."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Dialect:
-    thinking: Span | None = None  # The closer keeps the spacing that the model expects, as it is sometimes forced.
+    thinking: Span | None = None  # The closer keeps the spacing that the model expects, as we may insert it.
     calls: CallFormat | None = None
     answer_opener: str = ""  # What some families write before the reply's text.
     turn_end: str = ""

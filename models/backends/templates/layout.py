@@ -15,7 +15,7 @@ THOUGHT_KEYS = ("reasoning_content", "thinking", "reasoning")
 
 @dataclass(frozen=True)
 class Layout:
-    """The defaults are transformers' conventions. `probing.py` finds where a template departs from them."""
+    """How one template wants its input. The defaults are transformers'; `probing.py` finds the exceptions."""
 
     renderer: Renderer
     fold_system: bool = False  # The system message goes into the first user turn.
@@ -29,7 +29,7 @@ class Layout:
     single_calls: bool = False  # It refuses two calls in one turn.
 
     def render(self, prompt: Prompt, *, open_reply: bool = True, thought: str = "") -> str:
-        """`thought` is the thinking behind the last message, which only probes give."""
+        """Returns the prompt's text. `thought`, which only probes give, is the last message's thinking."""
         variables = self.variables(prompt) | {"add_generation_prompt": open_reply}
         messages = self.messages(prompt)
         if thought:
@@ -112,7 +112,7 @@ class Layout:
 
 
 def _with_results(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
-    """The examples for choosing tools go straight from a call to the next message."""
+    """Adds a placeholder result and reply after each call that has none, as in the examples for choosing tools."""
     result: list[PromptMessage] = []
     for message in messages:
         if message["role"] == "user" and result and (calls := result[-1].get("calls")):
@@ -123,7 +123,7 @@ def _with_results(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
 
 
 def _one_call_a_turn(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
-    """Each further call gets a turn of its own, just before its result. One that has no result is left out."""
+    """Gives each further call a turn of its own, just before its result. One that has no result is left out."""
     result: list[PromptMessage] = []
     waiting: list[ToolCall] = []
     for message in messages:
@@ -139,7 +139,7 @@ def _one_call_a_turn(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
 
 
 def _alternating(messages: list[Message]) -> list[Message]:
-    """Strict templates want the user first, and then each side in turn. A stopped reply leaves a chat otherwise."""
+    """Makes the roles alternate, user first, as strict templates require. A stopped reply can break that order."""
     result: list[Message] = []
     for message in messages:
         previous = result[-1] if result else {"role": "system"}

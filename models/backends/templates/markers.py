@@ -9,7 +9,7 @@ _LONGEST_CONTROL_TOKEN = 44
 
 
 class Markers:
-    """The given markers, and anything shaped like a control token. Where two begin alike, the longer wins."""
+    """Finds the given markers, and anything shaped like a control token. Where two begin alike, the longer wins."""
 
     def __init__(self, markers: Iterable[str]) -> None:
         longest_first = sorted(filter(None, markers), key=len, reverse=True)
@@ -23,7 +23,7 @@ class Markers:
         return match if match and (final or match.start() < self._unfinished_from(text)) else None
 
     def settled(self, text: str) -> int:
-        """How much of the text can be no part of a marker, whatever follows and whichever markers are removed."""
+        """The length of the prefix that cannot be part of a marker, whatever follows or is removed."""
         while (start := self._unfinished_from(text)) < len(text):
             text = text[:start]
         return len(text)

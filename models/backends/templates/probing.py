@@ -64,7 +64,7 @@ def _with_its_limits(layout: Layout) -> Layout:
 
 
 def _chat_layout(renderer: Renderer) -> Layout:
-    """The layout nearest to the conventions in which a plain chat is shown whole, and only ever grows."""
+    """The layout nearest to the defaults that renders a plain chat whole, each prompt extending the one before."""
     reason = "its chat template leaves out or rewrites earlier messages"
     chat = [_SYSTEM, _QUESTION, _ANSWER, _FOLLOW_UP, _ANSWER, _LAST]
     for fold, thought, tool_list in product((False, True), repeat=3):
@@ -86,7 +86,7 @@ def _shows_later_system(layout: Layout) -> bool:
 
 
 def _only_grows(layout: Layout, chat: list[PromptMessage]) -> bool:
-    """Whether each prompt shows every message, and begins as the one before did, to the end of its user's text."""
+    """True if each prompt shows every message, and starts with the previous prompt up to its last user text."""
     for think in (False, True):
         settled = ""
         for count, message in enumerate(chat, 1):
@@ -139,13 +139,13 @@ def _shown_thinking(layout: Layout, answer_opener: str) -> Span | None:
 
 
 def _mentioned_thinking(layout: Layout) -> Span | None:
-    """Some templates never show past thinking, but name its markers in order to strip them or to ask for them."""
+    """The known thinking markers that the template names, for templates that never render past thinking."""
     text = " ".join(layout.renderer.constants)
     return next((span for span in KNOWN_THINKING if span.opener in text and span.closer.strip() in text), None)
 
 
 def _call_format(layout: Layout, dialect: Dialect) -> CallFormat | None:
-    """The format of calls, if the template shows the schemas, only ever grows, and a call can be read back."""
+    """The format of calls, or None unless the template shows schemas, only grows, and its calls can be parsed."""
     offer = _render(layout, [_SYSTEM, _QUESTION])
     if not all(word in offer for word in (_TOOL.name, _TOOL.description, *_PROPERTIES)):
         return None
@@ -153,7 +153,7 @@ def _call_format(layout: Layout, dialect: Dialect) -> CallFormat | None:
         return None
     if not _only_grows(layout, [_SYSTEM, _QUESTION, _CALLING, _RESULT, _ANSWER, _FOLLOW_UP, _ANSWER, _LAST]):
         return None
-    # A reply's prompt has the results but no schemas, and must not show the turns before in another way.
+    # A reply's prompt has tool results but no schemas. It must still render the earlier turns the same way.
     asked = [_SYSTEM, _QUESTION, _ANSWER, _FOLLOW_UP]
     before, after = (layout.render(Prompt(chat, (), True, _DAY)) for chat in (asked, [*asked, _CALLING, _RESULT]))
     if not after.startswith(before.partition(_FOLLOW_UP["content"])[0]):
@@ -182,7 +182,7 @@ def _written_call(layout: Layout, dialect: Dialect) -> str:
 
 
 def _possible_formats(written: str, turn_ending: str) -> list[CallFormat]:
-    """The ways to read the sample call, simplest first."""
+    """The formats that might parse the sample call, simplest first."""
     (first_key, first_value), (second_key, second_value) = _CALL.arguments.items()
     lead, after = written.partition(_CALL.name)[0], written.rpartition(second_value)[2]
     if not lead or _CALL.name not in written:
@@ -207,7 +207,7 @@ def _render(
 def _tail(
     layout: Layout, later: list[PromptMessage], *, think: bool = False, open_reply: bool = False, thought: str = ""
 ) -> str:
-    """What follows the first question's text."""
+    """Renders a sample chat, and returns what follows the first question's text."""
     text = _render(layout, [_SYSTEM, _QUESTION, *later], think=think, open_reply=open_reply, thought=thought)
     return text.partition(_QUESTION["content"])[2]
 

@@ -14,7 +14,7 @@ Message = dict[str, Any]
 
 
 class Unrenderable(Exception):
-    """The template cannot be read, or will not take these messages."""
+    """The template cannot be parsed, or rejects these messages."""
 
 
 class Renderer:
@@ -41,7 +41,7 @@ class Renderer:
 
 
 class _GenerationTag(Extension):
-    """`{% generation %}` marks the assistant's words for training. Here it only passes them on."""
+    """Supports `{% generation %}`, which marks the assistant's text for training, by rendering its body as it is."""
 
     tags = {"generation"}
 
@@ -57,7 +57,7 @@ def _to_json(
     separators: tuple[str, str] | None = None,
     sort_keys: bool = False,
 ) -> str:
-    """Jinja's own filter escapes HTML and sorts keys."""
+    """Replaces Jinja's `tojson` filter, which escapes HTML and sorts keys."""
     return json.dumps(value, ensure_ascii=ensure_ascii, indent=indent, separators=separators, sort_keys=sort_keys)
 
 

@@ -1,4 +1,4 @@
-"""Reads a model's raw output, as it streams, into thoughts, reply text and tool calls.
+"""Parses a model's raw output, as it streams, into thoughts, reply text and tool calls.
 
 Text is held back for as long as it could be the start of a marker, so nothing is ever taken back, and the result does
 not depend on how the output was cut into pieces.
@@ -30,7 +30,7 @@ class _Meanings:
         self.hidden = {span.opener: span for span in dialects.KNOWN_HIDDEN}
         self.thinking_closers = {span.closer.strip() for span in thinking}
         self.turn_ends = {*dialects.KNOWN_TURN_ENDS, dialect.turn_end}
-        # A marker of several tags may come in part. Its tags are then dropped one by one.
+        # A marker made of several tags may arrive incomplete. Its tags are then dropped one by one.
         own_tags = re.findall(TAG, " ".join([dialect.turn_end, dialect.answer_opener, *self.thinking_closers]))
         self.all = {
             *(*self.thinking, *self.thinking_closers, *self.turn_ends, *dialects.KNOWN_NOISE),
@@ -47,7 +47,7 @@ _meanings = lru_cache(maxsize=4)(_Meanings)
 
 
 class ReplyReader:
-    """`thinking` says that the prompt has opened the thinking block. `request` is the user's message."""
+    """Parses one reply. `thinking` means the prompt opened the thinking block. `request` is the user's message."""
 
     def __init__(self, dialect: Dialect, *, thinking: bool = False, request: str = "") -> None:
         self._meanings = _meanings(dialect)
@@ -63,12 +63,12 @@ class ReplyReader:
 
     @property
     def stopped(self) -> bool:
-        """The model's turn is over, and whatever it writes now is ignored."""
+        """True once the model's turn is over. Whatever it writes after that is ignored."""
         return self._turn_ended or self._speaker.stopped
 
     @property
     def at_start(self) -> bool:
-        """The thinking, if any, is over, and neither text nor a call has begun."""
+        """True if the thinking, if any, is over, and neither text nor a call has begun."""
         begun = (self._speaker.written + self._before_block + self._unread).strip()
         return not (begun or self.thought or self._block or self._called)
 
@@ -122,7 +122,7 @@ class ReplyReader:
         return True
 
     def _is_only_mentioned(self) -> bool:
-        """A marker in inline code is being talked about. It is left out, but must not swallow the rest of the reply."""
+        """True if the marker is in inline code. It is then dropped, but not obeyed, or it could hide the reply."""
         line = (self._speaker.written + self._before_block).rpartition("\n")[2]
         return not self.thought and line.endswith("`") and line.count("`") % 2 == 1 and not line.endswith("```")
 

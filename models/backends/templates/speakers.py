@@ -20,7 +20,7 @@ _USER_LABELS = _labels("user", "human")
 
 
 class OneSpeaker:
-    """Also trims the reply. `request` is the user's message, which may ask for a dialogue, labels and all."""
+    """Trims a reply, and drops speaker labels unless `request`, the user's message, asks for a dialogue."""
 
     def __init__(self, request: str = "") -> None:
         self.written = ""  # All that was fed.

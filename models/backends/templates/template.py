@@ -32,21 +32,21 @@ class ChatTemplate:
         return self.pieces(prompt) != self.pieces(replace(prompt, think=True))
 
     def pieces(self, prompt: Prompt, *, unfinished: bool = False) -> list[str]:
-        """The prompt, cut wherever a message spells a control token. `unfinished` ends it with the last text."""
+        """Renders the prompt, split where a message spells a control token. `unfinished` stops at the last text."""
         messages = [self._defused(message) for message in prompt.messages]
         tools = [ToolSchema(**self._defuser.defuse(asdict(tool))) for tool in prompt.tools]
         if unfinished:
             messages[-1]["content"] += END
         try:
             text = self.layout.render(replace(prompt, messages=messages, tools=tools))
-        except Unrenderable as error:  # Its words are not repeated: they can quote the chat.
+        except Unrenderable as error:  # Its message is not shown, as it can quote the chat.
             raise ModelError("This model's chat template refused the conversation; start a new chat.") from error
         if self.dialect.thinking and not prompt.think and self.opens_thinking(text):
-            text += self.dialect.thinking.closer  # It has no switch, so it gets the empty thought that others write.
+            text += self.dialect.thinking.closer  # The template cannot turn thinking off, so close the block empty.
         return split_at_cuts(text.partition(END)[0])
 
     def text_pieces(self, text: str) -> list[str]:
-        """A text as it would stand in a message."""
+        """A text escaped and split as it would be in a message."""
         return split_at_cuts(self._defuser.defuse(text))
 
     def opens_thinking(self, prompt_end: str) -> bool:

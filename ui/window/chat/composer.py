@@ -36,7 +36,7 @@ class MessageBox(EnterBox):
             QEvent.Type.ShortcutOverride,
             Qt.Key.Key_Escape,
         ):
-            event.accept()  # The page's shortcut must not take it from an input method.
+            event.accept()  # Or the page's shortcut would take Esc from an input method.
             return True
         return super().event(event)
 
@@ -113,7 +113,7 @@ class Composer(QFrame):
         layout.setContentsMargins(8, 8, 8, 8)
         self.setLayout(layout)
         self.setFocusProxy(self.input)
-        self.setTabOrder(self.input, attach)  # Tab enters at the box, and would never reach what stands before it.
+        self.setTabOrder(self.input, attach)  # Tab enters at the box, and would skip a button before it.
         self.input.focus_changed.connect(self._outline)
         self.input.textChanged.connect(self._show_buttons)
         self._show_buttons()

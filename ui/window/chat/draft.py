@@ -21,7 +21,7 @@ class _Edit:
 
 
 class Draft(QObject):
-    """Drafts are read and written on the quick queue alone, so the store sees them in the order that they happened.
+    """Keeps the message box and the stored draft in step. It uses only the quick queue, so writes stay in order.
 
     Chats that have no id yet share one draft. A temporary chat's is never stored.
     """
@@ -35,7 +35,7 @@ class Draft(QObject):
         self._stored_under: int | None = None
         self._edit: _Edit | None = None
         self._unsaved = False
-        self._loading: object | None = None  # Stands for the read that is under way, so a stale one can be told.
+        self._loading: object | None = None  # Identifies the load in progress, so that a stale one is ignored.
         self._timer = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
         self._timer.timeout.connect(self._save)
         box.textChanged.connect(self._touch)
@@ -45,7 +45,7 @@ class Draft(QObject):
         return self._edit is not None
 
     def open(self, conversation: Conversation, carried: str = "") -> None:
-        """`carried` is text that comes along from the last chat."""
+        """Switches to a chat's draft. `carried` is text that comes along from the last chat."""
         self._leave()
         self._conversation, self._stored_under, self._edit = conversation, conversation.chat_id, None
         self._box.show_text(carried)
@@ -55,7 +55,7 @@ class Draft(QObject):
             self._load()
 
     def take(self) -> Turn:
-        """Empties the box, and the stored draft with it: the message may wait a long time to be sent."""
+        """Returns the box's text as a turn, and clears the box and stored draft now, as the turn may wait long."""
         turn = Turn(self._conversation, self._box.toPlainText(), self._edit.message_id if self._edit else None)
         if self._edit:
             self.end_edit()
@@ -90,7 +90,7 @@ class Draft(QObject):
         self.editing_changed.emit()
 
     def follow_chat(self) -> None:
-        """If the chat in view has just got its id, its draft is no longer that of the next new chat."""
+        """Moves the draft from the shared new-chat slot to the chat in view, once that chat has an id."""
         if self._stored_under == self._conversation.chat_id or self._conversation.temporary:
             return
         if not self._loading:

@@ -9,7 +9,7 @@ from ui.window.widgets import Part, button, column, frame, refill, row
 
 
 class Fold(QWidget):
-    """The content is made when it is opened."""
+    """A title that expands to show `content`, which is built only when it is opened."""
 
     def __init__(self, title: str, content: Callable[[], list[Part]], *before: Part, after: Part = None) -> None:
         super().__init__()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
 
 
 class HoverArea(QWidget):
-    """Its buttons are transparent, not hidden, so Tab and screen readers still reach them."""
+    """Shows its buttons on hover. They are transparent, not hidden, so Tab and screen readers still reach them."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ _parser.add_render_rule("image", _image_as_text)
 
 
 def blocks(markdown: str) -> list[Block]:
-    """Fenced code is taken out at any depth, so that each piece gets its own copy button."""
+    """Splits Markdown into prose and fenced code, at any depth, so that each piece of code gets a copy button."""
     lines, found, position = markdown.split("\n"), [], 0
     for token in _parser.parse(markdown):
         if token.type == "fence" and token.map:
@@ -41,7 +41,7 @@ def prose_html(markdown: str) -> str:
 
 
 def warm_up() -> None:
-    """For another thread. Loading the highlighter would stall the first reply that has code."""
+    """Loads the highlighter, which would otherwise stall the first reply with code. Call it off the GUI thread."""
     for language in ("python", "unknown"):
         code_html("pass", language, "default")
 

@@ -22,7 +22,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Several(Fold):
-    """One line for all that a message taught."""
+    """One expandable line for all the facts learned from a message."""
 
     def __init__(self, view: QWidget, session: Session, taught: list[Learned]) -> None:
         def undo() -> None:
@@ -57,7 +57,7 @@ class _Several(Fold):
 
 
 def learned_notes(view: QWidget, session: Session, taught: list[Learned]) -> list[Part]:
-    """A question is never folded away."""
+    """The notes for facts learned from a message. Several fold into one line, but a question is never folded."""
     taught = list({learned.fact.id: learned for learned in taught}.values())
     plain = [learned for learned in taught if not learned.question]
     notes: list[Part] = (

@@ -39,7 +39,7 @@ class ChatPage(QWidget):
         self._session, self._app = session, session.app
         self._conversation = Conversation()
         self._count = _PAGE
-        self._before: int | None = None  # Set while an older stretch of the chat is in view.
+        self._before: int | None = None  # Set while an older range of messages is in view.
         self._sends_once_heard = False
         self.turns = Turns(session, self)
         self.header, self.composer = Header(session), Composer()
@@ -72,7 +72,7 @@ class ChatPage(QWidget):
         self.refresh()
 
     def open(self, chat_id: int | None, message_id: int | None = None) -> None:
-        """With no id, a new chat. With a message, the stretch that ends just after it."""
+        """Opens a chat, or a new one if there is no id. With `message_id`, shows the range ending just after it."""
         if chat_id is None:
             conversation = Conversation()
         elif chat_id == self._conversation.chat_id:
@@ -138,7 +138,7 @@ class ChatPage(QWidget):
             self._session.quick.run(self, work, partial(self._show_attached, conversation))
 
     def _send_in_parts(self, text: str) -> None:
-        """Only the opening of a very long message is learned from."""
+        """Sends a long text as several messages, since only the opening of a very long one is learned from."""
         for span in passages(text, LONG_MESSAGE - 1):
             self._add(Turn(self._conversation, text[slice(*span)]))
 
@@ -163,7 +163,7 @@ class ChatPage(QWidget):
             self.composer.setFocus()
 
     def keep_unsent(self) -> None:
-        """Before a lock or a quit: all that was typed and not sent becomes the draft of its chat."""
+        """Saves all that was typed and not sent as its chat's draft. Call it before a lock or a quit."""
         self._switch_to(Conversation(temporary=True))  # With no chat in view, each text goes straight to the store.
         self.turns.take_back_all()
 
@@ -263,7 +263,7 @@ class ChatPage(QWidget):
         self._hint.setText(hint)
 
     def _send(self) -> bool:
-        """Returns whether anything was sent. In the middle of a dictation, it first waits for the last words."""
+        """Sends the box's text, and returns whether it did. During dictation, it first waits for the last words."""
         self._sends_once_heard = self.dictation.is_busy and not self.talk.is_on
         if self.dictation.is_busy:
             self.dictation.stop()
@@ -338,7 +338,7 @@ class ChatPage(QWidget):
         self.composer.setFocus()
 
     def _choose_temporary(self, temporary: bool) -> None:
-        """Until a message is sent, this only changes the kind of chat, and what was typed comes along."""
+        """Starts a temporary or a normal chat. If nothing has been sent yet, what was typed comes along."""
         carried = "" if self._started() else self._draft.take().text
         self._switch_to(Conversation(temporary=temporary, thinks=self._conversation.thinks), carried)
         self.composer.setFocus()

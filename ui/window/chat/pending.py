@@ -20,7 +20,7 @@ _SHOWN_OF_THINKING = 4000
 
 
 class LiveReply(QWidget):
-    """Drawn from the turn alone, so it can be made afresh whenever the user comes back to the chat."""
+    """The reply being streamed. Drawn from the turn alone, so it can be rebuilt when the user returns to the chat."""
 
     def __init__(self, turn: Turn) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class LiveReply(QWidget):
         self._redraw()
 
     def catch_up(self) -> None:
-        """A burst of tokens makes one redraw."""
+        """Schedules a redraw. A burst of tokens makes only one."""
         if not self._timer.isActive():
             self._timer.start()
 

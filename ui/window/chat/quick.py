@@ -102,7 +102,7 @@ class QuickBox(QFrame):
             self._failure.setText(event.text)
         elif isinstance(event, events.Finished):
             refill(self._warnings, *map(warning_note, event.warnings))
-        elif isinstance(event, events.ConfirmForget):  # The window asks for that.
+        elif isinstance(event, events.ConfirmForget):  # Only the main window can confirm that.
             self._hand_over()
 
     def _on_failure(self, turn: Turn, failure: str) -> None:

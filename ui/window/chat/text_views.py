@@ -60,7 +60,7 @@ class TextView(QTextBrowser):
         return QSize(10, self.height())
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        """A mark shows where Tab has led. A click needs none."""
+        """Highlights the text if it got the focus by Tab, but not by a click."""
         super().focusInEvent(event)
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self.setStyleSheet(f"QTextBrowser:focus {{ background: {theme().colours.hover}; }}")
@@ -103,7 +103,7 @@ class CodeView(QFrame):
 
 
 class MarkdownView(QWidget):
-    """While a reply streams, only its last block is drawn again."""
+    """Shows Markdown as prose and code blocks. While a reply streams, only its last block is redrawn."""
 
     def __init__(self, text: str = "") -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The scrolling list of messages. It holds only the stretch that has been looked at."""
+"""The scrolling list of messages. It holds only the range that has been looked at."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -100,7 +100,7 @@ class Transcript(QWidget):
             refill(self._waiting, *(waiting_view(turn, partial(self.taken_back.emit, turn)) for turn in turns))
 
     def _build(self) -> None:
-        """One view at a time, newest first, so that the window never stalls."""
+        """Builds the newest missing or stale message view. One at a time, so that the window never stalls."""
         stale = [placed for placed in reversed(self._wanted) if not self._is_drawn(placed)]
         if not stale:
             return
@@ -126,7 +126,7 @@ class Transcript(QWidget):
         discard(view)
 
     def _make_room_for_bar(self) -> None:
-        """The scroll bar takes its width from the margin, so that the messages stay in line with the message box."""
+        """Takes the scroll bar's width from the margin, so that the messages stay in line with the message box."""
         bar = self._bar.sizeHint().width() if self._bar.maximum() else 0
         if (content := self._area.widget()) and (layout := content.layout()):
             layout.setContentsMargins(MARGIN, _GAP, MARGIN - bar, _GAP)

@@ -82,7 +82,7 @@ class Turns(QObject):
         self.take_back(list(self.waiting))
 
     def stop(self, conversation: Conversation) -> None:
-        """The chat's waiting messages were written to follow a whole reply, so they go back to the user."""
+        """Cancels the chat's running turn, and returns its waiting messages, which expected a whole reply."""
         if turn := self.running_in(conversation):
             turn.cancel.set()
             self.take_back(self.waiting_in(conversation))
@@ -91,7 +91,7 @@ class Turns(QObject):
         conversation.ended = True
         self.waiting = [turn for turn in self.waiting if turn.conversation is not conversation]
         if turn := self.running_in(conversation):
-            turn.cancel.set()  # `_finish` comes back here, once the turn has let go of the chat.
+            turn.cancel.set()  # `_finish` calls this again, once the turn has stopped using the chat.
         elif conversation.chat_id is not None:
             self._session.do(partial(self._app.end_temporary_chat, conversation.chat_id))
         self.changed.emit()
@@ -108,7 +108,7 @@ class Turns(QObject):
         self.changed.emit()
 
     def _stream(self, turn: Turn) -> None:
-        """Runs off the GUI thread."""
+        """Runs a turn, and posts its events to the window. Runs off the GUI thread."""
         try:
             for event in self._events_of(turn):
                 self._session.replies.post(self, partial(self._take_in, turn, event))

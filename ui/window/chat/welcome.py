@@ -18,7 +18,7 @@ _ONCE_ACQUAINTED = (tr("What's my day like?"), tr("Remind me to…"), tr("What d
 
 
 class _Ideas(QWidget):
-    """Openings that fit what is known."""
+    """Suggested first messages, chosen by what is known about the user."""
 
     def __init__(self, session: Session, suggest: Callable[[str], None]) -> None:
         super().__init__()

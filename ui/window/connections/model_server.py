@@ -41,7 +41,7 @@ def connect(parent: QWidget, session: Session) -> None:
 
 def _find_models(parent: QWidget, session: Session, address: str, key: str, *, consent: bool) -> None:
     def work(report: Report, cancel: Event) -> Callable[[], object]:
-        """Returns what to show next."""
+        """Looks up the server's models, and returns the function that shows the next step."""
         try:
             found = session.app.find_server_models(address, key, cancel, consent=consent)
         except NeedsConsent:

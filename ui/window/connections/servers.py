@@ -32,7 +32,7 @@ def server_card(parent: QWidget, session: Session, server: Server, tools: list[S
             tr("Remove {name}", name=server.name), lambda: ask(tr("Remove"), remove, destroys=True), "icon", "trash"
         ),
     )
-    # The whole command is shown: one from an export is about to be run on the user's word.
+    # The whole command is shown, as one that came from an export will run once the user turns it on.
     top = row(
         column(label(server.name, "strong"), label(shlex.join(server.command), "small"), gap=2), column(actions, None)
     )
@@ -48,7 +48,7 @@ def server_card(parent: QWidget, session: Session, server: Server, tools: list[S
 
 
 def add_server(parent: QWidget, session: Session, called: str = "", typed: str = "", failure: str = "") -> None:
-    """After a failure it opens again, with what was typed."""
+    """Opens the dialog that adds a server. After a failure it opens again, with what was typed."""
     name, text = field(tr("Its name, unless the JSON has one")), dialogs.text_box(tr("Command or JSON"), typed, 150)
     name.setText(called)
     text.setPlaceholderText(tr("Its command, or the JSON with “mcpServers” from its instructions"))
@@ -83,7 +83,7 @@ def add_server(parent: QWidget, session: Session, called: str = "", typed: str =
 
 
 def approval(call: events.ConfirmCall) -> QWidget:
-    """Every argument is shown whole."""
+    """The card that asks whether a tool call may run. Every argument is shown whole."""
     shown = dialogs.text_box(tr("Arguments"), json.dumps(call.arguments, indent=2, ensure_ascii=False))
     shown.setReadOnly(True)
     shown.setFixedHeight(min(200, 24 + shown.blockCount() * shown.fontMetrics().lineSpacing()))

@@ -81,7 +81,7 @@ class _DayList(RowList):
 
 
 def _by_day(events: list[LoggedEvent], chats: list[Chat]) -> list[Line]:
-    """The newest day first."""
+    """Groups events and chats under a heading for each day, newest day first."""
     dated: list[tuple[str, Line]] = [(event.day or "", event) for event in events]
     dated += [(day_of(chat.updated_at).isoformat(), chat) for chat in chats]
     lines: list[Line] = []

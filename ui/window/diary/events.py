@@ -1,4 +1,4 @@
-"""An event as a line under a message, and the dialog that mends it."""
+"""An event as a line under a message, and the dialog that edits it."""
 
 from datetime import date
 from functools import partial
@@ -48,12 +48,12 @@ def edit_event(parent: QWidget, session: Session, event: LoggedEvent) -> None:
 
 
 def strike(session: Session, event: LoggedEvent) -> None:
-    """Or puts it back, if it is struck out."""
+    """Strikes an event out, or puts it back if it is struck out already."""
     session.do(partial(session.app.strike_event, event.id, not event.struck))
 
 
 def diary_notes(view: QWidget, session: Session, entry: Entry) -> list[Part]:
-    """What a message did to the log and the lists."""
+    """The notes that show what a message changed in the log and the lists."""
     undo = partial(session.do, partial(session.app.undo_diary_notes, entry.message.id))
     notes = [
         (
@@ -73,7 +73,7 @@ def diary_notes(view: QWidget, session: Session, entry: Entry) -> list[Part]:
 
 
 def counted_rows(view: QWidget, session: Session, events: list[LoggedEvent], *tools: Part) -> Fold:
-    """The rows behind a reply's figures, newest first."""
+    """An expandable list of the events behind a reply's figures, newest first."""
 
     def line(event: LoggedEvent) -> QLayout:
         text = label(describe(event), "muted" if event.struck else "")

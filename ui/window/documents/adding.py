@@ -1,4 +1,4 @@
-"""Choosing files and folders, and saying how far each has come."""
+"""Choosing files and folders, and describing each document's progress."""
 
 from collections.abc import Callable
 from functools import partial

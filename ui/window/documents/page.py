@@ -22,7 +22,7 @@ _ICONS = {"ready": "file-text", "waiting": "hourglass", "failed": "warning"}
 
 
 class DocumentsPage(QWidget):
-    """In its list, a folder goes by the negative of its id."""
+    """Lists folders and documents. A folder's key in the list is the negative of its id."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -71,7 +71,7 @@ def _show(window: QWidget, session: Session, hit: Hit, page: Page) -> None:
 
 
 def _highlight(text: QPlainTextEdit, page: Page, hit: Hit) -> None:
-    start, stop = (len(page.text[:position].encode("utf-16-le")) // 2 for position in hit.spans[0])  # As Qt counts.
+    start, stop = (len(page.text[:position].encode("utf-16-le")) // 2 for position in hit.spans[0])  # Qt counts UTF-16.
     cursor, style, marked = text.textCursor(), QTextCharFormat(), QTextEdit.ExtraSelection()
     cursor.setPosition(start)
     text.setTextCursor(cursor)

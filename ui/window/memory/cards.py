@@ -10,7 +10,7 @@ from ui.window.widgets import column, discard
 
 
 class Cards(QWidget):
-    """A card takes milliseconds to make, so they come one at a time, and one whose item is unchanged is kept."""
+    """Builds cards one at a time, as each takes milliseconds, and keeps any whose item is unchanged."""
 
     filled = Signal()  # The last of the missing cards has been made.
 

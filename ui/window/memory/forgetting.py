@@ -37,7 +37,7 @@ _KINDS = {
 
 
 def forget_facts(parent: QWidget, session: Session, fact_ids: list[int], wording: str = "") -> None:
-    """`wording` is the part of the facts to forget or, with no facts, the thing itself."""
+    """Starts forgetting facts. `wording` is the part of them to forget or, with no facts, the thing itself."""
     forget(
         parent, session, ErasureRequest(fact_ids, part=wording) if fact_ids else ErasureRequest(statements=[wording])
     )
@@ -63,7 +63,7 @@ def offer_to_delete_moved_aside(parent: QWidget, session: Session) -> None:
 
 
 def forget(parent: QWidget, session: Session, request: ErasureRequest) -> None:
-    window = parent.window()  # The row that was clicked may be drawn afresh meanwhile.
+    window = parent.window()  # The row that was clicked may be rebuilt meanwhile.
 
     def search(report: Report, cancel: Event) -> Preview:
         report(tr("Going through your chats, notes and documents. Nothing is erased until you agree"), 0, 0)
@@ -146,7 +146,7 @@ def _ask(
 
 
 class _TickBoxes(QWidget):
-    """They keep `ticked` up to date. A long list is made a page at a time."""
+    """A tick box for each passage, which keeps `ticked` up to date. A long list is built a page at a time."""
 
     def __init__(self, preview: Preview, positions: list[int], ticked: set[int]) -> None:
         super().__init__()
@@ -172,7 +172,7 @@ class _TickBoxes(QWidget):
 
 
 class _TickBox(QWidget):
-    """Qt's own cannot wrap its text."""
+    """A tick box whose text wraps, which QCheckBox's cannot."""
 
     def __init__(self, passage: Passage) -> None:
         super().__init__()
@@ -207,7 +207,7 @@ def _begin(window: QWidget, session: Session, plan: Plan, done: str, shown: list
 
 
 class _FollowUp(QObject):
-    """Once the erasure is final, searches again and shows what is left. Only this still knows what to look for."""
+    """Once the erasure is final, searches again and shows what is left. It holds the last copy of what to look for."""
 
     def __init__(self, window: QWidget, session: Session, plan: Plan, shown: list[Passage]) -> None:
         super().__init__(session)

@@ -1,4 +1,4 @@
-"""What imports have taught, in groups. Whatever stays ticked is kept."""
+"""The facts learned from imports, in groups. Whatever stays ticked is kept."""
 
 import html
 from functools import partial
@@ -61,7 +61,7 @@ class ImportedView(QWidget):
         )
 
     def _take(self, groups: list[Group], waiting: int) -> None:
-        """New facts wait for a click, so that rows do not move under the user. An erased one goes at once."""
+        """Takes newly loaded groups. New facts wait for a click, so rows do not move; erased ones go at once."""
         self._latest, self._waiting = groups, waiting
         present = {(fact.id, fact.text) for group in groups for fact in group.facts}
         if not self._parts or any((fact.id, fact.text) not in present for fact in self._shown):
@@ -137,7 +137,7 @@ class ImportedView(QWidget):
 
 
 def _as_tip(text: str) -> str:
-    """Qt guesses whether a tip is HTML, so it is given HTML that shows the text as it is."""
+    """Escapes text as HTML for a tooltip, as Qt would otherwise guess whether it is HTML."""
     return f"<p>{html.escape(text)}</p>"
 
 

@@ -13,7 +13,7 @@ _MOST_KEPT = 1000
 
 
 class LazyRowList(RowList):
-    """Its items, and so its selection, are ids. `read` runs off the GUI thread, and leaves out what has gone."""
+    """A RowList whose items are ids. `read` loads their rows off the GUI thread, and omits ids that no longer exist."""
 
     def __init__(
         self, name: str, queue: Queue, read: Callable[[list[int]], dict[int, Any]], describe: Callable[[Any], Row]

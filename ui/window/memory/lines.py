@@ -16,7 +16,7 @@ _TOP = Qt.AlignmentFlag.AlignTop
 
 
 class LineButton(QPushButton):
-    """Unlike a plain button's, its text wraps."""
+    """A button that opens a line's fact. Unlike a plain button's, its text wraps."""
 
     def __init__(self, session: Session, line: Line, *parts: Part) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class LineButton(QPushButton):
 
 
 class Lines(QWidget):
-    """The first few, and a button that opens the rest. `opened` has the names of those that are open, and outlives
+    """Shows the first few lines, and a button for the rest. `opened` names the groups that are expanded, and outlives
     this widget, which is made anew when one of its facts changes."""
 
     def __init__(
@@ -56,7 +56,7 @@ class Lines(QWidget):
         super().__init__()
         self._session, self._name, self._lines, self._opened = session, name, lines, opened
         self._caption_width, self._every_caption = theme().size * (6 if narrow else 8), every_caption
-        # Rivals are never parted, and a button would take the room of the one line that it hid.
+        # Keep conflicting facts together, and never hide just one line, as the button takes as much room.
         while first < len(lines) and (lines[first].rivals_previous or first == len(lines) - 1):
             first += 1
         self._first, self._rest = first, column(gap=0)

@@ -1,4 +1,4 @@
-"""Lists of what is about to go, for a dialog."""
+"""Lists of what is about to be erased, for a dialog."""
 
 from collections.abc import Iterable
 

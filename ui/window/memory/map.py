@@ -49,7 +49,7 @@ class _Node(QGraphicsPathItem):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def share_of(self, line: QLineF) -> float:
-        """How much of a line from its middle it covers."""
+        """The fraction of `line`, which starts at this node's centre, that the node covers."""
         box = self.boundingRect()
         return 0.5 / max(abs(line.dx()) / box.width(), abs(line.dy()) / box.height())
 
@@ -159,7 +159,7 @@ class MapView(QWidget):
         if not graph.kinds:
             return
         neighbours = graph.neighbours(self.centre)
-        # A fresh liking must not push the user's home off the map.
+        # People and places first, so that a new liking does not push the user's home off the map.
         near = nsmallest(NEAR, neighbours, key=lambda each: graph.kinds[each[0]] == "thing")
         drawn = {self.centre, *(other for other, _ in near)}
         centre = self._add_node(self.centre, QPointF())
@@ -217,7 +217,7 @@ class MapView(QWidget):
         colours = theme().colours
         fill = {"person": colours.soft, "place": colours.warning}.get(self._graph.kinds[name], colours.surface)
         fill, ink = (colours.accent, colours.on_accent) if name == self.centre else (fill, colours.text)
-        # Later, because going there destroys the node whose click is being handled.
+        # Deferred, because `go_to` destroys the node whose click is being handled.
         node = _Node(name, fill, ink, lambda: QTimer.singleShot(0, self, partial(self.go_to, name)))
         node.setPos(point)
         self.canvas.scene().addItem(node)

@@ -41,7 +41,7 @@ class MemoryPage(QWidget):
         )
         layout.setContentsMargins(MARGIN, 14, MARGIN, 8)
         self.setLayout(layout)
-        # Making the first view and drawing it each take a few frames' time, so the window breathes between them.
+        # Building the first view and drawing it each take a few frames, so let the event loop run between them.
         QTimer.singleShot(1, self, lambda: None if self.views else self.show_view(tr("Facts")))
 
     def show_view(self, name: str) -> None:

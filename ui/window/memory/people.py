@@ -1,4 +1,4 @@
-"""Putting right who is who: renaming, merging and splitting people, and moving a fact between them."""
+"""Correcting who is who: renaming, merging and splitting people, and moving a fact between them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -20,7 +20,7 @@ _ROWS_IN_VIEW = 8
 
 def person_menu(session: Session, subject: Subject) -> QPushButton:
     opener = button(tr("Change {name}", name=subject.label), role="icon", icon_name="dots-three-outline-fill")
-    opener.setToolTip(tr("Rename, merge or split"))  # A tip would take a name for markup.
+    opener.setToolTip(tr("Rename, merge or split"))  # No name here: Qt could read it as markup.
     opener.setIconSize(QSize(14, 14))
     menu = QMenu(opener)
     menu.addAction(tr("Rename…"), lambda: _rename(opener, session, subject))
@@ -37,7 +37,7 @@ def move_fact(parent: QWidget, session: Session, fact: Fact) -> None:
 def _with_everyone(
     parent: QWidget, session: Session, ask: Callable[[QWidget, Session, list[PersonFacts]], None]
 ) -> None:
-    window = parent.window()  # The parent may be made anew while they are read.
+    window = parent.window()  # The parent may be rebuilt while the people load.
     session.slow.run(session, session.app.list_people, partial(ask, window, session))
 
 
@@ -76,7 +76,7 @@ def _choose(
     verb: str,
     work: Callable[..., object],
 ) -> None:
-    """Nobody is chosen at first, so that a stray Enter changes nothing."""
+    """Asks the user to pick a person for `work`. Nobody is chosen at first, so a stray Enter changes nothing."""
     person = Choices(tr("Person"), options)
     person.setSizeAdjustPolicy(Choices.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     person.setPlaceholderText(tr("Choose someone"))
@@ -129,7 +129,7 @@ def _split(subject: Subject, window: QWidget, session: Session, everyone: list[P
 
 
 def _options(everyone: list[PersonFacts]) -> list[tuple[str, int | None]]:
-    """Two who would read the same are told apart by a fact of theirs."""
+    """Labels and ids for choosing a person. Two with the same label are told apart by a fact of theirs."""
     options: list[tuple[str, int | None]] = [(tr("You"), None)]
     uses = Counter(each.subject.described for each in everyone if each.subject)
     for each in everyone:

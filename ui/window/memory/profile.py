@@ -44,7 +44,7 @@ class ProfileView(QWidget):
         self._more_people = button(tr("Show more people"), self._show_more_people, "flat", "caret-down")
         people = (self._people_title, self._people, self._more_people)
         self._reloader, self._body = Reloader(self, session.slow), QStackedWidget()  # It reads every fact.
-        self._body.addWidget(QWidget())  # Until the first reading, neither of the others is true.
+        self._body.addWidget(QWidget())  # Blank until the first load shows whether there are any facts.
         content = column(self._top, *people, self._topics_title, self._topics, None, gap=10)
         self._page = scrolling(content, margin=0)
         for cards in (self._top, self._people, self._topics):
@@ -151,7 +151,7 @@ def _inset(widget: QWidget, by: int = 6) -> QLayout:
 
 
 def _phrase(text: str, role: str = "muted") -> QLabel:
-    """On one line where there is room, and cut short where there is none."""
+    """A one-line label that is cut short only if there is no room for it."""
     phrase = Elided(role, keeps_its_width=True)
     phrase.setText(text)
     return phrase

@@ -9,7 +9,7 @@ from ui.window.tasks import Done, Queue
 
 
 class Reloader:
-    """One load runs at a time, and all the requests made meanwhile become one more. Typing makes one for each key."""
+    """Runs one load at a time, and merges all requests made meanwhile, such as from typing, into one more."""
 
     def __init__(self, owner: QObject, queue: Queue) -> None:
         self._owner, self._queue = owner, queue

@@ -19,7 +19,7 @@ _KEYS: dict[str, Decision] = {"Y": "accept", "B": "both", "N": "reject"}
 
 
 def question_card(question: Question, settle: Callable[[Decision], object], *evidence: Part) -> QWidget:
-    """The same card shows in Review, and under the message that raised the question."""
+    """The card that asks about a fact, both in Review and under the message that raised the question."""
     fact, rival = question.fact, question.rival
 
     def choice(text: str, decision: Decision, role: str = "") -> QWidget:
@@ -42,7 +42,7 @@ def question_card(question: Question, settle: Callable[[Decision], object], *evi
         column(label(tr("Earlier · {day}", day=day_name(rival.said_at)), "small"), label(rival.text), gap=0),
         column(label(tr("Newer · {day}", day=day_name(fact.said_at)), "small"), label(fact.text), gap=0),
         row(
-            choice(accept, "accept", "" if rival.is_vital else "primary"),  # Nothing urges the end of a danger.
+            choice(accept, "accept", "" if rival.is_vital else "primary"),  # Never nudge towards ending a vital fact.
             choice(tr("Both are true"), "both"),
             choice(reject, "reject"),
             None,

@@ -33,7 +33,7 @@ class Row:
 
 
 class _Model(QStringListModel):
-    """Its strings are empty, and only give it a length. Qt asks for that once for every row that it lays out, which
+    """A model whose empty strings only give it a length. Qt asks for that once for every row that it lays out, which
     in Python would mean waiting for the interpreter's lock each time."""
 
     def __init__(self, rows: "RowList") -> None:
@@ -84,7 +84,7 @@ class _Delegate(QStyledItemDelegate):
 
 
 class RowList(QListView):
-    """Items are described only when they are drawn. An item with an `id` stays selected across refreshes."""
+    """A list that calls `describe` only for rows being drawn. An item with an `id` stays selected across refreshes."""
 
     def __init__(self, name: str, describe: Callable[[Any], Row]) -> None:
         super().__init__()
@@ -107,7 +107,7 @@ class RowList(QListView):
         return [getattr(item, "id", item) for item in items]
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt would look through every row, and find no text."""
+        """Turns off type-to-search: Qt would look through every row, and find no text."""
 
     def selected(self) -> list[Any]:
         selection = self.selectionModel().selection()
@@ -129,7 +129,7 @@ class RowList(QListView):
         self.viewport().update()
 
     def _select(self, keys: Sequence[Any], wanted: set[Any], current: Any, *, scroll: bool) -> None:
-        """In one step, as each change of selection is announced."""
+        """Selects the `wanted` keys in one step, as each change of selection emits a signal."""
         if current is not None and current in keys:
             index, position = self._model.index(keys.index(current)), self.verticalScrollBar().value()
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)

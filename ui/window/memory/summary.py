@@ -1,4 +1,4 @@
-"""Arranges everyone's facts as "About you" reads them. It makes no widget, so it can run off the GUI thread."""
+"""Arranges everyone's facts for "About you". It makes no widget, so it can run off the GUI thread."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -47,7 +47,7 @@ class Line(NamedTuple):
 class Introduction:
     name: Line | None
     headline: list[Line]
-    lines: list[Line]  # What the headline cannot say in a word, or is in doubt.
+    lines: list[Line]  # Facts that are too long for the headline, or in doubt.
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Summary:
 
 
 def summarise(everyone: list[PersonFacts]) -> Summary | None:
-    """`everyone` has the user first. None if nothing is known."""
+    """Arranges the facts into a summary, or returns None if there are none. `everyone` has the user first."""
     facts = {fact.id: fact for person in everyone for fact in person.facts}
     if not facts:
         return None
@@ -121,11 +121,11 @@ class _Writer:
     def topic(self, title: str, icon: str, groups: list[_Rivals]) -> Topic:
         lines = self.lines(groups)
         if len({line.caption for line in lines}) == 1 and not any(_is_bare(fact) for each in groups for fact in each):
-            lines = [line._replace(caption="") for line in lines]  # The title has said it.
+            lines = [line._replace(caption="") for line in lines]  # They would repeat the title.
         return Topic(title, icon, lines)
 
     def dangers(self, subject: Subject | None, groups: Iterable[_Rivals]) -> list[Line]:
-        """The caption says whose each is, so a bare value takes its kind along."""
+        """The lines for someone's vital facts. The caption names the person, so a bare value gets its kind too."""
         whose = subject.label if subject else tr("You")
         return [
             line._replace(caption=whose, text=f"{line.caption}: {fact.value}" if _is_bare(fact) else line.text)
@@ -151,7 +151,7 @@ class _Writer:
         return tr("Not used") if fact.barred else ""
 
     def _place(self, rivals: _Rivals) -> tuple[bool, int, float]:
-        """What must not be missed comes before a long group is folded."""
+        """A sort key: pinned, disputed and vital facts first, so that they show when a long group is folded."""
         first = rivals[0]
         stands_out = first.pinned or first.id in self._disputed or _is_vital(rivals)
         return not stands_out, _PLACE.get(first.attribute, len(_PLACE)), -first.said_at
@@ -181,17 +181,17 @@ def _topic_of(fact: Fact) -> str:
 
 
 def _is_bare(fact: Fact) -> bool:
-    """Whether its value is true alone. That of "can't swim" is not, nor that of "in Oslo until Friday"."""
+    """True if the fact's value can be shown alone. That of "can't swim" or "in Oslo until Friday" cannot."""
     can_be = attribute_named(fact.attribute).single or fact.attribute == "allergy"
     return can_be and bool(fact.value) and fact.change != "ends" and not fact.valid_until
 
 
 def _wording(fact: Fact) -> str:
-    """The page says elsewhere whom it is about."""
+    """The fact's value or text, without its subject, which the page shows elsewhere."""
     return _capitalised(fact.value if _is_bare(fact) else fact.text.removeprefix(f"{fact.subject or 'Me'}: "))
 
 
 def _capitalised(text: str) -> str:
-    """Leaves "iPhone" and "me@example.org" alone."""
+    """Capitalises the first letter, but leaves "iPhone" and "me@example.org" alone."""
     first = text.partition(" ")[0]
     return text[:1].upper() + text[1:] if first.islower() and "@" not in first else text

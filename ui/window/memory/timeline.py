@@ -23,7 +23,7 @@ class TimelineView(QWidget):
             stack.addWidget(view)
             tabs.append(button(name, partial(stack.setCurrentWidget, view), "flat"))
             tabs[-1].setCheckable(True)
-            tabs[-1].setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or the ring would stay on another tab.
+            tabs[-1].setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or the focus ring would stay on another tab.
             group.addButton(tabs[-1])
         tabs[0].setChecked(True)
         export = button(tr("Export the log"), partial(transfer.export_log, self, session), "flat", "export")

@@ -33,7 +33,7 @@ def reminder_note(view: QWidget, session: Session, change: ReminderChange) -> QL
 
 
 class AgendaView(QWidget):
-    """`suggest` puts words into the message box."""
+    """Shows the agenda in an empty chat. `suggest` puts words into the message box."""
 
     def __init__(self, session: Session, suggest: Callable[[str], None]) -> None:
         super().__init__()

@@ -95,7 +95,7 @@ class Ringer(QWidget):
             self._show([each for each in self._rung if each.id != reminder.id])
 
         def done() -> None:
-            if not reminder.repeat:  # This time is done. The next one stands.
+            if not reminder.repeat:  # A repeating reminder stays open for its next time.
                 session.do(partial(session.app.close_reminder, reminder.id))
             dismiss()
 

@@ -47,7 +47,7 @@ def make(setting: Setting, change: Change) -> Field:
 
 
 def _number(setting: Setting, change: Change) -> Field:
-    """A plain box, not a spinner: a value out of range gets an explanation, not a silent correction."""
+    """A number field. It is not a spinner, so that a value out of range is explained, not silently corrected."""
     line, unit = field(setting.label), label(role="muted", wrap=False)
     line.setPlaceholderText(setting.zero)
     line.setFixedWidth(104)

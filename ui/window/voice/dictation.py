@@ -19,11 +19,11 @@ _LEVEL_EVERY_MS = 50
 
 class Dictation(QWidget):
     changed = Signal()
-    ended = Signal()  # Its last words have come.
+    ended = Signal()  # The last words have been transcribed.
     failed = Signal(str)
 
     def __init__(self, session: Session, destination: Callable[[], Callable[[str], None]]) -> None:
-        """`destination` is asked at each start for the function that takes that recording's words."""
+        """`destination` is called as each recording starts, and returns the function that takes its words."""
         super().__init__()
         self._session, self._destination = session, destination
         self._microphone: Microphone | None = None
@@ -44,7 +44,7 @@ class Dictation(QWidget):
 
     @property
     def is_busy(self) -> bool:
-        """Listening, or still working out the last words."""
+        """True while listening, or still transcribing the last words."""
         return self._microphone is not None
 
     def toggle(self) -> None:
@@ -60,7 +60,7 @@ class Dictation(QWidget):
             return
         session, take, cancel = self._session, self._destination(), self._session.cancel_flag()
         microphone = self._microphone = Microphone()
-        session.reader.stop()  # It would hear itself.
+        session.reader.stop()  # Or the microphone would pick up the spoken reply.
 
         def listen() -> None:
             for words in session.app.dictate(microphone, cancel, until_a_pause=until_a_pause):
@@ -99,7 +99,7 @@ class Dictation(QWidget):
 
 
 def type_into(box: QPlainTextEdit, words: str) -> None:
-    """Adds them at the cursor. They never replace a selection, which the user may be mending."""
+    """Inserts words at the cursor. They never replace a selection, which the user may be correcting."""
     cursor = box.textCursor()
     cursor.setPosition(cursor.selectionEnd())
     cursor.insertText(

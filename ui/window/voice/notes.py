@@ -42,6 +42,6 @@ def _ask_whose(parent: QWidget, session: Session, path: Path, send: Use, attach:
         action=lambda: (send if own.isChecked() else attach)(box.toPlainText()) if box.toPlainText().strip() else None,
         width=600,
     )
-    dialog.confirm.setEnabled(False)  # Neither is safe to assume.
+    dialog.confirm.setEnabled(False)  # Neither choice is a safe default.
     for choice in (own, document):
         choice.toggled.connect(lambda: dialog.confirm.setEnabled(True))

@@ -12,7 +12,7 @@ from assistant.types import sentences
 from ui.window.tasks import Queue
 
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_STRAY_MARKUP = re.compile(r"\*{2,}|~~|`|(?<!\S)[*_](?=\w)|(?<=[\w.!?])[*_](?!\S)")  # Its pair is in another sentence.
+_STRAY_MARKUP = re.compile(r"\*{2,}|~~|`|(?<!\S)[*_](?=\w)|(?<=[\w.!?])[*_](?!\S)")  # Unpaired in its sentence.
 
 
 class Reader(QObject):
@@ -28,7 +28,7 @@ class Reader(QObject):
         return self._waiting > 0
 
     def say(self, markdown: str) -> None:
-        """Speaks it after whatever is being spoken."""
+        """Speaks the text after whatever is being spoken."""
         text = without_markup(markdown)
         for sentence in (text[slice(*span)] for span in sentences(text)):
             self._waiting += 1
@@ -50,7 +50,7 @@ class Reader(QObject):
 
 
 def without_markup(markdown: str) -> str:
-    """The words of its prose, one block a line. Code blocks and the addresses of links are left out."""
+    """Returns the prose as plain text, one block a line. Code blocks and the addresses of links are left out."""
     blocks = [token.children or [] for token in _parser.parse(markdown) if token.type == "inline"]
     lines = ["".join(" " if "break" in each.type else each.content for each in block) for block in blocks]
     return _STRAY_MARKUP.sub("", "\n".join(lines))

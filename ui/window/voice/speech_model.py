@@ -28,7 +28,7 @@ def with_the_model(parent: QWidget, session: Session, then: Callable[[], object]
 
 
 class SpeechModelButton(QWidget):
-    """For Settings: downloads it, or removes it."""
+    """The button in Settings that downloads or removes the speech model."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -14,7 +14,7 @@ from ui.window.widgets import button
 
 
 class Talk(QObject):
-    """Hands-free, it listens until a pause, sends, speaks the reply and its warnings, and listens again."""
+    """Reads replies aloud. Hands-free, it listens until a pause, sends, speaks the reply and warnings, and repeats."""
 
     def __init__(self, session: Session, turns: Turns, dictation: Dictation, send: Callable[[], bool]) -> None:
         """`send` sends what is in the box, and returns False if that is empty."""
