@@ -61,11 +61,11 @@ class Reply:
     complete: bool = False
     is_unchecked: bool = False  # The models that check it could not run.
     uses: list[Use] = field(default_factory=list)
-    counted: list[int] = field(default_factory=list)  # The events behind its figures.
+    counted: list[int] = field(default_factory=list)  # Ids of the logged events that its totals count.
 
 
 class Agent:
-    """`reply` grows as events are yielded, so whatever there is can be saved after a failure."""
+    """Answers one message. `reply` grows as events are yielded, so a partial reply can be saved after a failure."""
 
     def __init__(self, services: Services, log: Log, message: Message, secrets: list[Secret], cancel: Flag) -> None:
         self._store, self._runtime, self._planner = services.store, services.runtime, services.planner
@@ -79,7 +79,7 @@ class Agent:
         self._steps = self._tools.steps
 
     def answer(self, text: str) -> Iterator[Event]:
-        """`text` is the message with the secrets that were destroyed, which only the model sees."""
+        """Yields the reply's events. `text` still has the secrets that were never stored; only the model sees them."""
         draft = Draft(
             self._chat.id,
             text,
@@ -97,7 +97,7 @@ class Agent:
             if english.promises_a_reminder(self.reply.text):  # Only the tool can set one, and it did not.
                 yield from self._say(prompt.NO_REMINDER)
             return
-        # The exact time is stated in Tuckaway's own words. The model answers only what else was asked.
+        # Code states the reminder's exact time. The model answers only the other questions.
         yield from self._say(self._steps.pop().result.text)
         self.reply.complete = True
         self._note_conflicts()
@@ -111,7 +111,7 @@ class Agent:
             yield from attachments.make_ready(self._log, self._chat.id, self._store.rulings, encoders, self._cancel)
 
     def _answer_from_a_table(self, text: str, *, of_any: bool) -> Generator[Event, None, bool]:
-        """Answers in Tuckaway's own words. Returns False if the message is no question on a table."""
+        """Answers a question on a table by code, with no chat model. Returns False if it is no such question."""
         document_sets = consulting.document_sets_for(self._store, self._log, self._chat.id)
         if not document_sets or self._request.tags.spans_of("add", "done", "drop"):
             return False
@@ -130,7 +130,7 @@ class Agent:
         return True
 
     def _answer_from_the_diary(self, draft: Draft) -> Iterator[Event]:
-        """Lists, totals and the day are stated in Tuckaway's own words. The model answers whatever else there is."""
+        """Runs the diary tools and states their results, then has the model answer whatever else was asked."""
         for tool in diary.calls_for(self._request):
             yield from self._tools.call(tool.call())
         results = [step.result for step in self._steps]
@@ -158,7 +158,7 @@ class Agent:
         self.reply.uses += uses
 
     def _note_conflicts(self) -> None:
-        """Records the facts that the request or the reply goes against, from which its warnings are made."""
+        """Marks the facts that the request or the reply conflicts with as `at_risk`. Warnings are made from them."""
         if not self._chat.memory_on or any(step.changes_memory for step in self._steps):
             return
         earlier, reply = self._log.previous(self._message, "user", OWN_CHAT), self.reply
@@ -189,7 +189,7 @@ class Agent:
         yield from self._tools.run(draft)
         if len(self._steps) == 1 and self._steps[0].result.approval and not router.asks_more(draft.text):
             self.reply.complete = True
-            yield from self._say(self._steps[0].result.text)  # A model would name the matter once more.
+            yield from self._say(self._steps[0].result.text)  # A model would repeat what is to be erased.
             return
         is_unused = self._tools.outside.has_offered and not any(step.is_outside for step in self._steps)
         yield from self._write(replace(draft, tools_unused=is_unused))
@@ -224,7 +224,7 @@ class Agent:
         return plan
 
     def _say(self, text: str) -> Iterator[Event]:
-        """Tuckaway's own words, which need no check."""
+        """Streams text that code wrote, and marks it as checked."""
         start = len(self.reply.text)
         yield from self._stream(text)
         yield Checked(start, start + len(text), text)
@@ -241,12 +241,12 @@ class Agent:
         plan, start = plan or self._plan(draft), len(self.reply.text)
         if unsafe := (yield from self._generate(plan, may_start_again=True)):
             yield from self._generate(self._plan(replace(draft, aside=draft.aside + prompt.ruled_out(unsafe))))
-        figures = numbers(re.sub(r"“.*?” \(.*?\)", "", plan.worked_out))  # Those of the result, and not of its dates.
+        figures = numbers(re.sub(r"“.*?” \(.*?\)", "", plan.worked_out))  # The result's figures, not its dates'.
         if figures and not set(figures) & set(numbers(english.in_digits(self.reply.text[start:].lower()))):
             yield from self._say(f"\n\n{escaped(plan.worked_out)}")
 
     def _generate(self, plan: ReplyPlan, *, may_start_again: bool = False) -> Generator[Event, None, list[Conflict]]:
-        """Streams and checks the model's words. Returns the conflicts for which it took them back, if it did."""
+        """Streams and checks the model's reply. Returns the conflicts that made it withdraw the reply, if any."""
         model, reply = self._runtime.chat(), self.reply
         checker = Checker(
             evidence.gather(self._request, plan, [*self._tools.stated, *self._steps]),
@@ -267,7 +267,7 @@ class Agent:
                 elif isinstance(piece, Ended):
                     reply.tokens, reply.complete = piece.tokens, piece.complete
                     reply.context_share = (plan.tokens + piece.tokens) / model.info().context
-                # The answer to a question on memory is short, and its check needs the model to be free.
+                # An answer from memory is checked only once it is whole: it is short, and the check needs the model.
                 if plan.kind not in FROM_MEMORY and (yield from self._check(checker, may_start_again, is_whole=False)):
                     return checker.unsafe_opening
         if (yield from self._check(checker, may_start_again, is_whole=True)):
@@ -292,7 +292,7 @@ class Agent:
 
     def _options(self, plan: ReplyPlan) -> Options:
         settings = self._store.settings
-        advised = 0 if plan.kind in FROM_MEMORY and not plan.prompt.think else None  # A memory has one right answer.
+        advised = 0 if plan.kind in FROM_MEMORY and not plan.prompt.think else None  # Greedy: recall has one answer.
         return Options(
             max_tokens=_MAX_REPLY_TOKENS if self._runtime.chat().info().capable else _MAX_SMALL_MODEL_TOKENS,
             temperature=advised if settings["model.follow_advice"] else settings["model.temperature"],

@@ -33,8 +33,8 @@ class Learned:
     message_id: int  # The message that taught it.
     replaced: Fact | None
     repeated: bool
-    question: Question | None  # Set while it waits in Review.
-    offer: datetime | None = None  # It is a dated plan, and this is when to suggest a reminder.
+    question: Question | None  # Set while the fact waits in Review.
+    offer: datetime | None = None  # For a dated plan, the time to suggest for a reminder.
 
 
 @dataclass
@@ -46,13 +46,13 @@ class Entry:
     warnings: list[str] = field(default_factory=list)
     learned: list[Learned] = field(default_factory=list)
     reminder_changes: list[ReminderChange] = field(default_factory=list)  # What it did to reminders.
-    # The events that it told of, or for a reply those that it counted.
+    # The events that the message logged, or for a reply those that it counted.
     events: list[LoggedEvent] = field(default_factory=list)
     changed_a_list: bool = False
     can_be_remembered: bool = False  # It taught nothing, and the user may ask to keep it all the same.
     answered: bool = False  # It asked to remember something, and the note of what was learned is answer enough.
     can_be_unmasked: bool = False  # The user may still say that what was masked in it is no secret.
-    taken_back: bool = False  # It ends an exchange that saved a fact, and the fact has gone since.
+    taken_back: bool = False  # It ends an exchange that saved a fact, and that fact has since been removed.
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class MessageRange:
 
 
 class Chats:
-    """A temporary chat has a negative id, and a database of its own that never leaves memory."""
+    """Opens chats and builds their transcripts. A temporary chat has a negative id and an in-memory database."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -97,14 +97,14 @@ class Chats:
         self._temporary.pop(chat_id).close()
 
     def find(self, chat_id: int) -> Chat | None:
-        """None if it has been deleted, or has ended."""
+        """Returns the chat, or None if it was deleted or was temporary and has ended."""
         try:
             return self.log(chat_id).chat(chat_id)
         except InputError:
             return None
 
     def stretch(self, chat_id: int, count: int, before: int | None = None) -> MessageRange | None:
-        """About the last `count` messages, or None if the chat has gone."""
+        """Returns the last `count` messages, extended to a whole exchange, or None if the chat no longer exists."""
         chat = self.find(chat_id)
         if not chat:
             return None
@@ -146,7 +146,7 @@ class Chats:
         shown: list[Entry] = []
         for exchange in _exchanges(list(entries.values())):
             shown += self._confirmed_once(exchange, shown)
-        # For these steps, the reply says the same.
+        # Reminder and diary steps are hidden, as the reply says the same.
         return [entry for entry in shown if not is_its_step(entry.message) and not is_a_diary_step(entry.message)]
 
     def rewind(self, chat_id: int, message_id: int) -> None:
@@ -216,7 +216,7 @@ class Chats:
         return not self._store.jobs.is_queued("learn", message.id)
 
     def _confirmed_once(self, exchange: list[Entry], earlier: list[Entry]) -> list[Entry]:
-        """Where a request saved a fact, the note under it says so, and nothing else needs to."""
+        """Returns the exchange without the entries that confirm a saved fact, as the request's note does that."""
         request = exchange[0]
         saves = [entry for entry in exchange if _is_saved_fact(entry.message)]
         if not saves or request.message.role != "user":
@@ -237,7 +237,7 @@ class Chats:
         return shown
 
     def _kept_from_previous(self, request: Message, result: str) -> list[Learned]:
-        """A bare "Remember that." saves the message before it."""
+        """Returns the previous message's facts that `result` quotes, as a bare "Remember that." saves those."""
         previous = self.log(request.chat_id).previous(request, "user", SCREEN)
         candidates = self._learned_from([previous.id]) if previous else []
         quoted = set(words(result))
@@ -256,7 +256,7 @@ def _is_saved_fact(message: Message) -> bool:
 
 
 def _exchanges(entries: list[Entry]) -> list[list[Entry]]:
-    """Each of the user's messages, with all that followed it."""
+    """Groups entries into exchanges: one message from the user, and all up to the next."""
     exchanges: list[list[Entry]] = []
     for entry in entries:
         if entry.message.role == "user" or not exchanges:

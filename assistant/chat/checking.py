@@ -18,9 +18,9 @@ from assistant.language.words import content_words, language_of, names, terms, w
 from assistant.store.records import Fact
 from models.protocols import Encoders
 
-UNQUESTIONED = "-"  # In place of the note that answers, where no single note need.
+UNQUESTIONED = "-"  # Returned in place of a source note where the answer needs no single note.
 _LIKELY, _SURE = 0.5, 0.9
-_SURELY_ADMITS = 0.97  # "He has not replied" reads much like one. A true one that fails is replaced by another.
+_SURELY_ADMITS = 0.97  # High, as "He has not replied" reads like an admission of not knowing.
 _MAY_APPROVE = 0.25
 _AN_EXCLAMATION = 3  # content words, as in "That sounds lovely!"
 _NAME_TO_FILL_IN = re.compile(r"(?i)\[(?:your|my) (?:full |first )?name\]")
@@ -29,26 +29,26 @@ _NAME_TO_FILL_IN = re.compile(r"(?i)\[(?:your|my) (?:full |first )?name\]")
 @dataclass(frozen=True)
 class Evidence:
     request: str
-    kind: str  # Of the request.
+    kind: str  # The kind of request.
     sources: Sequence[str]  # All that the model was given: the card, the chat, memories, passages and results.
     # The note that gives a sentence's answer to the request, or "" if none does. It calls a model.
     source_of: Callable[[str], str]
     # The note that seems to answer the request, whatever the reply says, or "". It calls a model.
     nearest: Callable[[], str]
     risks: Sequence[Fact] = ()  # The allergies, diets, conditions and medicines that are in play.
-    name: str = ""  # The user's.
+    name: str = ""  # The user's name.
     has_acted: bool = False  # A tool did something.
     has_passages: bool = False
 
 
 class Checker:
-    """Follows one reply as it grows, from `start`. If the memory models fail, it passes all and sets `has_failed`."""
+    """Checks a growing reply from `start` on. If the encoders fail, it passes everything and sets `has_failed`."""
 
     def __init__(self, evidence: Evidence, encoders: Encoders, start: int) -> None:
         self._evidence, self._encoders = evidence, encoders
         self._opening = self._checked = start
         self.has_failed = not encoders.is_complete
-        self.unsafe_opening: list[Conflict] = []  # What the first suggestion went against, though nobody asked for it.
+        self.unsafe_opening: list[Conflict] = []  # The conflicts of a first suggestion that the model made unasked.
         self._sources = Sources(evidence.request, evidence.sources)
         self._is_recall = evidence.kind in FROM_MEMORY
         self._invented: set[str] = set()
@@ -78,7 +78,7 @@ class Checker:
         return Checked(begin, stop, text)
 
     def _final(self, sentence: str, is_first: bool, is_alone: bool) -> str:
-        """The sentence if it passes, and otherwise what stands in its place, which may be nothing."""
+        """Returns the sentence if it passes, and otherwise its replacement, which may be empty."""
         evidence, is_draft = self._evidence, self._evidence.kind == "draft"
         if self._has_guessed and self._parts == 1:  # The rest would build on the guess.
             return ""
@@ -116,7 +116,7 @@ class Checker:
         return self._without_unsafe_approval(sentence, kind["approval"], is_first)
 
     def _is_personal(self, sentence: str) -> bool:
-        """False for one that speaks of neither the user, a document nor anyone whom the sources name."""
+        """True if the sentence may be about the user, a document, or someone whom the sources name."""
         if self._evidence.has_passages or language_of(sentence) != "en":
             return True
         is_to_them = english.mentions_self(english.as_said_by_the_user(sentence))
@@ -135,7 +135,7 @@ class Checker:
             return True
         if not all(map(sources.have, details)) and not sources.entail(sentence, self._encoders):
             return True
-        # Its words were told, but perhaps of another person or thing. Each part of the request is checked once.
+        # The sources have its words, but perhaps about something else. Each part of the request is checked once.
         is_due = is_an_answer and not is_about_itself and self._answers < self._parts
         note = self._evidence.source_of(sentence) if is_due else UNQUESTIONED
         if not note or sources.stray_figures(claimed, note):
@@ -144,13 +144,13 @@ class Checker:
         return False
 
     def _invents_an_allergy(self, sentence: str) -> bool:
-        """A model often makes one of a dislike, whose words do stand in a source."""
+        """True if the sentence claims an allergy that was never told. Models often turn a dislike into one."""
         told = [fact.text for fact in self._evidence.risks if fact.category == "safety"]
         told += [text for text in (self._evidence.request, *self._evidence.sources) if "allerg" in text.lower()]
         return not all(map(Sources("", told).have, sourcing.allergens_in(sentence, self._encoders)))
 
     def _in_place_of_a_guess(self) -> str:
-        """An admission, with the user's own words where they seem to answer. A reply needs only one."""
+        """Returns an admission of not knowing, quoting the nearest note if there is one. Only once per reply."""
         if self._has_admitted or self._answers >= self._parts:
             return ""
         self._has_admitted = self._has_guessed = True
@@ -158,7 +158,7 @@ class Checker:
         return self._phrase("nearest").format(escaped(nearest.rstrip("."))) if nearest else self._phrase("not told")
 
     def _without_unsafe_approval(self, sentence: str, approval: float, is_first: bool) -> str:
-        """The sentence, unless it approves of something that goes against a known fact."""
+        """Returns the sentence, or its replacement if it approves of something that conflicts with a known fact."""
         if approval < _MAY_APPROVE:
             return sentence
         asked_about = conflicts_in([self._evidence.request], self._evidence.risks)
@@ -167,13 +167,13 @@ class Checker:
         if not found:
             self._has_suggested |= len(content_words(sentence)) > _AN_EXCLAMATION
             return sentence
-        if not asked_about and self._has_suggested:  # The suggestion stands without it.
+        if not asked_about and self._has_suggested:  # A safe suggestion came first, so just drop this one.
             return ""
         self.unsafe_opening = [] if asked_about else found
         return self._in_place_of_an_approval(found)
 
     def _in_place_of_an_approval(self, dangers: list[Conflict]) -> str:
-        """It names each thing, once. Otherwise neither the reply nor its warning could say what is meant."""
+        """Returns a "not safe" line that names each conflicting thing, or "" if all have been named already."""
         things = [
             thing for thing in dict.fromkeys(t for each in dangers for t in each.things) if thing not in self._named
         ]

@@ -53,7 +53,7 @@ class Consulted:
 
 
 def document_sets_for(store: Store, log: Log, chat_id: int | None) -> list[DocumentSet]:
-    """With its memory off, a chat has only what is attached to it."""
+    """Returns the documents that a chat may use, by database. With memory off, only its attachments."""
     attached = {document.id: document.path for document in log.documents.attached_to(chat_id)}
     kept = store.documents.paths_for_all_chats() if chat_id is None or log.chat(chat_id).memory_on else {}
     parts = [(log, attached), (store.log, kept)] if log.is_temporary else [(log, kept | attached)]
@@ -68,7 +68,7 @@ def document_sets_for(store: Store, log: Log, chat_id: int | None) -> list[Docum
 
 
 def _last_cited(store: Store, log: Log, chat_id: int) -> list[int]:
-    """The document that the latest reply with a citation drew on most, among the last few."""
+    """Returns the id of the document that the latest citing reply drew on most, as a list of one or none."""
     replies = [each for each in log.messages(chat_id, limit=_LAST_FEW, audience=OWN_CHAT) if each.role == "assistant"]
     given = uses.of_replies(store, log, (reply.id for reply in replies))
     for reply in sorted(replies, key=lambda each: -each.id):
@@ -108,14 +108,14 @@ def consult(store: Store, document_sets: list[DocumentSet], query: Query, encode
 def _for_a_follow_up(
     document_sets: list[DocumentSet], query: Query, own: Query, encoders: Encoders, meant: set[int]
 ) -> list[Hit]:
-    """Stays with the last cited document, unless the message turns to another. `own` lacks the message before."""
+    """Returns a follow-up's hits, favouring the last cited document. `own` is `query` without the earlier message."""
     followed, leans = (
         {each for document_set in document_sets for each in document_set.last_cited},
         english.leans_on_the_last(own.text),
     )
     hits = _found(document_sets, own, encoders, [])
     if turned := {hit.document_id or 0 for hit in hits if _is_titled(hit, own, document_sets)}:
-        # "What about the hotel?" takes its matter from the last question.
+        # "What about the hotel?" takes its topic from the last question.
         hits = _found(document_sets, query, encoders, list(turned)) if query.leaning else hits
         if there := _bearing(
             [hit for hit in hits if hit.document_id in turned], own, document_sets, turned if leans else meant
@@ -134,8 +134,8 @@ def _for_a_follow_up(
 
 
 def _bearing(hits: list[Hit], query: Query, document_sets: list[DocumentSet], meant: set[int]) -> list[Hit]:
-    """The hits that may answer. Less is asked of those in the documents that the user means."""
-    # The more pages there are, the better the best of them fits by chance.
+    """Returns the hits that are relevant enough. The threshold is lower for the documents in `meant`."""
+    # The threshold rises with the number of pages, as the best of many can score well by chance.
     chance = math.log10(
         max(
             1,
@@ -152,7 +152,7 @@ def _bearing(hits: list[Hit], query: Query, document_sets: list[DocumentSet], me
 
 
 def cited(reply: str, given: list[Hit]) -> list[Hit]:
-    """Of the passages that a reply was given, those that it seems to draw on: the best of each document, at least."""
+    """Returns the given passages that the reply seems to draw on, judged by the words that they share."""
     if rows := [hit for hit in given if hit.is_rows]:
         return rows[:1]
     said = terms(reply)
@@ -161,7 +161,7 @@ def cited(reply: str, given: list[Hit]) -> list[Hit]:
     could_share_words = len(reply.strip()) > _LONGEST_BARE_ANSWER and all(
         language_of(hit.text) == language_of(reply) for hit in shared
     )
-    if could_share_words and not most:  # It says that they do not say.
+    if could_share_words and not most:  # The reply probably says that the documents have no answer.
         return []
     pages: dict[str, Hit] = {}
     for hit in sorted(shared, key=lambda hit: -shared[hit]):
@@ -177,7 +177,7 @@ def _named_by(query: Query, document_sets: list[DocumentSet]) -> list[int]:
 
 
 def _found(document_sets: list[DocumentSet], query: Query, encoders: Encoders, named: list[int]) -> list[Hit]:
-    """The best passages of all the documents, and of those in hand, which a large library must not crowd out."""
+    """Returns ranked passages. Attached, cited and named documents are also searched apart, so none is crowded out."""
     vector, hits = encoders.embed([query.text], "query")[0], []
     for document_set in document_sets:
         in_hand = {
@@ -190,7 +190,7 @@ def _found(document_sets: list[DocumentSet], query: Query, encoders: Encoders, n
     english = [hit for hit in hits if query.english and language_of(hit.text) == "en"]
     reranked = encoders.rerank(query.text, [hit.with_heading for hit in english]).tolist() if english else []
     logits = dict(zip(english, reranked, strict=True))
-    for hit in english:  # It is harsh on a short follow-up, which has few of its passage's words.
+    for hit in english:  # The reranker underrates a short follow-up, which has few of its passage's words.
         if any(hit.document_id in document_set.last_cited for document_set in document_sets):
             logits[hit] = max(logits[hit], _as_a_logit(hit) or logits[hit])
     ranked = [replace(hit, relevance=logits.get(hit, _as_a_logit(hit))) for hit in hits]
@@ -198,13 +198,13 @@ def _found(document_sets: list[DocumentSet], query: Query, encoders: Encoders, n
 
 
 def _as_a_logit(hit: Hit) -> float | None:
-    """Its cosine on the scale of the reranker, which reads English alone. None while it has no vector."""
+    """Maps a hit's cosine onto the logit scale of the English-only reranker. None if it has no embedding yet."""
     plain_answer, slope = _ACROSS_LANGUAGES if hit.is_translated else _IN_ONE_LANGUAGE
     return slope * (hit.similarity - plain_answer) if hit.similarity else None
 
 
 def _is_titled(hit: Hit, query: Query, document_sets: list[DocumentSet]) -> bool:
-    """Whether the question has a word of that document's title, which the last cited one lacks altogether."""
+    """True if the query has a word that is in the title of the hit's document and nowhere in the last cited one."""
     document_set = next(each for each in document_sets if hit.document_id in each.paths)
     title = terms(document_set.log.pages.opening_of(hit.document_id or 0)[:_TITLE].partition("\n")[0])
     said = [word for word in query.words if terms(word) & title]

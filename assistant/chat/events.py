@@ -1,4 +1,4 @@
-"""A turn is a stream of these. Both front ends consume it."""
+"""The events that a turn yields. Both front ends consume them."""
 
 from dataclasses import dataclass, field
 from queue import SimpleQueue
@@ -24,7 +24,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Caveat(Notice):
-    """A limit of this reply, which the transcript will not show."""
+    """A notice of a limit of this reply. It is not kept in the transcript."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Working:
 
 @dataclass(frozen=True)
 class Checked:
-    """The next stretch of the reply is final. `text` is what has streamed there, or what takes its place."""
+    """The span `start:stop` of the reply is final. `text` is what was streamed there, or its replacement."""
 
     start: int
     stop: int

@@ -20,7 +20,7 @@ from assistant.tools.steps import ToolStep
 from assistant.tools.tool import Request
 
 _SURELY_ANSWERS = 0.9
-_SHARES_ITS_WORDS = 0.8  # The word that it lacks may be the very detail that is asked for.
+_SHARES_ITS_WORDS = 0.8  # The share of the question's words in a note. A missing one may be the very detail asked for.
 _ALL_OF_THEM = 0.99
 _HAS_NO_BEARING = 0.03
 _LONGEST_NOTE = 240  # characters
@@ -48,7 +48,7 @@ def gather(request: Request, plan: ReplyPlan, steps: Sequence[ToolStep]) -> Evid
 
 
 class _Answers:
-    """Finds the note that answers a question. A capable model reads the notes; for the starter, the tagger does."""
+    """Finds the note that answers a question, using a capable chat model or else the tagger."""
 
     def __init__(self, request: Request, plan: ReplyPlan, hits: list[Hit], steps: Sequence[ToolStep]) -> None:
         self._request, self._plan, self._hits = request, plan, hits
@@ -105,14 +105,14 @@ class _Answers:
         return self._read([hit.text for hit in self._recalled[:_MOST_RECALLED]], self._query.own_text)
 
     def _part_answered_by(self, sentence: str) -> str:
-        """The first part of the question that is still unanswered, unless the sentence has the words of another."""
+        """Returns the unanswered part of the question that best matches the sentence, and marks it as answered."""
         parts = self._unanswered or [self._query.own_text]
         part = max(parts, key=lambda each: len(terms(each) & terms(sentence)))
         self._unanswered = [each for each in parts if each != part]
         return part
 
     def _agrees(self, sentence: str, question: str, answer: second_reading.Answer) -> bool:
-        """Whether the sentence has the words that were copied, or follows from their note if they add nothing."""
+        """True if the sentence has the answer's words or, where those only repeat the question, its note entails it."""
         if copied := " ".join(word for word in content_words(answer.words) if not terms(word) <= terms(question)):
             return Sources("", [sentence]).have(with_dates_in_full(copied))
         return self._follows(sentence, question, [answer.note])
@@ -121,7 +121,7 @@ class _Answers:
         return bool(notes) and Sources(question, notes).entail(sentence, self._request.runtime.encoders())
 
     def _notes(self, sentence: str) -> list[str]:
-        """All that the model was given, in short pieces. A note has its date only if the sentence gives that."""
+        """Returns all that the model was given, as short notes. A note is dated only if the sentence has that date."""
         texts = [self._dated(hit, sentence) for hit in self._hits] + [*self._plan.said]
         long = [text[slice(*span)] for text in texts if len(text) > _LONGEST_NOTE for span in sentences(text)]
         notes = [*(text for text in texts if len(text) <= _LONGEST_NOTE), *(text[:_LONGEST_NOTE] for text in long)]
@@ -134,7 +134,7 @@ class _Answers:
         )
 
     def _read(self, notes: list[str], question: str) -> second_reading.Answer:
-        """Shows the notes oldest first, and says who their people are, as a question may say "my lad" for "Alfie"."""
+        """Asks the model which note answers. It adds who each subject is, as "my lad" may mean "Alfie"."""
         told_at = {hit.text: hit.at for hit in self._hits}
         notes = sorted(notes, key=lambda note: told_at.get(note, math.inf))
         mentioned = terms(" ".join([self._query.text, *notes]))

@@ -1,4 +1,4 @@
-"""What was masked in this run, held in memory alone: to know a secret again, and to let the user overrule."""
+"""Recently masked secrets, kept in RAM only, so that they are masked again if repeated and the user can unmask them."""
 
 from collections import deque
 from typing import NamedTuple

@@ -53,11 +53,11 @@ class Draft:
     tools_unused: bool = False  # Outside tools seemed to fit it, and none was called.
     write_key: KvCacheWriteKey | None = None
     has_secrets: bool = False
-    aside: str = ""  # What code has to tell the model, after the message and for this turn alone.
+    aside: str = ""  # An instruction to the model, appended to the message for this turn only.
 
     @property
     def is_finished(self) -> bool:
-        """Sent, or likely to be sent next."""
+        """True if the message was sent, or ends in a mark that suggests it is about to be."""
         return bool(self.stored_as) or self.text.endswith(_LAST_MARKS)
 
 
@@ -66,12 +66,12 @@ class ReplyPlan:
     prompt: Prompt
     uses: list[Use]
     tokens: int
-    window: frozenset[int]  # The earlier messages that the prompt holds.
-    said: list[str]  # What it tells the model beside `uses`, on which a claim in the reply may rest too.
+    window: frozenset[int]  # Ids of the earlier messages in the prompt.
+    said: list[str]  # The prompt's other texts beside `uses`. A claim in the reply may rest on these too.
     earlier_notes: list[Hit]  # The memories that went with earlier turns.
-    kind: str  # Of the request, once it is finished.
+    kind: str  # The kind of request; "other" while the draft is unfinished.
     worked_out: str  # The answer, if code has worked it out from dates in memory.
-    earlier: str  # The user's message before it.
+    earlier: str  # The user's previous message.
     knows_nothing: bool = False
     consulted: Consulted = Consulted()
 
@@ -129,11 +129,11 @@ class Planner:
         return choice.prompt(draft.text, self._today, self._last_choice(draft), facts, draft.write_key)
 
     def may_need_a_tool(self, draft: Draft) -> bool:
-        """Having the model choose costs as much as the rest of the wait, and most messages plainly need nothing."""
+        """False if the message plainly needs no tool, as most do. Having the model choose would double the wait."""
         return bool(self._last_choice(draft)) or not router.plainly_needs_no_tool(draft.text, self._runtime.encoders())
 
     def figures_for(self, draft: Draft) -> list[str]:
-        """What the user said before that a sum or a date may need, if the message leaves its figures out."""
+        """Returns recalled texts with figures that a sum or date may need. Empty if the message has two figures."""
         if len(numbers(draft.text)) > 1:
             return []
         view = self._window(draft).view()
@@ -142,7 +142,7 @@ class Planner:
         return [text[:_LONGEST_FIGURE] for text in said if numbers(text)][:_MOST_FIGURES]
 
     def read_ahead(self, draft: Draft, cancel: Event) -> Iterator[PrefillProgress]:
-        """Recalls for a draft and fills the model's caches. With no text, trims first if a trim is near."""
+        """Recalls for a draft and prefills the KV caches. With no text, it first trims a nearly full window."""
         model, draft = self._runtime.chat(), replace(draft, write_key=self._store.kv_cache_write_key())
         if not draft.text:
             window = self._window(draft)
@@ -150,7 +150,7 @@ class Planner:
             size = sum(len(message["content"]) for message in history.messages)
             if size > self._budget(model) * 8 or model.count(history) > self._budget(model) * _TRIM_WHILE_IDLE_AT:
                 window.trim(model, self._budget(model), "")
-        # Recall comes first: if the user is about to send, it is the one step that the turn cannot do as cheaply.
+        # Recall comes before prefill: if the user sends now, it is the step that saves the turn most time.
         plan = self.plan(draft)
         if not draft.text:  # Most messages need no choice of tools, so its long prompt can wait.
             yield from model.prefill(plan.prompt, cancel)
@@ -189,7 +189,7 @@ class Planner:
         return steps.last_choice(self._chats.log(draft.chat_id), draft.chat_id, draft.stored_as)
 
     def _write_key(self, draft: Draft, view: View, messages: int) -> KvCacheWriteKey | None:
-        """Only what the store holds too may be saved. A draft joins an unanswered message before it."""
+        """Returns the KV cache write key, limited to the messages that the store also holds: no draft, no secret."""
         if self._chats.log(draft.chat_id).is_temporary:
             messages = 0
         elif not draft.stored_as or draft.has_secrets:
@@ -232,7 +232,7 @@ class Planner:
         surest = {hit.key: hit for hit in sorted(ranked, key=lambda hit: (not hit.is_weak, hit.bearing or 0))}
         hits = [surest[key] for key in dict.fromkeys(hit.key for hit in ranked)]
         hits = self._within_budget(self._with_more_of_the_best_reply(hits))
-        # What the shorter draft found keeps its place, so that the cache holds.
+        # Hits found for the shorter draft keep their order, so that the KV cache stays valid.
         order = [hit.key for hit in last.hits] if last else []
         hits.sort(key=lambda hit: order.index(hit.key) if hit.key in order else len(order))
         self._recalled = _Recalled(draft.chat_id, text.rstrip(), hits)
@@ -258,7 +258,7 @@ class Planner:
         return [fitting, *(hit for hit in hits if hit is not best)]
 
     def _within_budget(self, hits: list[Hit]) -> list[Hit]:
-        """`hits` come best first. One that is too long makes way for shorter ones after it."""
+        """Returns the hits, best first, that fit the token budget. One too long is skipped for shorter ones."""
         model = self._runtime.chat()
         tokens_left = min(self._recall_budget.tokens, model.info().context // 4)
         kept = []
@@ -314,7 +314,7 @@ class Planner:
     def _guidance(
         self, draft: Draft, kind: str, consulted: Consulted, view: View, hits: list[Hit], *, has_conflicts: bool
     ) -> str:
-        """What follows a finished message that no tool has answered."""
+        """Returns the instructions to append to a finished message that no tool has answered."""
         wording, finds_nothing = self._wording, all(hit.is_weak for hit in hits) and english.is_question(draft.text)
         text = wording.about_documents(consulted) if consulted.passages or consulted.were_asked or finds_nothing else ""
         if not text and not has_conflicts and kind in FROM_MEMORY:
@@ -369,7 +369,7 @@ def _may_be_in_the_chat(question: str, view: View) -> bool:
 
 
 def _cannot_know(question: str, view: View, standing: list[Hit]) -> bool:
-    """Whether to say so outright. A small model would make something up."""
+    """True if nothing in view can answer, so code should say "I don't know". A small model would make something up."""
     seen = " ".join([view.text_by("user"), *(hit.text for hit in standing)])
     if english.mentions_someone(question):
         return not english.mentions_someone(seen) or english.is_about_someone_else(question, seen)

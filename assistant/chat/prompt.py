@@ -1,6 +1,6 @@
-"""The wording of the prompt. It only ever grows at its end, so that the model's cache holds.
+"""The wording of the prompt. It only ever grows at its end, so that the KV cache stays valid.
 
-Memories go before the text of the user's message, so that they can be read while it is still being typed.
+Memories go before the text of the user's message, so that they can be prefilled while it is still being typed.
 """
 
 import json
@@ -30,7 +30,7 @@ class Wording(ABC):
     before_the_card: str
 
     def system_message(self, card: str, instructions: str, summary: str, day: date) -> PromptMessage:
-        """`day` is that of the window's first message, so it changes only when the window does."""
+        """Builds the system message. `day` is that of the window's first message, so it lasts as long as the window."""
         known = f"\n{self.before_the_card}\n{readable(card)}\n" if card else " "
         opening = f"{self.system}{known}{_today(day)}"
         parts = [opening, instructions, summary and f"Earlier in this chat, the user said:\n{readable(summary)}"]
@@ -43,18 +43,18 @@ class Wording(ABC):
         return f"({_today(new_day)})\n{content}" if new_day else content
 
     def caution(self, *, has_a_lead: bool) -> str:
-        """What follows a question that only the user can have answered. Later turns leave it out.
+        """Returns the instruction to append to a question about the user's life. Later turns leave it out.
 
         `has_a_lead` is true if memory or the chat has anything on the matter.
         """
         return ""
 
     def about_its_kind(self, kind: str) -> str:
-        """What follows news, or a request for a draft or for an action that no tool did. Later turns leave it out."""
+        """Returns the instruction for news, a draft request, or an action that no tool did. Later turns omit it."""
         return ""
 
     def about_documents(self, consulted: Consulted) -> str:
-        """What follows a message that may be about the user's documents. Later turns leave it out."""
+        """Returns the instruction to append to a message that may be about documents. Later turns leave it out."""
         return ""
 
     def source(self, hit: Hit) -> str:
@@ -77,7 +77,7 @@ class Wording(ABC):
 
 
 class _ForACapableModel(Wording):
-    """The notes are in the user's turn and in the user's voice, so their "I" is never taken for the model's."""
+    """The wording for a capable model. Notes are in the user's turn and voice, so their "I" is plainly the user."""
 
     system = """\
 You are Tuckaway, a warm and practical personal assistant. You remember what the user tells you, and what you recall \
@@ -126,12 +126,12 @@ from earlier chats may come before their message.
         return ""
 
     def listed(self, notes: Sequence[Hit]) -> str:
-        """Oldest first: a model goes by the order more surely than by the dates."""
+        """Lists the notes, oldest first: a model goes by their order more surely than by their dates."""
         notes = [hit for hit in notes if not any(_is_part_of(hit, other) for other in notes)]
         return "\n".join(f"- {self.note(hit)}" for hit in sorted(notes, key=lambda hit: hit.at))
 
     def note(self, hit: Hit) -> str:
-        """Without quotation marks: a fact may have been reworded, and must not be quoted as the user's words."""
+        """Formats a hit as a dated note. It has no quotation marks, as a fact may not be in the user's words."""
         if hit.kind == "experience":
             return hit.text
         speaker = "you told me" if hit.role == "assistant" else "I told you"
@@ -145,7 +145,7 @@ from earlier chats may come before their message.
         return json.dumps({"done": True, "result": text, "next": next_step}, ensure_ascii=False)
 
     def tool_result(self, text: str, found: Sequence[Hit], *, awaits_approval: bool, one_of_several: bool) -> str:
-        """As JSON, because some templates show a result as the user's turn, and the model would then thank them."""
+        """Formats a result as JSON. Some templates show it as the user's turn, and plain text would get thanked for."""
         if awaits_approval:
             return json.dumps({"done": False, "next": "Tell the user that you will do it once they confirm."})
         result = f"From my earlier chats with you:\n{self.listed(found)}" if found else text
@@ -189,18 +189,18 @@ SMALL = _ForASmallModel()
 
 
 def spelled_out(conflicts: Sequence[Conflict]) -> str:
-    """What follows a request that goes against a known fact. A 3B model does not connect the two by itself."""
+    """Returns the instruction to append to a request that conflicts with a fact. A 3B model misses the link itself."""
     ending = "So your answer is no. Say why, and offer something else."
     return f"\n\n(Take care: {_dangers(conflicts)} {ending})" if conflicts else ""
 
 
 def to_keep_to(limits: Sequence[str]) -> str:
-    """What follows a request for something to eat or take. The card is too far from it for a 3B model."""
+    """Returns the limits to append to a request for food or medicine. The card is too far back for a 3B model."""
     return f"\n\n(Suggest only what is safe given all of this: {' '.join(limits)})" if limits else ""
 
 
 def ruled_out(conflicts: Sequence[Conflict]) -> str:
-    """What follows a request when it is answered again, because the first suggestion went against a known fact."""
+    """Returns the instruction to append for a second try, after the first suggestion conflicted with a fact."""
     return f"\n\n(Take care: {_dangers(conflicts)} Suggest something quite different, which has none of that.)"
 
 
@@ -223,7 +223,7 @@ def _today(day: date) -> str:
 
 
 def _absolute_date(hit: Hit) -> str:
-    """The day that words such as "yesterday" stood for, where that is certain."""
+    """Returns a remark with the date that words such as "yesterday" stood for, or "" if that is not certain."""
     said = day_of(hit.at)
     past, ahead = (english.period_in(hit.text, said, future=future) for future in (False, True))
     day = next((each.first for each in (past, ahead) if each and each.first.isoformat() == hit.event_date), None)

@@ -1,4 +1,4 @@
-"""The background task that has the chat model read a draft's prompt while it is typed."""
+"""The background task that prefills a draft's prompt while it is typed."""
 
 import time
 from dataclasses import replace
@@ -22,7 +22,7 @@ class ReadAhead:
         self._store.on_change(self._on_change)
 
     def typing(self, chat_id: int | None, draft: str, *, think: bool = False) -> None:
-        """Notes a keystroke, and returns at once. The latest draft is read each time that a word is finished."""
+        """Notes a keystroke, and returns at once. The latest draft is prefilled each time that a word is finished."""
         last = self._typed
         same_prompt = (chat_id, think) == (last.chat_id, last.think)
         if self._unloader.is_unloaded:  # The models load again while the first words are typed.

@@ -9,7 +9,7 @@ from assistant.store.visibility import SCREEN
 
 
 class ReplySources:
-    """It looks at the store itself, so it also sees what another program erases."""
+    """Tracks a reply's sources. It checks the store itself, so it also sees what another process erases."""
 
     def __init__(self, store: Store, log: Log, question: Message) -> None:
         self._store, self._log = store, log
@@ -35,13 +35,13 @@ class ReplySources:
         self._documents.update(ids)
 
     def erased_since_last_check(self) -> bool:
-        """Cheap enough to ask at each word."""
+        """True if an erasure begun since the last call has removed a source. Cheap enough to call for each token."""
         seen, self._erasures = self._erasures, self._store.erasures.begun()
         return seen != self._erasures and not self.are_intact()
 
     def are_intact(self) -> bool:
         now = self._read(list(self._messages))
-        # A bar that is found only now hides the reply by itself, so only an erasure or an Undo counts.
+        # Only an erasure or an Undo counts as a change. A newly blocked span hides the reply by itself.
         unchanged = all(
             each.id in now and (now[each.id].text, now[each.id].withheld) == (each.text, each.withheld)
             for each in self._messages.values()

@@ -39,13 +39,13 @@ _EXAMPLES = {
     _shown(["Rex (age): 4", "Pip is my parrot."], "how old is pip"): _UNKNOWN,
     _shown(["band is at Al's", "band has moved to fridays"], "which night do i go drumming"): "fridays",
 }
-# Read ahead while idle, so that the first question does not wait for the examples.
+# Prefilled while idle, so that the first question does not wait for the examples.
 OPENING = Prompt(with_examples(_INSTRUCTION, _EXAMPLES, "-"), aside=True)
 
 
 class Answer(NamedTuple):
     note: str = ""
-    words: str = ""  # Those that the model copied from it.
+    words: str = ""  # The words that the model copied from the note.
 
 
 def answer_in(notes: Sequence[str], question: str, model: ChatModel, cancel: Event) -> Answer:

@@ -33,7 +33,7 @@ class Sources:
 
     @cached_property
     def whole(self) -> str:
-        """With the days and months that the user cut short, as in "thurs"."""
+        """The request and all the sources as one text, plus the full names of short forms such as "thurs"."""
         text = " ".join([self.request, *self.texts])
         short = {word.removesuffix("s") for word in words(text) if 3 <= len(word) <= 5}
         return " ".join([text, *(f"{name} {name}s" for name in CALENDAR_WORDS if {name[:3], name[:4]} & short)])
@@ -45,7 +45,7 @@ class Sources:
         return [key for key in keys if key not in present]
 
     def stray_figures(self, text: str, answering: str) -> list[Key]:
-        """Those that the sources have only by chance: in the date of a note, or in a note on something else.
+        """Returns the figures in `text` that the sources have only by chance: in a note's date or an unrelated note.
 
         `answering` is the note that is known to answer the request, if there is one.
         """
@@ -61,12 +61,12 @@ class Sources:
         return stray
 
     def have(self, detail: str) -> bool:
-        """True if they have enough of the detail's words."""
+        """True if the sources have enough of the detail's words."""
         keys = keys_of(detail)
         return not keys or coverage(keys, matches(keys, self.whole)) >= _ENOUGH_OF_IT
 
     def entail(self, sentence: str, encoders: Encoders) -> bool:
-        """True if the nearest of their sentences say the same in other words."""
+        """True if the closest sentences of the sources entail this one, by the NLI model."""
         logits = encoders.entail([(self._premise(sentence), english.as_said_by_the_user(sentence))])[0, :3]
         return bool(softmax(logits)[1] >= _ENTAILED)
 
@@ -88,7 +88,7 @@ def with_dates_in_full(text: str) -> str:
 
 
 def allergens_in(sentence: str, encoders: Encoders) -> list[str]:
-    """What a sentence of a reply calls an allergy."""
+    """Returns the things that a reply's sentence says someone is allergic to."""
     own = english.as_said_by_the_user(sentence)
     claims = tagger.read_one(own, encoders).claims if "allerg" in own.lower() else []
     allergies = [claim for claim in claims if claim.attribute == "allergy" and claim.probability >= _A_CLAIM]

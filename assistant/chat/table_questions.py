@@ -36,7 +36,7 @@ def query_in(
         return None
     operations = tagger.judge("table", [Turn(question)], encoders)[0]
     is_none, operation = operations.pop("none"), likeliest(operations or {"none": 1})
-    # The tagger cannot see the table, so it passes over a bare "3249 total pls".
+    # The tagger cannot see the table, so it misses a bare question such as "3249 total pls".
     is_asked = is_none < _LIKELY or (not of_any and request_kinds.kind_of(question, encoders) in _MAY_ASK)
     tables = _tables(question, document_sets, of_any=of_any) if is_asked else []
     queries = [query_for(question, operation, table, today, encoders) for table in tables]

@@ -20,7 +20,7 @@ _ENOUGH_WORDS = 2  # "Hello" has no topic yet.
 _READ_OF_EACH = 300
 _INSTRUCTION = "Give the chat that opens with this message a title of two to five words, in the message's language."
 _REQUEST = "Message: {}\n\nDo not answer it. Write only its title."
-_MOST_WORDS = 7  # More is an answer or a refusal, and no title.
+_MOST_WORDS = 7  # Anything longer is an answer or a refusal, not a title.
 _EXAMPLES = {
     "my starter smells of vinegar, is it dead or can i still bake with it": "Sour sourdough starter",
     "whats the best way to get from vienna to prague": "Vienna to Prague",
@@ -29,7 +29,7 @@ _ONE_LINE = r'root ::= [^\n<>{}\[\]"*#`]{2,60}'
 
 
 def title_next_chat(store: Store, runtime: Runtime, cancel: Event) -> bool:
-    """False if there was nothing to do."""
+    """Has the model title one recent chat that awaits a title. Returns False if there was nothing to do."""
     log = store.log
     for chat_id in log.awaiting_title(_RECENT_CHATS):
         if sources := _opening_with_a_topic(log, chat_id):

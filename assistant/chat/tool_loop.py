@@ -36,7 +36,7 @@ class _Chosen:
 
 
 class ToolLoop:
-    """`steps` holds each call that has run, with its result."""
+    """Chooses and runs the tool calls for one message. `steps` holds each call that has run, with its result."""
 
     def __init__(
         self, request: Request, log: Log, planner: Planner, peers: Peers, sources: ReplySources, secrets: list[Secret]
@@ -45,7 +45,7 @@ class ToolLoop:
         self._message, self._runtime = request.message, request.runtime
         self.outside = OutsideTools(request.store, request.runtime, peers, request.cancel)
         self.steps: list[ToolStep] = []
-        self.stated: list[ToolStep] = []  # Those whose results code has put into words. No prompt has them.
+        self.stated: list[ToolStep] = []  # Steps whose results code has worded. No prompt includes them.
 
     def set_aside(self) -> None:
         """Moves the steps so far to `stated`."""
@@ -53,7 +53,7 @@ class ToolLoop:
         self.steps.clear()
 
     def run(self, draft: Draft) -> Iterator[Event]:
-        """For a model that can choose its own tools."""
+        """Chooses and runs up to `MOST_CALLS` calls. It is for a model with native tool calling."""
         for item in self._choices(draft):
             if not isinstance(item, _Chosen):
                 yield item
@@ -67,7 +67,7 @@ class ToolLoop:
         return self._take(_Chosen(call))
 
     def _choices(self, draft: Draft) -> Iterator[Event | _Chosen]:
-        """Each call has run before the next is chosen. An explicit request is carried out to the letter."""
+        """Yields the calls to make, each run before the next is chosen. An explicit change to memory needs no model."""
         text, encoders = self._message.text, self._runtime.encoders()
         explicit = router.explicit_change(text, encoders)
         if explicit != REMEMBER.call():  # "Rename a.txt to b.txt" reads like a change to memory.
@@ -93,14 +93,14 @@ class ToolLoop:
             yield from (_Chosen(call, tool, follows_a_result=bool(done)) for call, tool in calls)
 
     def _sums_on_the_results(self, draft: Draft) -> Generator[Event, None, list[ToolCall]]:
-        """Others wrote the results, so they can lead to a sum and to nothing else."""
+        """Returns the calculations to make on outside results. Those are untrusted, and may trigger nothing else."""
         results = [step.result.text[:_OF_A_RESULT] for step in self.steps if step.result.ok]
         if not results or not router.asks_for_a_sum(draft.text, self._runtime.encoders()):
             return []
         return [call for call in (yield from self._ask_for_calls(draft, results)) if TOOLS[call.name] is CALCULATE]
 
     def _built_in_calls(self, draft: Draft) -> Generator[Event, None, list[ToolCall]]:
-        """Most messages need no tool, so memories are read only once the model wants one: it may need their figures."""
+        """Has the model choose built-in calls. It sees recalled figures only once a sum or a date seems wanted."""
         plan = self._planner.plan(draft, self.steps)
         if plan.kind == "sum" and (figures := self._planner.figures_for(draft)):
             calls = yield from self._ask_for_calls(draft, figures)
@@ -122,7 +122,7 @@ class ToolLoop:
     def _ask_for_calls(
         self, draft: Draft, figures: list[str], reply: Prompt | None = None
     ) -> Generator[Event, None, list[ToolCall]]:
-        """`reply` is the prompt to answer if nothing is called, which the model may read at the same time."""
+        """Returns the calls that the model chooses. It may prefill `reply`, the prompt for no call, meanwhile."""
         calls: list[ToolCall] = []
         asked = self._planner.choice_prompt(draft, figures)
         with closing(self._runtime.chat().choose(asked, choice.NO_TOOL.name, self._request.cancel, reply)) as pieces:
@@ -134,7 +134,7 @@ class ToolLoop:
         return calls
 
     def _is_the_users_wish(self, call: ToolCall) -> bool:
-        """Quoted or pasted text must not even raise the question of a change."""
+        """False for a change to memory that only quoted or pasted text asks for."""
         if not TOOLS[call.name].changes_memory or self._is_all_their_own():
             return True
         return bool(terms(" ".join(map(str, call.arguments.values()))) & terms(router.own_words(self._message.text)))

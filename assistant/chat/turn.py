@@ -38,7 +38,7 @@ class Turn:
         think: bool | None,
         keep_secrets: bool,
     ) -> Generator[Event, None, None]:
-        """`replacing` is an earlier message that this one takes the place of. `think` sets the chat's switch."""
+        """Saves a message, in place of `replacing` if given, and yields its reply. `think` sets thinking mode."""
         if len(text) > MAX_MESSAGE:
             raise InputError(f"That message is over {MAX_MESSAGE:,} characters; send a shorter part of it.")
         text = storable(text).strip()

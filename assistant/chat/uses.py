@@ -1,4 +1,4 @@
-"""What each reply drew on, as it reads now."""
+"""The facts, messages and passages that each reply was given, in their current wording."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ class Use:
 
 
 def drawn_on(reply: str, uses: Iterable[Use]) -> list[Hit]:
-    """All that was recalled for a reply. Of the card's facts and of weak hits, only those whose words it has."""
+    """Returns the hits that a reply drew on. Card facts and weak hits count only if it shares a word with them."""
     said = terms(reply)
     return [use.hit for use in uses if not (use.from_card or use.hit.is_weak) or said & terms(use.hit.text)]
 

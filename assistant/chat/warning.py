@@ -14,7 +14,7 @@ from assistant.store.store import Store
 from assistant.store.visibility import MEMORY
 from models.protocols import Encoders
 
-# Their allergy counts only when they are spoken of. The family's always does.
+# These subjects' allergies count only when they are mentioned. The family's always count.
 _OUTSIDE_THE_FAMILY = ("ex", "friend", "neighbour", "colleague", "contact", "pet")
 _NAME_WHAT_TO_AVOID = ("allergy", "danger", "diet", "condition")
 _TOLD = 0.9
@@ -29,10 +29,10 @@ def found_in(store: Store, encoders: Encoders, request: str, earlier: str, reply
     if not (found := conflicts.conflicts_in([request, reply], facts)) or not encoders.is_complete:
         return found
     consuming = request_kinds.is_about_consuming(request, encoders, earlier)
-    # The answer to "What am I allergic to?" names it.
+    # The answer to "What am I allergic to?" has to name the allergen, so it gets no warning.
     if consuming < 0.5 and request_kinds.kind_of(request, encoders, earlier) == "detail":
         return []
-    # Telling of an allergy again is no request for the allergen. A bare word tells of nothing.
+    # Restating an allergy is no request for the allergen, so such claims are blanked. A bare word is no claim.
     claims = [each for each in tagger.read_one(request, encoders).claims if each.values != (each.span,)]
     told = [each.span for each in claims if each.attribute in _NAME_WHAT_TO_AVOID and each.probability >= _TOLD]
     found = conflicts.conflicts_in([blanked(request, told), reply], facts)
@@ -43,7 +43,7 @@ def found_in(store: Store, encoders: Encoders, request: str, earlier: str, reply
 
 
 def limits_on(store: Store, encoders: Encoders, request: str, earlier: str) -> list[str]:
-    """For a request for something to eat or take, each fact that a suggestion must suit, with what it rules out."""
+    """Returns the limits, such as allergies, on a request for something to eat or take. Empty for other requests."""
     facts = risks(store, encoders, request, earlier) if encoders.is_complete else []
     if not facts or request_kinds.is_about_consuming(request, encoders, earlier) < 0.5:
         return []
@@ -67,7 +67,7 @@ def under(store: Store, request: Message, reply: str, fact_ids: Iterable[int]) -
 
 
 def risks(store: Store, encoders: Encoders, request: str, around: str) -> list[Fact]:
-    """The dangers of the user and of anyone who is spoken of, with the allergies and diets of the whole family.
+    """Returns the facts on dangers to the user and any subject mentioned, and the family's allergies and diets.
 
     `around` is what else was said in the exchange.
     """

@@ -21,9 +21,9 @@ from models.protocols import ChatModel, Prompt, PromptMessage
 
 _MOST_MESSAGES = 600
 _SUMMARY_CHARACTERS = 500
-_KEPT_AFTER_TRIM = 0.5  # Every trim costs the cache, so trims are large and rare.
+_KEPT_AFTER_TRIM = 0.5  # Every trim invalidates the KV cache, so trims are large and rare.
 
-Screen = Callable[[list[Message]], bool]  # Checks them against the bars, and says whether any words were barred.
+Screen = Callable[[list[Message]], bool]  # Applies the topic filter. True if it blocked any new span.
 
 
 @dataclass
@@ -41,18 +41,18 @@ class View:
     notes: list[Hit] = field(default_factory=list)  # The memories that went with those turns.
 
     def text_by(self, *roles: str) -> str:
-        """With the custom instructions and the summary, which are the user's words too."""
+        """Returns the text of those roles' turns, after the custom instructions and the summary (the user's words)."""
         system, *turns = self.messages
         said = [turn["content"] for turn in turns if turn["role"] in roles]
         return " ".join([system["content"].partition("\n\n")[2], *said])
 
     def prompt(self, content: str) -> Prompt:
-        """With one more message from the user."""
+        """Returns the window as a prompt, with `content` appended as the user's message."""
         return Prompt(_appended(self.messages, "user", content), today=self.opened)
 
 
 class Window:
-    """`before` leaves out the message being answered, and all after it. With no chat, the window is empty."""
+    """A chat's recent turns, up to but excluding message `before`. With no chat, the window is empty."""
 
     def __init__(
         self, store: Store, log: Log, wording: Wording, screen: Screen, chat_id: int | None, before: int | None = None
@@ -162,7 +162,7 @@ class Window:
     def _stale(self, hits: list[Hit], in_window: set[int]) -> dict[tuple[str, int], float]:
         """For each note that is no longer true, the last time at which a turn may still show it.
 
-        One that was changed in this window stays in the turns before the change, so that the cache holds.
+        One that was changed in this window stays in the turns before the change, so that the KV cache stays valid.
         """
         facts = self._store.facts
         ended = {
@@ -182,7 +182,7 @@ class Window:
 
 
 def _without_reminders(turns: list[Message]) -> list[Message]:
-    """A model that has read "I'll remind you on…" as its own words goes on to say so when nothing was set."""
+    """Drops the exchanges about reminders. A model that has read "I'll remind you…" says it when nothing was set."""
     exchanges: list[list[Message]] = [[]]
     for turn in turns:
         if turn.role == "user":
@@ -196,7 +196,7 @@ def _as_sent(hit: Hit) -> Hit:
 
 
 def _appended(messages: list[PromptMessage], role: Literal["user", "assistant"], content: str) -> list[PromptMessage]:
-    """Many templates insist that the roles alternate."""
+    """Appends a message, merging it into the last if the role is the same: many templates need alternating roles."""
     if messages[-1]["role"] == role:
         return [*messages[:-1], PromptMessage(role=role, content=f"{messages[-1]['content']}\n\n{content}")]
     return [*messages, PromptMessage(role=role, content=content)]

@@ -28,7 +28,7 @@ class _Event:
 
 
 def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Encoders) -> str:
-    """A sentence with the result, or nothing if the hits do not hold what it needs. They come best first."""
+    """Returns a sentence with the result, or "" if the hits lack what it needs. `hits` come best first."""
     told = [hit for hit in hits if hit.role == "user" and hit.kind != "experience" and not hit.outdated]
     if kind == "age":
         return " ".join(filter(None, (_age(hit, today, encoders) for hit in told)))
@@ -42,7 +42,7 @@ def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Enc
     if kind == "since":
         length = english.distance(min(first.day, today), max(first.day, today), question)
         return f"{first} was {length} ago." if first.day <= today else f"{first} is {length} from today."
-    if first.day == last.day:  # More likely told on one day than done on one.
+    if first.day == last.day:  # Probably just the day on which both were told, not the day they happened.
         return ""
     if kind == "gap":
         return f"From {first} to {last} is {english.distance(first.day, last.day, question)}."
@@ -50,7 +50,7 @@ def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Enc
 
 
 def _about(question: str, hits: list[Hit], fewest: int) -> list[tuple[str, Hit]]:
-    """The sentences that the question is about. "How long have I been on it?" has no word to find them by."""
+    """Returns the sentences that the question is about, found by shared words or else by the tagger's `bearing`."""
     bearing = sorted((hit for hit in hits if (hit.bearing or 0) >= _BEARS), key=lambda hit: -(hit.bearing or 0))
     chosen = _covering(question, bearing)
     chosen = chosen if len(chosen) >= fewest else max(_covering(question, hits), chosen, key=len)
@@ -61,7 +61,7 @@ def _about(question: str, hits: list[Hit], fewest: int) -> list[tuple[str, Hit]]
 
 
 def _covering(question: str, hits: list[Hit]) -> list[tuple[str, Hit]]:
-    """The sentences that the question is about: each has most of those of its words that the ones before lack."""
+    """Picks sentences greedily, each with the most words of the question that the earlier picks lack."""
     wanted = terms(question) - terms("days weeks months years long ago first last many time")
     said = [(hit.text[slice(*span)], hit) for hit in hits for span in sentences(hit.text)]
     chosen = []
@@ -73,7 +73,7 @@ def _covering(question: str, hits: list[Hit]) -> list[tuple[str, Hit]]:
 
 
 def _dated(sentence: str, hit: Hit, encoders: Encoders) -> _Event:
-    """On the day that its words give, or else on the day that it was told."""
+    """Returns the sentence as an event, on the day that it names or else the day that it was told."""
     if hit.event_date:
         return _Event(sentence, date.fromisoformat(hit.event_date))
     is_ahead = any(claim.attribute == "plan" for claim in tagger.read_one(sentence, encoders).claims)
@@ -84,7 +84,7 @@ def _dated(sentence: str, hit: Hit, encoders: Encoders) -> _Event:
 
 
 def _age(hit: Hit, today: date, encoders: Encoders) -> str:
-    """From a date of birth with its year."""
+    """Returns a sentence with today's age if the hit has a date of birth with its year, and otherwise ""."""
     for claim in tagger.read_one(hit.text, encoders).claims:
         words = hit.text[slice(*claim.span)]
         born = english.period_in(words, day_of(hit.at)) if claim.attribute == "birthday" else None

@@ -19,14 +19,14 @@ _MACOS_PLACEHOLDER = 0x40000000  # SF_DATALESS
 
 
 class Seen(NamedTuple):
-    stamp: str  # It changes when the file does, and not when the file is moved.
+    stamp: str  # Size and modification time. It changes when the file is edited, but not when it is moved.
     device: str
 
 
 @dataclass
 class Listing:
     files: dict[str, Seen] = field(default_factory=dict)
-    closed: set[str] = field(default_factory=set)  # What could not be looked into. Nothing there counts as deleted.
+    closed: set[str] = field(default_factory=set)  # Unreadable folders and cloud-only files. None counts as deleted.
     is_empty: bool = True
 
 
@@ -55,7 +55,7 @@ def is_hidden_in(root: Path, path: Path) -> bool:
 
 
 def has_a_storable_name(path: str) -> bool:
-    """A name in a legacy encoding comes from the system with bytes that are no text."""
+    """False if the path has surrogates, which stand for the undecodable bytes of a name in a legacy encoding."""
     return not any("\ud800" <= character <= "\udfff" for character in path)
 
 

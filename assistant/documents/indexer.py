@@ -49,7 +49,7 @@ def read_step(log: Log, document: Document, reader: Reader, rulings: Rulings, ca
     except Unreadable as error:
         if not checksum or checksum != document.checksum:  # Otherwise an earlier reader's text of these bytes stays.
             outcome, contents = outcome | {"state": "failed", "reason": str(error), "checksum": ""}, []
-    except OSError as error:  # Its text is kept, and with no stamp it is tried again at the next look.
+    except OSError as error:  # Its text is kept. Clearing the stamp makes the next sync try again.
         reason = f"{_CANNOT_OPEN} ({error.strerror}); check that it is there, and its permissions."
         outcome = {"state": "failed", "reason": reason, "stamp": ""}
     with log.transaction():
@@ -78,7 +78,7 @@ def read_pasted(picture: bytes, reader: Reader, cancel: Event) -> Extraction:
 
 
 def _checked_checksum(path: Path) -> str:
-    """Raises Unreadable for a file that can be refused unopened."""
+    """Returns the file's checksum. Raises Unreadable, without opening it, if its kind or size rules it out."""
     if not formats.is_readable(path):
         raise Unreadable(formats.UNKNOWN_KIND)
     if not 0 < path.stat().st_size <= formats.LARGEST_FILE:
@@ -87,12 +87,12 @@ def _checked_checksum(path: Path) -> str:
 
 
 def embed_next(log: Log, encoders: Encoders, cancel: Event, document_id: int | None = None) -> int:
-    """Returns how many pages it embedded."""
+    """Embeds the passages of the next few pages that lack embeddings. Returns the number of pages."""
     spans: dict[Page, list[Span]] = {}
     for page in log.pages.unembedded(_PAGES_A_STEP, document_id) if encoders.is_complete else []:
         if sum(map(len, spans.values())) < _PASSAGES_A_STEP:
             spans[page] = page.passages
-    # Passages of like length go together, so that little is spent on padding.
+    # Passages of similar length share a batch, so that little time is spent on padding.
     texts = sorted({page_hit(page, span).with_heading for page in spans for span in spans[page]}, key=len)
     vectors: dict[str, Vectors] = {}
     for start in range(0, len(texts), _PASSAGES_A_CALL):

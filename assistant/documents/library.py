@@ -16,14 +16,14 @@ from assistant.store.records import Document, Folder
 
 
 class Library:
-    """`own_data` are the app's own folders, which are never read."""
+    """The list of the user's files and folders. `own_data` are the app's own folders, which are never read."""
 
     def __init__(self, log: Log, own_data: Sequence[Path]) -> None:
         self._log, self._documents = log, log.documents
         self.own_data = [path.resolve() for path in own_data]
 
     def add(self, paths: Sequence[Path], cancel: Event) -> None:
-        """For every chat. If one path is wrong, nothing is added."""
+        """Adds files and folders for all chats. If one path is wrong, nothing is added."""
         for path in [self.checked(path) for path in paths]:
             if path.is_dir():
                 self._add_folder(path, cancel)
@@ -31,7 +31,7 @@ class Library:
                 self._add_file(path)
 
     def attach(self, log: Log, chat_id: int, path: Path) -> None:
-        """`path` has been checked."""
+        """Attaches a file to one chat, or queues it again if it is attached. `path` must come from `checked`."""
         with log.transaction():
             for known in log.documents.attached_to(chat_id):
                 if known.path == str(path):
@@ -67,7 +67,7 @@ class Library:
         for folder in self._documents.folders():
             self._sync_folder(folder, disk.listing(Path(folder.path), self.own_data, cancel))
         for document in self._documents.single():
-            with suppress(OSError):  # One that was added by itself stays, wherever its file has gone.
+            with suppress(OSError):  # A singly added document is kept even if its file is missing.
                 self._note(document, disk.seen(Path(document.path)))
         for document in self._documents.attachments_read_before(formats.VERSION):
             with suppress(OSError):  # A chat keeps the version that was attached.
@@ -132,7 +132,7 @@ class Library:
                     self._documents.let_go(document.id)
 
     def _known_in(self, folder: Folder, found: Listing, moved: dict[int, str]) -> dict[str, Document]:
-        """By path, once the folder has taken over its files that were added singly, and renamed ones are followed."""
+        """Returns the folder's documents by path, after adopting its singly added files and applying renames."""
         for document in self._documents.single():
             if document.path in found.files:
                 self._documents.update(document.id, folder_id=folder.id)
@@ -164,7 +164,7 @@ class Library:
 
 
 def _identity_if_there(folder: Folder, found: Listing) -> str:
-    """An unplugged drive leaves no folder, or an empty one that is not the same."""
+    """Returns the folder's identity, or "" if it is unreachable, as when a drive leaves an empty mount point."""
     try:
         identity = disk.identity_of(Path(folder.path))
     except OSError:

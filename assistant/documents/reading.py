@@ -49,7 +49,7 @@ def page_ranges(numbers: Iterable[int], most: int = 12) -> str:
 
 
 class Reader:
-    """Its process starts with the first file, and stays until `close`."""
+    """Reads files in a child process, which starts with the first file and runs until `close`."""
 
     step_seconds = 3.0  # Then more urgent work gets its turn, and the memory of the pages so far is given back.
 
@@ -96,7 +96,7 @@ class Reader:
             try:
                 return list(worker.stream(method, *arguments, cancel=deadline))
             except Cancelled:
-                self._end_process()  # A library in mid-file hears no request to stop.
+                self._end_process()  # A parser cannot be interrupted in the middle of a file.
                 if deadline.was_too_large or deadline.has_passed():
                     raise Unreadable(formats.TOO_HUNGRY if deadline.was_too_large else formats.TOO_SLOW) from None
                 raise

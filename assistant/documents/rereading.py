@@ -12,7 +12,7 @@ NOT_REREAD = "An earlier reading of it is kept, as a new one would bring back wo
 
 
 def replace_text(log: Log, document_id: int, contents: Sequence[Content]) -> bool:
-    """Returns False, and changes nothing, if the new text has words that are blank in the old."""
+    """Replaces the text and moves its citations. Returns False, changing nothing, if erased words would return."""
     old = {page.id: page for page in log.pages.of_document(document_id)}
     if _blanks(contents) < _blanks([Content(page.number, page.heading, page.text) for page in old.values()]):
         return False

@@ -1,4 +1,4 @@
-"""Makes a document's text fit to store: blanks what the user has forgotten, and holds back what may be a secret."""
+"""Makes a document's text fit to store: blanks what the user has erased, and holds back what may be a secret."""
 
 from assistant import secrets
 from assistant.language.text import blanked

@@ -15,7 +15,7 @@ from assistant.store.store import Store
 from models.protocols import Encoders
 
 _SETTLE_S = 1.0  # A file that is being saved or copied changes many times.
-_LOOK_EVERY_S = 300  # No system tells of a drive that was plugged in, or of a change on a network share.
+_LOOK_EVERY_S = 300  # Polling finds what no event reports: a plugged-in drive, or a change on a network share.
 
 
 class DocumentTasks:
@@ -36,7 +36,7 @@ class DocumentTasks:
         while self.schedule.is_due(self._next_look):
             self._next_look = time.monotonic() + _LOOK_EVERY_S
             try:
-                self._watch()  # First, so that nothing can change unheard between the look and the watch.
+                self._watch()  # Before the sync, so that no change during it is missed.
                 for space in self._store.each_space():
                     Library(space.log, self._own_data).sync(cancel)
                 self._watch()

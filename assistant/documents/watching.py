@@ -1,4 +1,4 @@
-"""Hears from the system when something changes in a followed folder."""
+"""Watches followed folders and single files for file system events."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ class Watcher:
         self._watched: object = None
 
     def watch(self, folders: dict[str, str], files: set[str]) -> None:
-        """Each folder comes with its identity: one that was unplugged or replaced needs a new watch."""
+        """Watches just these. `folders` maps paths to identities, as a replugged or replaced one needs a new watch."""
         if (folders, files) == self._watched:
             return
         self.close()
@@ -31,7 +31,7 @@ class Watcher:
         places = {str(Path(file).parent): False for file in files} | dict.fromkeys(folders, True)
         for place, is_followed in places.items():
             handler = _Handler(Path(place), None if is_followed else files, self._own_data, self._on_change)
-            with suppress(OSError):  # The system may have run out of watches. The regular look still covers it.
+            with suppress(OSError):  # The system may have run out of watches. Polling still covers it.
                 observer.schedule(handler, place, recursive=is_followed)
 
     def close(self) -> None:

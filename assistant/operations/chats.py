@@ -50,7 +50,7 @@ def rate_reply(core: Core, reply_id: int, outcome: str | None, reason: str = "")
 
 
 def unmask_message(core: Core, message_id: int) -> None:
-    """The user says that what was masked is no secret. The message is learned from again, whole."""
+    """Restores what was masked in a message, as the user says it is no secret, and queues it for learning again."""
     store, original = core.store, core.chats.masked.original(message_id)
     with store.transaction():
         message, held = store.log.message(message_id, SCREEN), store.held.of("message", [message_id])
@@ -58,7 +58,7 @@ def unmask_message(core: Core, message_id: int) -> None:
             raise InputError("Those words are no longer held; edit the message and send it again.")
         for held_id in {each.secret.value: each.id for each in held}.values():
             held_back.keep(store, held_id)
-        if original and BLANK not in message.text:  # It also has what was destroyed.
+        if original and BLANK not in message.text:  # The original also has the secrets that were never stored.
             store.log.reword(store.log.by_id([message_id], SCREEN)[message_id], original)
         if store.log.chat(message.chat_id or 0).memory_on and message.role == "user":
             store.jobs.add("learn", message)
@@ -83,7 +83,7 @@ def browse_log(core: Core, wanted: Filter, limit: int) -> list[Message]:
 
 
 def read_draft(core: Core, chat_id: int | None) -> str:
-    """With no chat, the draft of the next new one."""
+    """Returns a chat's unsent draft. With no chat, returns the draft of the next new one."""
     if chat_id is None:
         return core.store.log.draft(None)
     chat = core.chats.find(chat_id)
@@ -97,7 +97,7 @@ def save_draft(core: Core, chat_id: int | None, text: str) -> None:
 
 
 def return_to_draft(core: Core, chat_id: int | None, text: str) -> None:
-    """Keeps a message that was not sent. If its chat has gone, the next new chat gets it."""
+    """Puts an unsent message back in its chat's draft, or in the next new chat's if that chat no longer exists."""
     with core.store.transaction():
         if chat_id is not None and not core.chats.find(chat_id):
             chat_id = None

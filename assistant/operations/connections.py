@@ -67,12 +67,12 @@ def allow_app(
 
 
 def revoke_app(core: Core, name: str, *, remove: bool = False) -> None:
-    """Its list of what it has read stays, unless it is removed."""
+    """Revokes an app's access. The record of what it has read stays, unless `remove` is set."""
     core.store.apps.revoke(name, remove=remove)
 
 
 def list_reads(core: Core, app: App) -> list[Hit]:
-    """What it has read, as that reads now, each with the time of the reading. What was erased is not listed."""
+    """Returns what an app has read, in its current wording, with the time of each read. Erased items are left out."""
     store, reads = core.store.whole, core.store.apps.reads_of(app, _READS_LISTED)
     facts = store.facts.by_id((read.fact_id or 0 for read in reads), SCREEN)
     messages = store.log.by_id((read.message_id or 0 for read in reads), SCREEN)
@@ -107,7 +107,7 @@ def propose_from_app(core: Core, name: str, text: str) -> None:
 
 
 def add_servers(core: Core, launches: Sequence[Launch], progress: Progress, cancel: Flag) -> None:
-    """Each is started once, for its list of tools. If one fails, none is added."""
+    """Adds MCP servers, starting each once for its list of tools. If one fails, none is added."""
     offered = []
     for launch in launches:
         progress(f"Starting {launch.name}", 0, 0)
@@ -137,7 +137,7 @@ def trust_tool(core: Core, tool: ServerTool, always: bool) -> None:
 
 
 def find_server_models(core: Core, address: str, key: str, cancel: Flag, *, consent: bool = False) -> list[ModelServer]:
-    """The server with each of its chat models. Nothing is sent to another computer without `consent`, not even this."""
+    """Returns one ModelServer for each chat model at the address. Another computer is contacted only with `consent`."""
     server = ModelServer(normal_address(address), key=key.strip())
     if not (server.key.isascii() and server.key.isprintable()):
         raise InputError("That key has characters that no key has; copy it again.")
@@ -161,7 +161,7 @@ def use_model_server(
     consent: bool = False,
     history: bool = False,
 ) -> None:
-    """`consent` agrees to another computer, and `history` to its learning from imports and older messages too."""
+    """Switches to a server's model. `consent` allows another computer; `history` lets it learn from older messages."""
     found = {each.model: each for each in find_server_models(core, address, key, cancel, consent=consent)}
     names = list(found)
     if (model or len(names) > 1) and model not in names:

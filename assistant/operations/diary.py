@@ -58,7 +58,7 @@ def add_to_list(core: Core, name: str, texts: list[str], due: date | None = None
 
 
 def mark_items(core: Core, item_ids: list[int], action: str) -> list[int]:
-    """`action` is done, reopen or drop. Returns what `undo_marks` takes."""
+    """Applies `action` (done, reopen or drop) to list items. Returns the ids to pass to `undo_marks`."""
     with core.store.transaction():
         items = lists.items(core.store, SCREEN)
         chosen = [lists.item_with(items, each) for each in item_ids]
@@ -79,7 +79,7 @@ def edit_item(core: Core, item_id: int, text: str, due: date | None) -> None:
     text = _checked(text, _LONGEST_TEXT, "item")
     with core.store.transaction():
         item = lists.item_with(lists.items(core.store, SCREEN), item_id)
-        if item.done:  # Its tick may have found it by the old words.
+        if item.done:  # Tick it again, as the earlier tick may have matched it by the old words.
             lists.mark(core.store, item, "done")
         for change in (each for each in item.changes if each.action == "add"):
             core.store.lists.update(change.id, item=text, due=due.isoformat() if due else None, edited=True)
@@ -90,7 +90,7 @@ def undo_diary_notes(core: Core, message_id: int) -> None:
 
 
 def list_events(core: Core, first: date | None = None, last: date | None = None) -> list[LoggedEvent]:
-    """Oldest first, with those that are struck out."""
+    """Returns the events logged between those days, oldest first, including those that are struck out."""
     return log.events_in(core.store, Period(first or date.min, last or date.max) if first or last else None, SCREEN)
 
 
@@ -103,18 +103,18 @@ def list_event_sources(core: Core, events: list[LoggedEvent]) -> dict[int, list[
 
 
 def quote_event(core: Core, event: LoggedEvent) -> str:
-    """The words that told of it, by which Forget finds it."""
+    """Returns the words of the message that logged the event, by which Forget finds it."""
     message = core.store.log.message(event.message_id or 0, SCREEN)
     return message.text[event.start : event.stop] if message else event.what
 
 
 def strike_event(core: Core, event_id: int, struck: bool = True) -> None:
-    """A struck-out event counts in no total."""
+    """Strikes out an event, so that it counts in no total, or restores it."""
     _mend(core, event_id, struck=struck)
 
 
 def edit_event(core: Core, event_id: int, what: str, amount: str, day: date, kind: str) -> None:
-    """`amount` is as it would be typed, such as "£12.50" or "5 km"."""
+    """Changes a logged event. `amount` is as it would be typed, such as "£12.50" or "5 km"."""
     read = amounts.amount_in(amount[:_LONGEST_NAME], is_a_distance=kind in TRAVELLED) if amount.strip() else None
     if (amount.strip() and not (read and isfinite(read.number))) or kind not in KINDS:
         raise InputError("Give the amount as a figure with its unit, such as £12.50 or 5 km, or leave it empty.")
@@ -132,7 +132,7 @@ def export_log(core: Core, path: Path) -> None:
 
 
 def read_day(core: Core, day: date | None = None) -> Day:
-    """From the calendars' stored copies."""
+    """Returns the overview of a day, by default today. It reads the calendars' stored copies, not the network."""
     day = day or day_of(core.store.clock())
     return today.days_of(core.store, Period(day, day), SCREEN)[0]
 
@@ -142,7 +142,7 @@ def list_calendars(core: Core) -> list[Calendar]:
 
 
 def refresh_calendars(core: Core, addresses_older_than: float = 0) -> None:
-    """It uses the network, if the user follows an address."""
+    """Updates the stored copies of the calendars. It uses the network if the user follows an address."""
     following.refresh(core.store, addresses_older_than=addresses_older_than)
 
 
@@ -155,13 +155,13 @@ def find_calendar(core: Core, path_or_address: str) -> Calendar:
 
 
 def remove_calendar(core: Core, calendar: Calendar) -> None:
-    """Its copy and its address are erased. The calendar itself is not touched."""
+    """Erases a calendar's stored copy and its address. The calendar itself is not touched."""
     core.store.calendars.delete(calendar)
     occurrences.forget_parsed()
 
 
 def _mend(core: Core, event_id: int, **values: object) -> None:
-    """The event takes in its corrections so far, which then no longer count."""
+    """Writes `values` to an event, merged with its corrections so far, which then no longer apply."""
     with core.store.transaction():
         row = core.store.events.get(event_id)
         for event in log.events_with(core.store, [row.target_id or row.id]):

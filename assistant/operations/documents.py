@@ -45,14 +45,14 @@ def list_attachments(core: Core, chat_id: int) -> list[Document]:
 
 
 def add_documents(core: Core, paths: Sequence[Path], cancel: Flag) -> None:
-    """Files, and folders to follow. They are read in the background, or by `index_documents`."""
+    """Adds files, and folders to follow. They are read in the background, or by `index_documents`."""
     core.eraser.finish()  # One of them may have just been removed.
     core.library.add(paths, cancel)
     core.upkeep.documents.look_soon()
 
 
 def attach_documents(core: Core, paths: Sequence[Path], chat_id: int | None, *, temporary: bool = False) -> int:
-    """For one chat alone. Returns its id: with none, it makes the chat."""
+    """Attaches files to one chat, which is created if `chat_id` is None. Returns the chat's id."""
     paths = [core.library.checked(path) for path in paths]
     if folders := [path for path in paths if path.is_dir()]:
         raise InputError(f"{folders[0].name} is a folder; add it on the Documents page, or attach files from it.")
@@ -81,7 +81,7 @@ def attach_text(core: Core, name: str, text: str, chat_id: int | None, *, tempor
 
 
 def keep_document(core: Core, document_id: int) -> None:
-    """Makes an attachment one for all chats."""
+    """Makes an attachment available to all chats."""
     core.library.keep_for_all(document_id)
     core.upkeep.documents.look_soon()
 
@@ -95,7 +95,7 @@ def sync_documents(core: Core, cancel: Flag) -> None:
 
 
 def index_documents(core: Core, progress: Progress, cancel: Flag) -> None:
-    """Now, and not in the background. Every file is read before any is embedded, so that keywords find them early."""
+    """Reads and embeds the waiting documents now. All are read first, so that keyword search finds them early."""
     log = core.store.log
     with closing(Reader()) as reader:
         while document := log.documents.next_unread():
@@ -114,7 +114,7 @@ def index_documents(core: Core, progress: Progress, cancel: Flag) -> None:
 
 
 def select_documents(core: Core, path: Path) -> ErasureRequest:
-    """Whatever was added at or under that path, which need not exist any more."""
+    """Returns a request to erase whatever was added at or under that path, which need not exist any more."""
     documents, resolved = core.store.documents, path.expanduser().resolve()
     folders = [folder.id for folder in documents.folders() if disk.is_within(folder.path, [resolved])]
     files = [document.id for document in documents.everything() if disk.is_within(document.path, [resolved])]

@@ -39,7 +39,7 @@ def select_days(core: Core, first: date, last: date) -> Selection:
 
 
 def preview_erasure(core: Core, request: ErasureRequest, cancel: Flag | None = None) -> Preview:
-    """It calls the models. Forgetting must work without them too, and then says that it went by words alone."""
+    """Returns what a request would erase. It uses the models if it can, and otherwise sets `by_words_alone`."""
     cancel = cancel or Flag()
     if (request.facts or request.statements or request.with_their_facts) and not request.exact:
         # The chat model would be free only once its reply has ended, and the user may be forgetting to stop that.
@@ -52,7 +52,7 @@ def preview_erasure(core: Core, request: ErasureRequest, cancel: Flag | None = N
 
 
 def search_again(core: Core, erased: Plan, cancel: Flag | None = None) -> Preview:
-    """What is left that may give the same things away. The store no longer knows them, so the caller keeps the plan."""
+    """Returns what is left that may reveal what `erased` removes. The caller keeps that plan, as the store does not."""
     found = preview_erasure(
         core, ErasureRequest(statements=erased.statements, exact=erased.exact, spared=erased.needed), cancel
     )
@@ -60,7 +60,7 @@ def search_again(core: Core, erased: Plan, cancel: Flag | None = None) -> Previe
 
 
 def begin_erasure(core: Core, erasure: Plan) -> int:
-    """Hides at once, and erases when the time for `undo_erasure` has passed."""
+    """Hides the plan's items at once, and erases them once the time for `undo_erasure` has passed. Returns its id."""
     return core.eraser.begin(erasure)
 
 
@@ -69,13 +69,13 @@ def undo_erasure(core: Core, erasure_id: int) -> bool:
 
 
 def take_receipt(core: Core) -> Receipt | None:
-    """For the last erasure, once."""
+    """Returns the last erasure's receipt and clears it, so that it is shown only once."""
     receipt, core.eraser.last_receipt = core.eraser.last_receipt, None
     return receipt
 
 
 def erase_now(core: Core, erasure: Plan) -> Receipt:
-    """With no Undo. Returns when the disk is scrubbed."""
+    """Erases at once, with no Undo. Returns when the disk is scrubbed."""
     core.eraser.begin(erasure)
     return finish_erasures(core) or Receipt()
 

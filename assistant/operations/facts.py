@@ -93,7 +93,7 @@ def set_on_card(core: Core, fact_id: int, is_wanted: bool) -> None:
 
 
 def share_fact(core: Core, fact_id: int, everywhere: bool) -> Fact:
-    """Taken out of every space, it goes back to the one that learned it."""
+    """Shares a fact with every space, or with False returns it to the space that learned it."""
     with core.store.transaction():
         core.store.facts.update(core.store.facts.get(fact_id).id, everywhere=everywhere)
         standing.update(core.store, [fact_id])
@@ -101,7 +101,7 @@ def share_fact(core: Core, fact_id: int, everywhere: bool) -> Fact:
 
 
 def list_questions(core: Core, limit: int | None = None) -> list[Question]:
-    """Newest first."""
+    """Returns the questions about facts that wait in Review, newest first."""
     return core.editor.questions(core.store.facts.ids_awaiting_review()[:limit])
 
 
@@ -114,7 +114,7 @@ def settle_question(core: Core, fact_id: int, decision: Decision) -> None:
 
 
 def group_imported_facts(core: Core) -> list[Group]:
-    """What imports have taught since it was last looked over."""
+    """Returns, in groups, the facts from imports that the user has not reviewed yet."""
     return imported.groups(core.store)
 
 
@@ -132,7 +132,7 @@ def undo_message(core: Core, message_id: int) -> None:
 
 
 def _tagged(core: Core, fact: Fact) -> Fact:
-    """The fact with its subject and kind. Without the memory models, it gets those when they are there."""
+    """Returns the fact after tagging its subject and attribute. Without the encoders, it is tagged later."""
     with suppress(ModelError):
         tag_pending_facts(core.store, core.runtime.encoders())
     return core.store.facts.get(fact.id)

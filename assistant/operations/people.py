@@ -8,7 +8,7 @@ from assistant.operations.core import Core
 
 
 def list_people(core: Core) -> list[PersonFacts]:
-    """The user first."""
+    """Returns each subject with their facts, the user first."""
     return people.everyone(core.store)
 
 
@@ -21,10 +21,10 @@ def merge_people(core: Core, dropped_id: int, kept_id: int) -> None:
 
 
 def split_person(core: Core, fact_ids: Sequence[int], name: str) -> int:
-    """Gives those facts to someone new, and returns their id."""
+    """Moves those facts to a new subject, and returns the subject's id."""
     return people.split(core.store, fact_ids, name)
 
 
 def move_fact(core: Core, fact_id: int, subject_id: int | None) -> None:
-    """None is the user."""
+    """Moves a fact to another subject. A `subject_id` of None means the user."""
     people.move(core.store, fact_id, subject_id)

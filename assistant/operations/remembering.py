@@ -44,7 +44,7 @@ def index(core: Core, progress: Count = lambda done, total: None, limit: int | N
 
 
 def learn(core: Core, progress: Count = lambda done, total: None) -> tuple[int, list[Fact]]:
-    """Works through the queue. Returns how many messages it read, and the facts that they taught."""
+    """Runs all queued learning jobs. Returns how many messages it read, and the facts that they taught."""
     core.store.jobs.retry_failed()
     encoders, jobs = core.runtime.encoders(), core.store.jobs
     if not encoders.is_complete:
@@ -70,7 +70,7 @@ def learn_from(core: Core, message_id: int) -> list[Fact]:
 
 
 def remember_from(core: Core, message_id: int, chosen: str, cancel: Flag) -> Fact:
-    """Keeps the words that the user chose from one of their messages. It calls the models."""
+    """Saves as a fact the words that the user chose from one of their messages. It calls the models."""
     message = core.store.log.message(message_id, SCREEN)
     if not message:
         raise InputError("That message has been deleted; add the fact on the Memory page instead.")

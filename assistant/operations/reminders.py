@@ -27,7 +27,7 @@ def list_reminders(core: Core, *, with_done: bool = False) -> list[Reminder]:
 
 
 def read_reminder_request(core: Core, text: str, *, save: bool) -> list[tuple[Reminder, str]]:
-    """The reminders that a chat message would set, each with any question about its time. Unsaved, an id is 0."""
+    """Returns the reminders that a text asks for, each with any question on its time. Without `save`, ids are 0."""
     now = core.store.clock()
     text = storable(text[:_LONGEST_REQUEST]).strip()
     masked, found, _ = secrets.mask(text)
@@ -45,7 +45,7 @@ def read_reminder_request(core: Core, text: str, *, save: bool) -> list[tuple[Re
 def save_reminder(
     core: Core, text: str, due: datetime, repeat: str | None, reminder_id: int | None = None, fact_id: int | None = None
 ) -> Reminder:
-    """A new one, or with `reminder_id` a changed one."""
+    """Saves a new reminder, or changes the one with `reminder_id`."""
     if not 0 < len(text.strip()) <= _LONGEST_TEXT:
         raise InputError(f"Say what to remind you of, in up to {_LONGEST_TEXT} characters.")
     written, reminders = " ".join(storable(text).split()), core.store.reminders
@@ -70,7 +70,7 @@ def save_reminder(
 
 
 def close_reminder(core: Core, reminder_id: int, done: bool = True) -> Reminder:
-    """In whichever space: they all ring."""
+    """Marks a reminder as done, or reopens it. It may be in any space, as those of all spaces ring."""
     return core.store.whole.reminders.update(reminder_id, done=done)
 
 
@@ -83,7 +83,7 @@ def delete_reminder(core: Core, reminder_id: int) -> None:
 
 
 def undo_reminder(core: Core, reminder_id: int, message_id: int) -> None:
-    """Takes back what that message did. If it only supplied the time, the reminder goes too."""
+    """Undoes that message's changes to a reminder. If it set the reminder, or only gave its time, that is deleted."""
     reminders = core.store.reminders
     with core.store.transaction():
         reminder_changes = reminders.changes_to(reminder_id)

@@ -1,4 +1,4 @@
-"""One set of loaded models for the window and for `ask`."""
+"""Lets the window and `ask` share one set of loaded models, over IPC."""
 
 import time
 from collections.abc import Generator
@@ -10,7 +10,7 @@ from models.backends.model_ipc import ModelIpcClient, ModelIpcServer
 
 
 def serve_models(core: Core) -> None:
-    """Until the store is closed."""
+    """Serves this process's models to commands over IPC, until the store is closed."""
     if not core.ipc_server:
         with suppress(OSError):  # A command then loads its own.
             core.ipc_server = ModelIpcServer(
@@ -19,12 +19,12 @@ def serve_models(core: Core) -> None:
 
 
 def use_served_models(core: Core) -> None:
-    """From the window, if it is open and unlocked. Call it before any model is used."""
+    """Uses the window's models over IPC, if it is open and unlocked. Call it before any model is used."""
     core.runtime.ipc_client = ModelIpcClient(core.vault.models_address_path, core.key)
 
 
 def _serve(core: Core, label: str, method: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
-    """Runs a command's call on the models. It is in the middle of a turn, so the background keeps out of its way."""
+    """Runs a command's call on the models. Background work is paused, as the command is in the middle of a turn."""
     with core.upkeep.background.paused():
         try:
             yield from core.runtime.serve(label, method, arguments)

@@ -21,13 +21,13 @@ class Status:
     documents: int  # Those that are not fully indexed yet.
     failure: str
     held: Expiring | None  # Due to be erased, once the user agrees.
-    reading: PrefillProgress | None  # A long prompt that the model is reading ahead.
+    reading: PrefillProgress | None  # The progress of a long background prefill.
     can_think: bool  # Known once the chat model has been loaded.
     missing_bytes: int  # Of a memory model that is still to be downloaded, though chat works.
 
 
 def on_change(core: Core, listener: Callable[[Change], None]) -> None:
-    """The listener is called on the thread that made the change."""
+    """Registers a listener for changes to the store. It is called on the thread that made the change."""
     core.store.on_change(listener)
 
 
@@ -36,7 +36,7 @@ def start_upkeep(core: Core) -> None:
 
 
 def stop_upkeep(core: Core, *, keep_models: bool = False) -> None:
-    """Also ends the models, so that nothing can be left waiting for one that hangs."""
+    """Stops background work, MCP servers and, unless `keep_models`, the models, so that a hung one blocks nothing."""
     core.upkeep.background.stop()
     core.services.peers.close()
     if not keep_models:
@@ -69,7 +69,7 @@ def read_status(core: Core) -> Status:
 
 
 def set_passphrase(core: Core, passphrase: str | None) -> bool:
-    """With None, the keyring takes over. False if the data key had to stay, as the recovery slot is an older one."""
+    """Sets the passphrase, or with None uses the keyring. False if an old recovery slot kept the data key unchanged."""
     return _change_keys(core, lambda: core.vault.keys.with_passphrase(core.key, passphrase))
 
 
@@ -88,10 +88,10 @@ def delete_moved_aside(core: Core) -> None:
 
 
 def _change_keys(core: Core, make: Callable[[], Keys]) -> bool:
-    """Whether the data key has changed."""
+    """Switches the vault to the keys that `make` returns. True if the data key has changed."""
     with core.vault.lock("backup"):
         old, core.key = core.key, core.vault.change_keys(core.store, core.key, make)
-    if core.ipc_server and core.key != old:  # A command proves itself with the key.
+    if core.ipc_server and core.key != old:  # Commands authenticate with the key, so the server restarts.
         core.ipc_server.close()
         core.ipc_server = None
         serving_models.serve_models(core)

@@ -21,7 +21,7 @@ def read_settings(core: Core) -> dict[str, Any]:
 
 
 def change_setting(core: Core, key: str, value: object, agreed: Expiring | None = None) -> Expiring | None:
-    """`agreed` is what the user has let the change erase. Without it, that is held back, and returned."""
+    """Changes a setting and erases `agreed`. Without `agreed`, returns what the change would erase, and holds it."""
     held = None
     if agreed is not None:
         core.retention.apply(agreed)

@@ -32,7 +32,7 @@ def find_space(core: Core, name: str) -> Space:
 
 
 def enter_space(core: Core, space_id: int) -> None:
-    """Call it while no other call is running. Listeners are dropped, and the background must be started again."""
+    """Switches space. Call it while no other call runs. Listeners are dropped, and upkeep must be started again."""
     core.upkeep.close()
     core.services.peers.close()
     for log in core.chats.temporary_logs():
@@ -49,7 +49,7 @@ def rename_space(core: Core, space_id: int, name: str) -> None:
 
 
 def preview_space_deletion(core: Core, space_id: int) -> SpaceDeletionPreview:
-    """Give its plan to `erase_now`."""
+    """Returns what deleting a space would erase and keep. Pass its plan to `erase_now` to delete the space."""
     if space_id == DEFAULT_SPACE:
         raise InputError("The default space cannot be deleted; delete its chats and facts instead.")
     core.eraser.finish()

@@ -41,12 +41,12 @@ def retry(core: Core, chat_id: int, cancel: Flag | None = None) -> Iterator[Even
 
 
 def read_ahead(core: Core, chat_id: int | None, draft: str, *, think: bool = False) -> None:
-    """Returns at once. Call it at each keystroke."""
+    """Queues a background prefill of the draft's prompt, and returns at once. Call it at each keystroke."""
     core.upkeep.read_ahead.typing(chat_id, draft, think=think)
 
 
 def recall_for_reply(core: Core, text: str, *, with_card: bool = False) -> list[Hit]:
-    """What the first reply of a new chat would be given. The card's facts are given to every reply."""
+    """Returns the hits that a new chat's first reply would get. `with_card` adds the card's, which every reply gets."""
     uses = core.services.planner.plan(Draft(None, storable(text).strip())).uses
     return [use.hit for use in uses if with_card or not use.from_card]
 
@@ -65,7 +65,7 @@ def _take(
 ) -> Iterator[Event]:
     cancel = cancel or Flag()
     core.upkeep.schedule.active_at = time.monotonic()
-    # If this very message is being read ahead, that goes on: the turn would only start it again.
+    # A prefill of this very message is not interrupted: the turn would only start it again.
     with core.upkeep.background.paused(interrupt=not core.upkeep.read_ahead.is_reading(text)):
         # Sending ends the chance to undo: what the user chose to forget must not reach the model.
         if core.eraser.finish():

@@ -17,7 +17,7 @@ _INDEXED_AT_ONCE = 2_000_000  # characters: a few minutes of work
 
 
 def import_file(core: Core, path: Path | Sequence[Path], progress: Progress, cancel: Flag) -> Report:
-    """A file or a folder, or several that are parts of one export."""
+    """Imports chats from a file or a folder, or from several that are parts of one export."""
     core.retention.hold()  # Old chats must not expire before the user has seen them arrive.
     return run.import_file(
         core.store, core.runtime.encoders, [path] if isinstance(path, Path) else path, progress, cancel
@@ -33,7 +33,7 @@ def import_memories(core: Core, text: str) -> Report:
 
 
 def export_everything(core: Core, path: Path, *, with_secrets: bool = False) -> int:
-    """Returns how many held-back values it left out."""
+    """Exports the whole store as JSON. Returns how many held-back values it left out."""
     return _without_the_erased(core, lambda: export.export_json(core.store, path, with_secrets=with_secrets))
 
 
@@ -56,7 +56,7 @@ def back_up(core: Core, path: Path) -> None:
 
 
 def _without_the_erased(core: Core, write: Callable[[], _Result]) -> _Result:
-    """Chat and erasure go on while a file is written. If something was erased meanwhile, it is written again."""
+    """Finishes pending erasures and calls `write`. Repeats if another erasure began while it was writing."""
     while True:
         begun = core.store.erasures.begun()
         core.eraser.finish()

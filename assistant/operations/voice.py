@@ -13,7 +13,7 @@ _MOST_NAMES = 20
 
 
 def measure_speech_download(core: Core) -> int:
-    """Returns its size in bytes, or 0 once the speech model is here."""
+    """Returns the size of the speech model's download in bytes, or 0 once it is installed."""
     return core.transcriber.missing_bytes()
 
 
@@ -32,7 +32,7 @@ def dictate(core: Core, microphone: Microphone, cancel: Flag, *, until_a_pause: 
     names = [fact.value.title() for fact in core.store.facts.with_attribute(None, "name", 1)]
     names += [subject.name for subject in core.store.subjects.by_id().values() if subject.name][:_MOST_NAMES]
     hint = f"{', '.join(dict.fromkeys(names))}." if names else ""
-    with core.upkeep.background.paused():  # Reading ahead would take the cores that the speech model needs.
+    with core.upkeep.background.paused():  # A prefill would take the cores that the speech model needs.
         yield from core.transcriber.dictate(microphone, hint, cancel, until_a_pause=until_a_pause)
 
 

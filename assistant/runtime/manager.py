@@ -49,7 +49,7 @@ class ModelManager:
         self._settings, self._folder = settings, folder
 
     def active(self) -> str:
-        """A catalogue id or a path; empty if there is no model."""
+        """Returns the chosen chat model's catalogue id or path, or "" if there is no model."""
         return self._settings["model.chat"] or next(iter(self._folder.chat_models()), "")
 
     def ready(self) -> bool:
@@ -85,7 +85,7 @@ class ModelManager:
         finally:
             trial.close()
         self._folder.install(catalogue.ENCODERS, progress, cancel)
-        with suppress(ModelError, OSError):  # It runs without, only perhaps slower.
+        with suppress(ModelError, OSError):  # The model also runs untuned, only perhaps slower.
             self._folder.tune(self._folder.locate(model), progress, cancel)
         self._settings.set("model.chat", model)
         return display_name(model)
@@ -99,7 +99,7 @@ class ModelManager:
         self._folder.install(catalogue.ENCODERS, progress, cancel)
 
     def remove(self, model: str, let_go_of: Callable[[Path], None] = lambda path: None) -> None:
-        """Windows cannot delete a file that is loaded, so `let_go_of` is called first."""
+        """Deletes a model's files. It calls `let_go_of` first, as Windows cannot delete a file that is loaded."""
         if not self._folder.files_of(model):
             raise InputError(f"{model} is not in Tuckaway's model folder, so it was left alone.")
         chosen = self._settings["model.chat"]
@@ -114,7 +114,7 @@ class ModelManager:
             ) from error
 
     def _get(self, model: str, progress: Progress, cancel: Event) -> str:
-        """Downloads it if need be. Returns its catalogue id or its path."""
+        """Downloads the model if it is missing. Returns its catalogue id or its path."""
         path = self._folder.locate(model)
         if model not in catalogue.CHAT_MODELS and any(part.is_file() for part in parts.paths(path)):
             return str(path)

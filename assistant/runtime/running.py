@@ -20,7 +20,7 @@ _SMALLEST_CAPABLE_FILE = 750_000_000
 
 
 class Runtime:
-    """Models start on first use, and again when their settings change."""
+    """Holds the running models. Each starts on first use, and again when its settings change."""
 
     def __init__(self, settings: Settings, folder: ModelFolder) -> None:
         self._settings = settings
@@ -50,7 +50,7 @@ class Runtime:
             return self._chat
 
     def load_chat_meanwhile(self) -> None:
-        """Returns at once. A fault is left for the next turn to report."""
+        """Starts loading the chat model on another thread. A fault is left for the next turn to report."""
 
         def load() -> None:
             with suppress(TuckawayError, OSError):
@@ -94,7 +94,7 @@ class Runtime:
             return self._encoders
 
     def serve(self, label: str, method: str, arguments: tuple[Any, ...]) -> Generator[Any, None, None]:
-        """A call that another process makes on these models. It has the same settings, and so wants the same ones."""
+        """Runs another process's call on these models. It has the same settings, so it wants the same models."""
         model = self.chat() if label == CHAT_MODEL else self.encoders()
         if not isinstance(model, LlamaChat | SentenceEncoders):
             raise ModelError("The chat model was changed meanwhile; try again.")
@@ -112,7 +112,7 @@ class Runtime:
                 self._chat = None
 
     def apply_tuning(self) -> None:
-        """Has the chat model start again if it has been measured since it was loaded."""
+        """Closes the chat model if it has been tuned since it was loaded, so that it restarts with the tuning."""
         path = self._chat_options[0] if self._chat_options else None
         if isinstance(path, Path) and not self._is_tuned and self._folder.tunings.of(path):
             self.let_go_of(path)
@@ -124,7 +124,7 @@ class Runtime:
             self._encoders.drop_cache()
 
     def close(self) -> None:
-        """Returns at once, though the chat model may take a moment to save what it has read."""
+        """Closes the models and returns at once. The chat model may take a moment more to save its KV cache."""
         with self._lock:
             self._closed = True
             if self._chat:
@@ -146,7 +146,7 @@ class Runtime:
 
 
 def encoders_if_present(runtime: Runtime) -> Encoders | None:
-    """For work that can do without them."""
+    """Returns the encoders, or None if any is missing. It is for work that can do without them."""
     try:
         encoders = runtime.encoders()
     except ModelError:

@@ -8,12 +8,12 @@ _TYPING_PAUSE_S = 3.0
 
 
 class Schedule:
-    """All moments are those of `time.monotonic`. Only a task's step may call the methods that set the alarm."""
+    """Shared timing state, in `time.monotonic` seconds. Only a task's step may call the methods that set the alarm."""
 
     def __init__(self) -> None:
         self.woken, self.interrupt = Event(), Event()
         self.alarm = math.inf
-        self.active_at = self.worked_at = time.monotonic()  # The user, and the background.
+        self.active_at = self.worked_at = time.monotonic()  # The last user activity and background work.
         self.typed_at = self.lent_at = 0.0  # The last keystroke, and another process's last call on the models.
 
     def wake(self, *, interrupt: bool = False) -> None:
@@ -25,7 +25,7 @@ class Schedule:
         self.alarm = min(self.alarm, time.monotonic() + seconds)
 
     def is_due(self, moment: float) -> bool:
-        """True if the moment has come. Otherwise the tasks are tried again then."""
+        """True if the moment has come. Otherwise it sets the alarm, so that the tasks run again then."""
         if is_ahead := time.monotonic() < moment:
             self.alarm = min(self.alarm, moment)
         return not is_ahead

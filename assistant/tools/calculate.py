@@ -23,7 +23,7 @@ def _run(request: Request, arguments: Arguments) -> Result:
 
 
 def sum_in(request: str, *, is_a_sum: bool = False) -> str | None:
-    """None unless the request is a sum and little else. `is_a_sum` says that the rest can be ignored."""
+    """Returns the expression if the request is a sum and little else, or None. `is_a_sum` ignores the other words."""
     expression = english.expression_in(request, is_a_sum=is_a_sum)
     return expression if expression and _is_a_sum(expression) else None
 

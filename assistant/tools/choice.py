@@ -1,6 +1,6 @@
 """The prompt in which a model with native tools chooses them.
 
-It is apart from the chat's prompt, and has a cache of its own. With the schemas in the chat's prompt, a 3B model
+It is apart from the chat's prompt, and has a KV cache of its own. With the schemas in the chat's prompt, a 3B model
 refuses whatever no tool covers, and stops calling tools once the chat has a few plain replies.
 """
 
@@ -59,7 +59,7 @@ _EXAMPLES = (
 def prompt(
     text: str, today: date, previous: Choice | None, facts: Sequence[str] = (), write_key: KvCacheWriteKey | None = None
 ) -> Prompt:
-    """`previous` is the last turn's choice, on which a follow-up leans. `facts` may hold figures that a call needs."""
+    """Builds the tool-choice prompt. `previous` is the last turn's choice; `facts` may hold figures for a call."""
     messages = [PromptMessage(role="system", content=_SYSTEM)]
     for choice in [*_EXAMPLES, *filter(None, [previous])]:
         messages.append(PromptMessage(role="user", content=_excerpt(choice.message)))
@@ -67,18 +67,18 @@ def prompt(
     messages.append(PromptMessage(role="user", content=" ".join([*facts, _excerpt(text)])))
     stock = 1 + 2 * len(_EXAMPLES)  # These messages have none of the user's words.
     write_key = write_key and replace(write_key, messages=stock)
-    # The calendar knows the day. The model needs only the year, and so this prompt's cache lasts all year.
+    # The date tool knows the day. The model needs only the year, so this prompt's KV cache lasts all year.
     tools = [NO_TOOL, *map(_offered, OFFERED.values())]
     return Prompt(messages, tools, today=date(today.year, 1, 1), write_key=write_key, stock=messages[:stock])
 
 
 def _offered(tool: Tool) -> ToolSchema:
-    """A needless request for approval is alarming, so the model must be surer of it."""
+    """Returns the tool's schema, with a logit penalty if it needs approval, as a needless request for that alarms."""
     return replace(tool.schema, head_start=-0.5) if tool.needs_approval else tool.schema
 
 
 def _excerpt(text: str) -> str:
-    """In a long message, the request stands at the start or at the end."""
+    """Returns a short message whole, and of a long one only the start and the end, where a request would be."""
     if len(text) > LONGEST_READ_WHOLE:
         text = f"{text[:_READ_OF_EACH_END]} … {text[-_READ_OF_EACH_END:]}"
     return readable(text)

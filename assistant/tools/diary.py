@@ -31,7 +31,7 @@ _VERBS = {"open": "Added to", "done": "Ticked off", "dropped": "Taken off"}
 
 
 def calls_for(request: Request) -> list[Tool]:
-    """Those that a message needs, in order: what it tells is saved before what it asks is answered."""
+    """Returns the diary tools that a message needs, in order: those that save come before those that answer."""
     tags = request.tags
     if not tags.intents or tags.intents["forget"] >= read.LIKELY:
         return []
@@ -177,7 +177,7 @@ def _show_the_day(request: Request, arguments: Arguments) -> Result:
 
 
 def _sources(store: Store, rows: Sequence[LoggedEvent | ListChange]) -> list[Hit]:
-    """The words that told of the newest of those rows. An erasure follows these to the reply."""
+    """Returns hits for the message spans behind the newest rows. An erasure follows these to the reply."""
     rows = [row for row in rows if row.message_id][-_MOST_SOURCES:]
     messages = store.log.by_id((row.message_id or 0 for row in rows), MEMORY)
     spans = {each: tuple((row.start, row.stop) for row in rows if row.message_id == each) for each in messages}

@@ -17,14 +17,14 @@ from assistant.tools.tool import Arguments, ConfirmForget, Request, Result, Tool
 
 
 def _run(request: Request, arguments: Arguments) -> Result:
-    """It reads the user's own words and ignores a model's, so that every model finds the same."""
+    """Finds what to erase, and asks to confirm. It ignores the model's arguments, so every model finds the same."""
     asked = _asking_clause(request.message.text)
     topic = english.topic_of(asked)
     wording = english.claim_to_forget(asked) if topic else ""
     facts = _facts_named(request.store, topic) if topic else _facts_pointed_at(request, asked)
     said = [] if facts else _messages_about(request, wording)
     if facts := facts or ([] if said or not topic else _facts_near(request, topic)):
-        # "£4,200 on a Barclaycard" is one matter. Only a fact that joins two can lose one.
+        # Only a fact that joins two things can be erased in part. "£4,200 on a Barclaycard" is one thing.
         is_a_part = any(plan.split(hit.text, wording) for hit in facts if english.joins_two_things(hit.text))
         approval = ConfirmForget([hit.id for hit in facts], wording if is_a_part else "")
         return Result(f"I found {counted(len(facts), 'fact')} about that.", about=facts, approval=approval)
@@ -46,7 +46,7 @@ def _asking_clause(message: str) -> str:
 
 
 def _facts_named(store: Store, topic: str) -> list[Hit]:
-    """The facts with most of the topic's words. A person's name alone picks their facts only if it is all the topic."""
+    """Returns the facts that best match the topic's words. A subject's name counts only if it is the whole topic."""
     matter = _without_people(store, topic) or topic
     keys = keys_of(matter)
     rarest = max(keys, key=lambda key: key.rarity, default=None)
@@ -71,13 +71,13 @@ def _without_people(store: Store, topic: str) -> str:
 
 
 def _facts_near(request: Request, topic: str) -> list[Hit]:
-    """By meaning, as "my debt" finds a sum owed on a card."""
+    """Returns the facts that are near the topic in meaning, as "my debt" finds a sum owed on a card."""
     store = request.store
     found = search.about(
         store, request.runtime.encoders(), _without_people(store, topic) or topic, request.message.chat_id, "facts"
     )
     if found and language_of(request.message.text) != "en":
-        return [max(found, key=lambda hit: hit.similarity)]  # No reranker has weeded out the merely near.
+        return [max(found, key=lambda hit: hit.similarity)]  # Only the best, as the reranker reads only English.
     return found
 
 

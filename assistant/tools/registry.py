@@ -25,7 +25,7 @@ _UNTIL_APPROVED = "Nothing is erased until you confirm."
 
 
 def run(call: ToolCall, request: Request) -> Result | None:
-    """None if the call does not suit its tool."""
+    """Runs a built-in tool and returns its result, or None if the call does not suit the tool."""
     tool = TOOLS[call.name]
     if tool.uses_memory and not request.memory_on:
         return Result(_MEMORY_IS_OFF, ok=False)

@@ -25,7 +25,7 @@ def _run(request: Request, arguments: Arguments) -> Result:
 
 
 def _asking(text: str, requests: list[Asked]) -> list[Span]:
-    """The request itself teaches no fact. What comes before it may: "My exam is on Friday, remind me at 9"."""
+    """Returns the spans that ask for reminders, which learning skips: in "My exam is on Friday, remind me", the end."""
     spans = []
     for start, stop in sentences(text):
         if any(text[start:stop] in asked.text for asked in requests):

@@ -30,7 +30,7 @@ _LIKELY_SUM_OR_DATE = 0.4
 
 
 def route(message: str, dated: DateAnswer | None, encoders: Encoders) -> ToolCall | None:
-    """`dated` is the calendar's reading of the message, if it has one."""
+    """Returns the call that a message asks for, or None. `dated` is its answer as a date question, if it has one."""
     if len(message) > _LONGEST_REQUEST:
         return None
     if dated and dated.plainly_asked:
@@ -41,7 +41,7 @@ def route(message: str, dated: DateAnswer | None, encoders: Encoders) -> ToolCal
 
 
 def explicit_change(message: str, encoders: Encoders) -> ToolCall | None:
-    """A request to remember, update or forget. Asking about the rest of the message is left to the model."""
+    """Returns the call for an explicit request to remember, update or forget, or None. Other questions are ignored."""
     if len(message) > _LONGEST_REQUEST:
         return None
     parts = [message]
@@ -52,9 +52,9 @@ def explicit_change(message: str, encoders: Encoders) -> ToolCall | None:
 
 
 def plainly_needs_no_tool(message: str, encoders: Encoders) -> bool:
-    """The tagger is trusted on English, but for a short message with figures or with several questions.
+    """True if the tagger finds no tool intent. A short message must be English, with no amounts or second question.
 
-    Of a long message it reads the request alone, and is always trusted: the chat model would read the rest twice.
+    Of a long message only the request is tagged, and that is trusted: the chat model would prefill the rest twice.
     """
     if len(message) > _LONGEST_REQUEST:
         ends = (message[slice(*span)] for span in [*sentences(message)[:1], *sentences(message)[-1:]])
@@ -73,7 +73,7 @@ def asks_for_a_sum(message: str, encoders: Encoders) -> bool:
 
 
 def overview_of_a_period(message: str, today: date, encoders: Encoders) -> ToolCall | None:
-    """Recall has no topic to go by in "what did we talk about on Monday?", so this search must not be missed."""
+    """Returns a search call for a request like "what did we talk about on Monday?", which has no topic to recall by."""
     period = english.period_asked_for(message, today) if len(message) <= _LONGEST_REQUEST else None
     if not period or english.topic_of(message.replace(period.words, " ")):
         return None
@@ -82,7 +82,7 @@ def overview_of_a_period(message: str, today: date, encoders: Encoders) -> ToolC
 
 
 def other_questions(message: str, today: date, encoders: Encoders | None) -> str:
-    """Those beside a request about reminders."""
+    """Returns the message's other questions beside a request about reminders, or ""."""
     asked = " ".join(request.text for request in requests_in(message, today, encoders))
     others = (text for text in (message[slice(*span)] for span in sentences(message)) if asked and text not in asked)
     return " ".join(text for text in others if english.is_question(text) and content_words(text))
@@ -94,7 +94,7 @@ def asks_more(message: str) -> bool:
 
 
 def asking_for(call: ToolCall, message: str) -> list[Span]:
-    """The stretches of a message that ask for this change. Without a sign of where, all of it."""
+    """Returns the spans of a message that ask for this change, or all its sentences if none has a cue."""
     name, named = TOOLS[call.name].name, terms(english.topic_of(" ".join(map(str, call.arguments.values()))))
     spans = sentences(message)
     asking = [span for span in spans if english.has_cue(name, message[slice(*span)])]
@@ -130,7 +130,7 @@ def _memory_request(message: str, encoders: Encoders) -> ToolCall | None:
 
 
 def _loose_sum_or_date(message: str, dated: DateAnswer | None, encoders: Encoders) -> ToolCall | None:
-    """These change nothing, so they may read supposed and pasted text too."""
+    """Returns a date or sum call if the tagger finds one likely. These change nothing, so pasted text counts too."""
     if dated and tagger.intents_of(message, encoders)["date"] >= _LIKELY_SUM_OR_DATE:
         return CALENDAR.call(message)
     expression = sum_in(message, is_a_sum=True)
@@ -140,5 +140,5 @@ def _loose_sum_or_date(message: str, dated: DateAnswer | None, encoders: Encoder
 
 
 def own_words(message: str) -> str:
-    """Quoted and pasted text can never ask for anything."""
+    """Returns the message without quoted and pasted text, which can never ask for anything."""
     return " ".join(message[start:stop] for start, stop in english.own_sentences(message))

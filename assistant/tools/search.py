@@ -50,7 +50,7 @@ def overview(store: Store, encoders: Encoders, request: str, chat_id: int) -> Re
 
 
 def about(store: Store, encoders: Encoders, topic: str, asking_in: int | None, only: str | None = None) -> list[Hit]:
-    """The messages of the chat that asks are left out: the request itself would be the best match."""
+    """Returns the facts and messages on a topic. Messages of chat `asking_in` are left out, as the request is one."""
     parsed = query.parse(f"my {topic}?", day_of(store.clock()))
     wanted = terms(topic)
 

@@ -58,7 +58,7 @@ def record(log: Log, chat_id: int, step: ToolStep, known: list[Secret]) -> None:
 
 
 def last_choice(log: Log, chat_id: int | None, before: int | None) -> Choice | None:
-    """The sums and dates of the turn before, if it had any."""
+    """Returns the previous turn's message with its sum and date calls, or None if it had no such call."""
     calls: list[ToolCall] = []
     for message in reversed(log.messages(chat_id or 0, before=before, limit=_LONGEST_TURN, audience=OWN_CHAT)):
         if message.role == "user":

@@ -28,7 +28,7 @@ class Request:
     """The message that a tool is run for, and what the tool may use."""
 
     message: Message
-    log: Log  # The one that has its chat, which may be temporary.
+    log: Log  # The log that holds the message's chat, which may be temporary.
     memory_on: bool
     store: Store
     runtime: Runtime
@@ -41,7 +41,7 @@ class Request:
 
     @cached_property
     def tags(self) -> Tags:
-        """Empty if the tagger cannot run."""
+        """The tagger's tags for the message. Empty if the tagger cannot run."""
         encoders = encoders_if_present(self.runtime)
         with suppress(ModelError):
             return read.tags_of(self.log, self.message, encoders) if encoders else Tags()
@@ -54,7 +54,7 @@ class Request:
 
 @dataclass(frozen=True)
 class ConfirmForget:
-    """The user asked to forget these. Only their confirmation erases anything."""
+    """Asks the user to confirm erasing these facts. Nothing is erased until they do."""
 
     fact_ids: list[int]
     wording: str = ""  # What the user named, if it is only a part of a fact, or in no fact at all.
@@ -67,7 +67,7 @@ class Result:
     used: list[Hit] = field(default_factory=list)
     about: list[Hit] = field(default_factory=list)  # What it would erase. No model is shown these.
     figure: str = ""  # What the reply must state exactly.
-    counted: list[int] = field(default_factory=list)  # The events behind it.
+    counted: list[int] = field(default_factory=list)  # Ids of the logged events that it counts.
     has_saved: bool = False  # It has changed a list or the log.
     approval: ConfirmForget | None = None  # Asks the user to approve what the tool has prepared.
 
@@ -84,7 +84,7 @@ class Tool:
     run: Callable[[Request, Arguments], Result]
     uses_memory: bool = False
     changes_memory: bool = False
-    is_offered: bool = True  # To a model that chooses its own tools.
+    is_offered: bool = True  # Whether a model that chooses its own tools may call it.
     needs_approval: bool = False  # Then `run` only prepares the change, and returns the question as `approval`.
 
     def call(self, *values: str) -> ToolCall:
@@ -92,6 +92,6 @@ class Tool:
 
 
 def schema(name: str, description: str, *parameters: str) -> ToolSchema:
-    """For a tool whose parameters are all text. A model reads every word, so the names must speak for themselves."""
+    """Builds the schema of a tool with only text parameters. They get no descriptions, so name them clearly."""
     properties = {parameter: {"type": "string"} for parameter in parameters}
     return ToolSchema(name, description, {"type": "object", "properties": properties})

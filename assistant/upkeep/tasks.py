@@ -59,7 +59,7 @@ class Upkeep:
 
     @property
     def idle(self) -> bool:
-        """True if the models are loaded, and have read as far ahead as they can."""
+        """True if the models are loaded, the draft is prefilled, and no background task is running."""
         return self.warm_up.is_done() and not self.read_ahead.is_stale and self.background.resting
 
     def close(self) -> None:

@@ -18,10 +18,10 @@ _QUIETEST_DB = -60
 
 
 class Microphone:
-    """Open from `open` until `close`. It has its own thread, so that closing never waits for the speech model."""
+    """Records from `open` until `close`. It has its own thread, so that closing never waits for the speech model."""
 
     def __init__(self) -> None:
-        self.level = 0.0  # Of the last moment, from 0 to 1.
+        self.level = 0.0  # The loudness of the latest block, from 0 to 1.
         self.failure = ""
         self._blocks: SimpleQueue[Samples] = SimpleQueue()
         self._closing, self._closed = Event(), Event()

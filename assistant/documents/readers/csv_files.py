@@ -30,6 +30,6 @@ def read(path: Path) -> list[Section]:
 
 
 def _rows_of_one_width(sample: str, delimiter: str) -> int:
-    """csv.Sniffer gives up on a file with a title above its table."""
+    """Counts the rows of the commonest width under this delimiter. csv.Sniffer fails on a title above the table."""
     widths = Counter(map(len, csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)))
     return max((count for width, count in widths.items() if width > 1), default=0)

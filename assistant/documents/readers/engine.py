@@ -1,4 +1,4 @@
-"""What the reader's process does."""
+"""The child process's side of reading: it picks a file's reader, and tidies the sections."""
 
 import io
 import pkgutil
@@ -50,7 +50,7 @@ def _named(function: str) -> Callable:
 
 
 def _tidied(section: Section) -> list[Section]:
-    """Returns it as text that can be stored, in pieces of about a page."""
+    """Returns the section as storable text, split into pieces of about a page."""
     if len(section.text) > formats.MOST_CHARACTERS:
         raise Unreadable(formats.TOO_LONG)
     heading, text = " ".join(storable(section.heading).split())[:_LONGEST_HEADING], storable(section.text).strip()

@@ -70,7 +70,7 @@ class Unread(NamedTuple):
 
 
 class Advance(NamedTuple):
-    """How many pages have been read. A reader that tells this can also start from there."""
+    """How many pages have been read. A reader that yields this can also resume from there."""
 
     done: int
     total: int

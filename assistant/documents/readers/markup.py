@@ -60,7 +60,7 @@ def _spell_out(page: LexborHTMLParser) -> None:
     rules = (rule for sheet in page.css("style") for rule in _STYLE_OF_A_CLASS.findall(sheet.text()))
     # A class that hides is left alone, as it often folds text away that a click brings back.
     by_class = {name: style for name, style in rules if "line-through" in style or "vertical-align" in style}
-    for node in reversed(page.css("[style], [class], [hidden], sup, sub")):  # Each before whatever holds it.
+    for node in reversed(page.css("[style], [class], [hidden], sup, sub")):  # Children before their parents.
         attributes = node.attributes
         style = ";".join([attributes.get("style") or "", *(by_class.get(each, "") for each in _classes(node))])
         if ("hidden" in attributes or _UNSEEN_STYLE.search(style)) and node.tag not in ("html", "body"):
@@ -88,12 +88,12 @@ def _value_of(field: LexborNode) -> str:
 
 
 def _xml(book: Package, name: str) -> etree._Element:
-    """Books often have faults in these parts, which reading apps forgive."""
+    """Parses an XML part of a book leniently, as books often have faults that reading apps forgive."""
     return etree.fromstring(book.read(name), etree.XMLParser(resolve_entities=False, recover=True))
 
 
 def _as_html(xhtml: bytes) -> str:
-    """To an HTML parser, XHTML's <title/> would swallow the whole chapter."""
+    """Decodes XHTML and removes any <title/>, which in an HTML parser would swallow the whole chapter."""
     return decoded(xhtml).replace("<title/>", "").replace("<title />", "")
 
 
@@ -129,7 +129,7 @@ def _add_items(items: LexborNode, outline: Outline) -> None:
 
 
 def _rows_of(table: LexborNode) -> list[list[str]]:
-    """A cell that is merged down several rows stands in each of them."""
+    """Returns the table's cells by row. A cell that is merged down several rows is repeated in each."""
     lines = table.css("tr")
     grid: list[dict[int, str]] = [{} for _ in lines]
     for top, line in enumerate(lines):

@@ -93,7 +93,7 @@ class _Walk:
             yield f"{marker} " + "\n".join(self._lines(item.blocks))
 
     def _rows(self, table: Any) -> list[list[str]]:
-        """A cell that is merged down several rows stands in each of them."""
+        """Returns the table's cells by row. A cell that is merged down several rows is repeated in each."""
         rows: list[list[str]] = []
         for slots in table.grid:
             rows.append(row := [])
@@ -130,5 +130,5 @@ class _Walk:
 
 
 def _formula(latex: str) -> str:
-    """With its simple fractions as a person would type them."""
+    """Returns the LaTeX with its simple fractions written as (a/b)."""
     return re.sub(r"\\frac\{(\w+)\}\{(\w+)\}", r"(\1/\2)", latex)

@@ -30,7 +30,7 @@ def spell_out(package: Package) -> None:
 
 
 def _change_by(style: etree._Element | None, styles: dict[str, etree._Element]) -> Callable[[str], str] | None:
-    """What a style does to the words themselves."""
+    """Returns the function that hides, raises or lowers text as the style does, or None if it does none of these."""
     lineage = (style, styles.get(attribute(style, "parent-style-name")))
     for properties in (each.find("{*}text-properties") for each in lineage if each is not None):
         position = attribute(properties, "text-position").partition(" ")[0]

@@ -17,7 +17,7 @@ class Outline:
         self._marker = ""
 
     def start_item(self, marker: str) -> None:
-        """The next paragraph begins with this."""
+        """Sets the list marker that the next paragraph or heading begins with."""
         self._marker = f"{marker} "
 
     def heading(self, text: str, level: int = 1) -> None:
@@ -34,7 +34,7 @@ class Outline:
             self._has_body, self._marker = True, ""
 
     def table(self, rows: Iterable[Iterable[str]]) -> None:
-        """Each part of a long one has the names of the columns in its heading."""
+        """Adds a table. A long one is split into sections, each with the column names in its heading."""
         filled = [cells for cells in map(_cells, rows) if cells]
         if len(filled) <= _SHORT_TABLE:
             self.paragraph("\n".join(map(" | ".join, filled)))
@@ -60,7 +60,7 @@ class Outline:
 
 
 def list_marker(style: str, number: int) -> str:
-    """What stands before an item. `style` is how the list's first would be numbered: 1, a, A, i or I; or else ""."""
+    """Returns a list item's marker, such as "3." or "c.". `style` is 1, a, A, i or I, or "" for a bullet."""
     if style in ("a", "A") and number > 0:
         return f"{chr(ord(style) + (number - 1) % 26)}."
     if style in ("i", "I") and 0 < number < 40:
@@ -77,5 +77,5 @@ def _cells(row: Iterable[str]) -> list[str]:
 
 
 def header_of(rows: list[list[str]]) -> list[str]:
-    """The first of the fullest rows near the top. A title can stand above it, and its corner can be empty."""
+    """Returns the header: the first of the fullest rows near the top, as a title may stand above it."""
     return max(rows[:_SHORT_TABLE], key=lambda cells: sum(map(bool, cells[1:])))

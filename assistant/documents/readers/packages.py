@@ -29,7 +29,7 @@ class Package:
             return archive.read(name)
 
     def xml(self, name: str) -> etree._Element:
-        """The root of a part, or an empty element if there is none. `as_bytes` has any change to it."""
+        """Returns the root of a part, or an empty element if it is missing. Changes to it show in `as_bytes`."""
         if name in self.names and name not in self._parsed:
             parser = etree.XMLParser(resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True)
             self._parsed[name] = etree.fromstring(self.read(name), parser)
@@ -50,5 +50,5 @@ def attribute(element: etree._Element | None, name: str) -> str:
 
 
 def _is_markup(entry: zipfile.ZipInfo) -> bool:
-    """Pictures and films are packed already, and are held to the limit on the file's size."""
+    """True if the entry compresses well, as XML does. Pictures and films are bounded by the file size limit."""
     return entry.file_size > 2 * entry.compress_size

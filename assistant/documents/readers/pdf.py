@@ -12,11 +12,11 @@ from assistant.documents.readers import formats, pdf_text
 from assistant.documents.readers.formats import Advance, Part, Picture, Section, Unread, Unreadable
 
 _SCANNED_PIXELS = 5_500_000  # An A4 page at about 240 dots an inch.
-_STAMP = 500  # characters. With fewer than this on a picture that fills the page, the picture is what matters.
+_STAMP = 500  # characters. A full-page picture with less text than this counts as a scan.
 
 
 def read(path: Path, first: int = 0) -> Iterator[Part]:
-    """From the page after the `first` that were read before."""
+    """Yields the parts of each page, skipping the `first` pages, which were read before."""
     _refuse_if_cut_short(path)
     with closing(_opened(path)) as document:
         count, bookmarks = len(document), _bookmarks(document)
@@ -91,13 +91,13 @@ def _recognised(page: pdfium.PdfPage) -> Any:
 
 
 def _has_ink(page: Any) -> bool:
-    """False for the blank back of a sheet."""
+    """True if the picture has enough dark pixels not to be a blank page."""
     levels = page.convert("L").histogram()
     return sum(levels[:160]) > 0.002 * sum(levels)
 
 
 def _refuse_if_cut_short(path: Path) -> None:
-    """PDFium would quietly give what it can find of a download that broke off. Padding after the end is harmless."""
+    """Raises Unreadable for a truncated PDF, which PDFium would read in part. Padding after the end is allowed."""
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         end = data.rfind(b"%%EOF")
         if end < 0 or data.find(b" obj", end) >= 0:
@@ -115,7 +115,7 @@ def _opened(path: Path) -> pdfium.PdfDocument:
 
 
 def _bookmarks(document: pdfium.PdfDocument) -> dict[int, str]:
-    """The title that begins at each page."""
+    """Maps page indexes to the title of the first bookmark on each. Page 0 is always there."""
     titles: dict[int, str] = {}
     for bookmark in document.get_toc():
         if (destination := bookmark.get_dest()) and destination.get_index() is not None:

@@ -40,7 +40,7 @@ def upright(page: pdfium.PdfPage) -> pdfium.PdfPage:
 
 
 def seen_on(page: pdfium.PdfPage) -> list[str]:
-    """What stands in place of each of the page's characters: itself, nothing, or more. Joined, they are its text."""
+    """Returns the visible text as one string per PDFium character: the character, "", or it with added words."""
     with closing(page.get_textpage()) as text_page:
         text = _Text(text_page)
         text.mend_hyphens()
@@ -67,13 +67,13 @@ class _Text:
         return shown
 
     def mend_hyphens(self) -> None:
-        """ "Agree-ment" is one word, and "twenty-eight" keeps its hyphen."""
+        """Removes hyphens at line ends, as in "agree-ment", but keeps those of compounds such as "twenty-eight"."""
         for match in _BROKEN_WORD.finditer(self._text):
             first, second = match.groups()
             self._shown[match.end() - 1] = "-" if self._is_a_compound(first, second) else ""
 
     def mark_scripts(self) -> None:
-        """Raised and lowered figures. PDFium puts a line break around some of them."""
+        """Writes raised and lowered figures as super- and subscripts, dropping PDFium's line breaks around them."""
         for match in _AFTER_A_FIGURE.finditer(self._text):
             base = match.start() - 1
             shifts = {index: self._shift(base, index) for index in range(*match.span()) if self._text[index] > " "}
@@ -86,7 +86,7 @@ class _Text:
                         self._shown[start : start + 2] = ["", ""]
 
     def strike_out_by_a_line(self, stroke: Bounds) -> None:
-        """Only if it runs through the characters from end to end. A chart's grid or a table's rule runs further."""
+        """Removes the characters that a line strikes through. A line that runs past them is a grid or a table rule."""
         left, bottom, right, top = stroke
         level = (bottom + top) / 2
         if raw.FPDFText_GetCharIndexAtPos(self._page, left + 2, level, 2, 0) < 0:
@@ -102,7 +102,7 @@ class _Text:
         self._remove(self._between(area[0], area[2]) & self._level_with(area))
 
     def insert(self, words: str, area: Bounds) -> None:
-        """After the character to its left, or before the one to its right, or else under the nearest above."""
+        """Inserts words after the character left of `area`, or before the one to its right, or under the line above."""
         boxes, is_ink = self._boxes, np.array([not each.isspace() for each in self._text], bool)
         beside, middle = self._level_with(area) & is_ink, (boxes[:, 0] + boxes[:, 2]) / 2
         if (left := beside & (middle < area[0] + 1)).any():
@@ -137,7 +137,7 @@ class _Text:
         language = language_of(self._text)
         language = "en" if language == "other" else language
         joined, *halves = (commonness(word, language) for word in (first + second, first, second))
-        # Other languages write a compound as one word, which no list need have.
+        # Only English goes by word frequency: other languages join compounds, which a word list may lack.
         return f"{first}-{second}" in self._text or (language == "en" and not joined and min(halves) > 3.5)
 
     def _shift(self, base: int, index: int) -> float:
@@ -164,7 +164,7 @@ class _Text:
 
 
 def _strokes(page: pdfium.PdfPage) -> list[Bounds]:
-    """The thin level lines on a page. A drawing has too many to be worth the time."""
+    """Returns the thin horizontal lines on a page, or none if there are so many that it must be a drawing."""
     count, found = raw.FPDFPage_CountObjects(page), []
     edges = [ctypes.c_float() for _ in range(4)]
     for item in (raw.FPDFPage_GetObject(page, index) for index in range(count)):

@@ -21,7 +21,7 @@ _MOST_INSETS = 30
 
 
 def read(source: Path | io.BytesIO, first: int = 0) -> Iterator[Part]:
-    """Each page of a TIFF has its number."""
+    """Yields a picture's text by OCR, skipping the `first` pages. Only a TIFF of several pages has page numbers."""
     with Image.open(source, formats=_KINDS) as file:
         count = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
         if count > formats.MOST_PAGES:
@@ -43,7 +43,7 @@ def picture(path: Path, number: int | None, passage: str, width: int) -> Picture
 
 
 def marked(page: Recognised, passage: str, width: int) -> Picture:
-    """The page, upright, with the places of the passage's words."""
+    """Returns the page as an upright picture, with the boxes around the passage's words."""
     shown = ImageOps.contain(page.upright, (width, formats.TALLEST * width))
     phrases, scale = [phrase for line in page.lines for phrase in line], shown.width / page.upright.width
     owners = [phrase for phrase in phrases for character in phrase.text if character.isalnum()]

@@ -47,7 +47,7 @@ def recognise(picture: Image.Image) -> Recognised:
 
 @cache
 def _engine(threads: int) -> Any:
-    """Its models come with the library, so nothing is downloaded."""
+    """Returns the cached OCR engine. Its models come with the library, so nothing is downloaded."""
     from rapidocr import RapidOCR
 
     settings = {"Global.log_level": "critical", "Global.use_cls": False, "Global.max_side_len": 4000}
@@ -103,6 +103,6 @@ def _cut_out(picture: Image.Image, outline: np.ndarray) -> Image.Image:
 
 
 def _box(outline: np.ndarray, slope: float) -> Box:
-    """Its bounds, once the page has been turned back by `slope`."""
+    """Returns the outline's bounding box, once the page has been rotated back by `slope` radians."""
     turned = outline @ np.array([[np.cos(slope), -np.sin(slope)], [np.sin(slope), np.cos(slope)]])
     return Box(*turned.min(axis=0), *turned.max(axis=0))

@@ -5,7 +5,7 @@ _LOWERED = str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉�
 
 
 def raised(text: str) -> str:
-    """Letters stay as they are, as in 1st."""
+    """Returns the text with its digits and signs as superscripts. Letters stay as they are, as in 1st."""
     return text.translate(_RAISED)
 
 

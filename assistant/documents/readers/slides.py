@@ -57,7 +57,7 @@ def _words_of(run: Any) -> str:
 
 
 def _rows_of(table: Any) -> list[list[str]]:
-    """A cell that is merged down several rows stands in each of them."""
+    """Returns the table's cells by row. A cell that is merged down several rows is repeated in each."""
     rows: list[list[str]] = []
     for row in table._tbl.iter("{*}tr"):
         cells = enumerate(row.iterfind("{*}tc"))

@@ -16,7 +16,7 @@ _OFF = ("0", "false", "off")
 
 
 def spell_out(package: Package) -> list[Unread]:
-    """Returns what is left that cannot be read."""
+    """Rewrites superscripts, comments, form fields, headers and footers as text. Returns what stays unreadable."""
     styles = {attribute(each, "styleId"): each for each in package.xml("word/styles.xml").iter("{*}style")}
     comments = {attribute(each, "id"): _text_of(each) for each in package.xml("word/comments.xml").iter("{*}comment")}
     parts = {name: package.xml(name) for name in sorted(package.names) if _WITH_TEXT.fullmatch(name)}
@@ -57,7 +57,7 @@ def _spell_out_run(run: etree._Element, styles: dict[str, etree._Element], comme
 
 
 def _value_of(field: etree._Element) -> str:
-    """Of an old form's tick box or drop-down list, which have no text of their own."""
+    """Returns the value of a legacy form's tick box or drop-down list, which has no text of its own."""
     if (box := field.find("{*}checkBox")) is not None:
         states = [each for name in ("checked", "default") for each in box.iterfind(f"{{*}}{name}")]
         return "☒" if states and attribute(states[0], "val") not in _OFF else "☐"

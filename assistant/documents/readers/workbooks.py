@@ -28,7 +28,7 @@ def prepared(package: Package) -> bytes:
 
 
 def _spans_too_much(sheet: bytes) -> bool:
-    """True where a stray cell lies far from the rest."""
+    """True if the sheet's grid is far larger than its filled rows and columns, as when a stray cell lies far out."""
     columns, rows = (set(re.findall(pattern, sheet)) for pattern in (rb'c r="([A-Z]+)', rb'row r="(\d+)'))
     width = max((_column_number(letters.decode()) for letters in columns), default=0)
     return width * max(map(int, rows), default=0) > max(10_000, 2 * len(columns) * len(rows))

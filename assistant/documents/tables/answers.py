@@ -107,7 +107,7 @@ def _units(column: Column, rows: list[int]) -> list[str]:
 
 
 def _as_hits(rows: list[Row]) -> list[Hit]:
-    """Rows that follow each other share a hit."""
+    """Returns the rows as hits. Consecutive rows on a page share one hit."""
     runs = [rows[0]]
     for row in rows[1:]:
         if row.page is runs[-1].page and row.span[0] == runs[-1].span[1] + 1:

@@ -27,7 +27,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> list[Decimal | None]:
-        """Empty unless it is a column of numbers. So are `dates` and `ticks`."""
+        """Each cell as a number, or an empty list if this is no column of numbers. `dates` and `ticks` do likewise."""
         figures = [match["figure"].strip() for cell in self._sample if (match := _NUMBER.fullmatch(cell))]
         commas, points = (sum(bool(re.search(rf"\{mark}\d\d?$", each)) for each in figures) for mark in ",.")
         return [] if self.dates else self._typed(lambda cell: _number(cell, "," if commas > points else "."))
@@ -46,7 +46,7 @@ class Column:
 
     @cached_property
     def is_a_quantity(self) -> bool:
-        """False for numbers that only name something: they are bare, equally long, and never repeat."""
+        """True for a column of amounts. False for ids: bare numbers of equal length that hardly ever repeat."""
         is_bare = all(cell.isdecimal() and len(cell) == len(self._sample[0]) > 2 for cell in self._sample)
         return bool(self.numbers) and not (is_bare and len(set(self._sample)) > _MOSTLY * len(self._sample))
 

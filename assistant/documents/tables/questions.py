@@ -44,10 +44,10 @@ class TableQuery:
     operation: str  # A label of the tagger's "table" head.
     filters: list[Filter] = field(default_factory=list)
     column: Column | None = None  # What is added up, or compared.
-    others: list[Column] = field(default_factory=list)  # Those that may be meant instead, if it named none.
+    others: list[Column] = field(default_factory=list)  # Other columns that may be meant, if none was named.
     named: list[Column] = field(default_factory=list)  # The columns whose names the question has.
-    unused: list[str] = field(default_factory=list)  # Its words that no column or cell has.
-    fit: float = 0.0  # The cosine of those words and the name of `column`, if that is how it was chosen.
+    unused: list[str] = field(default_factory=list)  # The question's words that match no column or cell.
+    fit: float = 0.0  # The cosine of the question and the name of `column`, if that is how it was chosen.
 
     @property
     def rows(self) -> list[int]:
@@ -61,13 +61,13 @@ class _Word(NamedTuple):
 
 
 def query_for(question: str, operation: str, table: Table, today: date, encoders: Encoders) -> TableQuery:
-    """`operation` is the tagger's. One named outright goes first, as an encoder confuses "best" and "worst"."""
+    """Builds the query. An operation named in the question overrides the tagger's, which confuses best and worst."""
     operation = english.operation_named(question) or operation
     return _Builder(question, TableQuery(table, operation), encoders).build(today)
 
 
 class _Builder:
-    """Each step takes the words that it understands out of `_free`."""
+    """Builds a query in steps. Each step takes the words that it understands out of `_free`."""
 
     def __init__(self, question: str, query: TableQuery, encoders: Encoders) -> None:
         self._question, self._query, self._encoders = question, query, encoders
@@ -118,7 +118,7 @@ class _Builder:
         self._free = [word for word in self._free if not overlaps(word.span, spans)]
 
     def _take_column_names(self, *, whole: bool) -> None:
-        """With `whole`, only names that the question has in full, the longest first."""
+        """Records the columns that the question names, longest first. With `whole`, only those named in full."""
         for column in sorted(self._columns, key=lambda each: -len(_stems(each.name))):
             name = _stems(column.name)
             said = [word for word in self._content() if any(_abbreviates(word.stem, each) for each in name)]
@@ -129,7 +129,7 @@ class _Builder:
         self._take_spans(word.span for said in self._mentions.values() for word in said)
 
     def _take_whole_values(self, *, least_words: int) -> None:
-        """Cells whose every word the question has. Several of one column are alternatives."""
+        """Filters by the cells whose every word is in the question. Several in one column are alternatives."""
         for column in sorted(self._columns, key=lambda each: len(each.values)):
             free = {word.stem for word in self._free}
             found = {
@@ -143,7 +143,7 @@ class _Builder:
                 self._take_spans(word.span for said in found.values() for word in said)
 
     def _run_of(self, stems: frozenset[str], cell: str) -> list[_Word]:
-        """The words that spell a cell, side by side in any order. "IT" needs its capitals, or an "in" before it."""
+        """Returns the adjacent words, in any order, that spell a cell. "IT" needs its capitals, or "in" before it."""
         for start in range(len(self._free)):
             run = self._free[start : start + len(stems)]
             if {word.stem for word in run} == stems:
@@ -153,7 +153,7 @@ class _Builder:
         return []
 
     def _take_parts_of_values(self) -> None:
-        """Words such as a surname. An everyday word that would leave no row was not meant as a filter."""
+        """Filters by words that are part of a cell, such as a surname. Skips a common word that would leave no row."""
         for word in sorted(self._content(), key=lambda each: commonness(each.text)):
             rows, options = set(self._query.rows), []
             for column in self._columns:
@@ -166,7 +166,7 @@ class _Builder:
                     self._take_spans([word.span])
 
     def _take_figures(self) -> None:
-        """A figure with no comparison, as in "the $192.26 charge", is a cell's own."""
+        """Filters by equality on each figure that has no comparison, as in "the $192.26 charge"."""
         for word in (each for each in self._content() if re.fullmatch(r"\d[\d,]*(?:\.\d+)?", each.text)):
             number, rows = Decimal(word.text.replace(",", "")), self._query.rows
             having = [each for each in self._columns if each.numbers and number in (each.numbers[at] for at in rows)]
@@ -183,7 +183,7 @@ class _Builder:
             self._filter(column, f"is {wording} {number:,}", lambda value: holds(value, number), column.numbers)
 
     def _named_near(self, span: Span, columns: list[Column]) -> list[Column]:
-        """The one that is named nearest to those words, with any that "and" joins to it."""
+        """Returns the column named nearest to `span`, and for a question with "both" the one joined to it by "and"."""
         named = {each: self._mentions[each] for each in columns if each in self._mentions}
         if not named:
             return []
@@ -193,7 +193,7 @@ class _Builder:
         return [nearest, *joined][: 1 + ("both" in words(self._question))]
 
     def _counts_a_quantity(self) -> bool:
-        """ "How many nights" adds up a column, and "how many stays of 7 nights" counts rows."""
+        """True if "how many" asks for a column's sum ("how many nights"), and not for rows ("how many stays")."""
         compared = {each.column for each in self._query.filters}
         firsts = [said[0] for each, said in self._mentions.items() if each.is_a_quantity and each not in compared]
         return any(self._question[: word.span[0]].lower().endswith("how many ") for word in firsts)
@@ -207,7 +207,7 @@ class _Builder:
         columns, compared = [each for each in self._columns if each.is_a_quantity], {e.column for e in query.filters}
 
         def how_fully_named(column: Column) -> tuple[bool, bool, float]:
-            """In "total nights", the word "total" names no column."""
+            """Returns a sort key for the column meant. "Total" ranks low, as in "total nights" it names no column."""
             share = len(self._mentions[column]) / len(_stems(column.name))
             return column not in compared, column.name.lower() != "total", share
 
@@ -235,7 +235,7 @@ class _Builder:
         return [columns[int(cosines.argmax())]]
 
     def _filter_by_being_filled(self) -> None:
-        """As in "how many have a dog" and "how many have no category"."""
+        """Filters by whether a named column is filled or ticked, as in "how many have a dog" or "have no category"."""
         query = self._query
         for column, said in self._mentions.items():
             if column is query.column or column in (each.column for each in query.filters):
@@ -278,7 +278,7 @@ class _Builder:
 
 
 def _word(match: re.Match[str], known: set[str]) -> _Word:
-    """A word that is no word at all is taken for the table's nearest, if one is close."""
+    """Returns the word with its stem. A likely typo gets the closest stem in the table, if one is close."""
     stem = stem_of(match[0].lower())
     if stem not in known and match[0].isalpha() and commonness(match[0]) < _RARE:
         alike = [each for each in known if each[:1] == stem[:1]]
@@ -292,7 +292,7 @@ def _stems(name: str) -> set[str]:
 
 
 def _abbreviates(one: str, other: str) -> bool:
-    """As "ext" does "extension", or the reverse."""
+    """True if the two are equal, or one is short for the other, as "ext" is for "extension"."""
     short, long = sorted((one, other), key=len)
     return short == long or (
         len(short) >= 3 and long.startswith(short) and (len(short) > 3 or commonness(short) < _EVERYDAY)

@@ -28,7 +28,7 @@ class Table:
 
 
 def tables_in(pages: Sequence[Page]) -> list[Table]:
-    """A table runs on over pages with one heading. A line of one cell, such as a subheading, does not end it."""
+    """Returns the tables in the pages. One runs on over pages with the same heading, a long one over subheadings."""
     tables = []
     for _, group in groupby(pages, lambda page: page.heading):
         rows: list[Row] = []
@@ -65,7 +65,7 @@ def _table(rows: list[Row]) -> Table | None:
 
 
 def _is_a_total(row: Row, width: int) -> bool:
-    """The table's own totals would be counted twice. A firm called "Total Gas" has the rest of its row filled."""
+    """True for a row of totals, which would be counted twice. A full row for a firm called "Total Gas" is not one."""
     labels = [cell for cell in row.cells if cell and not any(map(str.isdigit, cell))]
     is_sparse = width <= 2 or sum(map(bool, row.cells)) < width or " " not in "".join(labels)
     return len(labels) == 1 and bool(_A_TOTAL.fullmatch(labels[0])) and is_sparse

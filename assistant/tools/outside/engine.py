@@ -20,7 +20,7 @@ from assistant.language.text import storable
 _MOST_TOOLS = 500
 _LONGEST_RESULT = 100_000
 _MOST_RUBBISH = 200  # lines. Many servers print a greeting first, and then work.
-# Beyond the few that the SDK passes on: what a download needs behind a proxy, and a browser needs to open.
+# Variables to inherit beyond the SDK's few: those that a download behind a proxy or a browser needs.
 _INHERITED = re.compile(
     r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR"
     r"|DBUS_SESSION_BUS_ADDRESS|LANG|TMPDIR"
@@ -57,7 +57,7 @@ class Engine:
         ]
 
     def call(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-        """Its text, and whether it worked."""
+        """Calls a tool. Returns the result's text, and whether the call worked."""
         result = self._ask(lambda: self._client.call_tool(name, arguments))
         text = "\n".join(map(_text_of, result.content))
         text = text or (json.dumps(result.structured_content) if result.structured_content else "Done.")

@@ -1,6 +1,6 @@
 """Picks the few outside tools that fit a request, and words the prompt in which the model chooses among them.
 
-That prompt has a cache of its own, so a changing list of tools costs the chat and the built-in tools nothing.
+That prompt has a KV cache of its own, so a changing list of tools costs the chat and the built-in tools nothing.
 """
 
 import json
@@ -21,7 +21,7 @@ from assistant.store.connections import Server, ServerTool
 from assistant.tools.steps import ToolStep
 from models.protocols import Encoders, Prompt, PromptMessage, ToolSchema, Vectors
 
-# The tools already fit the request, and the user can decline a needless call.
+# "No tool" gets a logit penalty: the tools already fit the request, and the user can decline a needless call.
 NO_TOOL = ToolSchema(
     "reply",
     "Answer directly. For anything that no other function is needed for.",
@@ -38,7 +38,7 @@ _SYSTEM = "You are a personal assistant. Call the function that carries out the 
 
 
 def fitting(request: str, tools: list[ServerTool], encoders: Encoders) -> dict[str, ServerTool]:
-    """By the name that the model will see. They keep one order, so that like requests share the cache."""
+    """Returns the tools that fit a request, by the name that the model sees. A fixed order helps KV cache reuse."""
     tools = [tool for tool in tools if "deprecated" not in tool.description.lower()] or tools
     vectors = _vectors(
         tuple(f"{_spaced(tool.name)}: {tool.description[:_OF_A_DESCRIPTION]}" for tool in tools), encoders
@@ -83,7 +83,7 @@ def after(first: Prompt, done: list[ToolStep]) -> Prompt:
 
 
 def typed(arguments: dict[str, Any], tool: ServerTool) -> dict[str, Any]:
-    """Some models write every value as text, or fill in what is optional with nothing."""
+    """Returns the arguments parsed to their schema's types, without nulls. Some models write every value as text."""
     properties, checked = _parameters(tool).get("properties", {}), {}
     for name, value in arguments.items():
         if isinstance(value, str) and properties.get(name, {}).get("type") not in ("string", None):
@@ -102,7 +102,7 @@ def _parameters(tool: ServerTool) -> dict[str, Any]:
 
 
 def _brief(schema: Any, root: Any, depth: int) -> dict[str, Any]:
-    """Only what a model needs of a schema, as a 3B model reads about 40 tokens a second."""
+    """Returns a schema cut down to what a model needs, as a 3B model prefills about 40 tokens a second."""
     schema = _plain(schema, root) if depth else {}
     brief = {
         key: schema[key] for key in ("type", "required", "enum") if 0 < len(json.dumps(schema.get(key, ""))) - 2 < 400
@@ -138,7 +138,7 @@ def _spaced(name: str) -> str:
 
 
 def _with_paths_named(request: str) -> str:
-    """An embedder does not know that "notes.txt" is a file, or that a folder is a directory."""
+    """Rewords a request for embedding: a name such as "notes.txt" becomes "the text file", and a folder a directory."""
     named = re.sub(r"(?:(?:the|a|my) file (?:called |named )?)?[\w/~.-]+\.[a-z]{2,4}\b", "the text file", request[:400])
     return re.sub(r"(?i)\bfolders?\b", r"\g<0> (directory)", named)
 
