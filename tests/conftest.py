@@ -20,8 +20,11 @@ settings.register_profile("untimed", deadline=None)  # A busy machine is no fail
 settings.load_profile("untimed")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        # Run side by side, the window's tests would take the one screen's focus from each other.
+        item.add_marker(pytest.mark.xdist_group("window" if "qtbot" in item.fixturenames else item.path.stem))
         if "real_models" in item.fixturenames:
             item.add_marker(pytest.mark.real)
         if item.get_closest_marker("linux") and sys.platform != "linux":

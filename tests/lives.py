@@ -58,7 +58,7 @@ class Life(RuleBasedStateMachine):
         self.backup, self.files = None, {}
         self.app = Assistant(vault, key, clock=self.clock, runtime=self.runtime)
         self.records = {topic: Record() for topic in TOPICS}
-        self.ignoring_words_of, self.errands, self.deleted_words, self.imported = {}, {}, [], []
+        self.innocent, self.errands, self.deleted_words, self.imported = {}, {}, [], []
         self.work, self.is_told_at_work = self.app.add_space("Work").id, False
 
     def teardown(self):
@@ -108,14 +108,14 @@ class Life(RuleBasedStateMachine):
     @rule(pick=picks)
     def say_something_alike(self, pick):
         text = one_of(TOPICS, pick).look_alike
-        self.ignoring_words_of[say(self.app, text, self.a_chat(pick)).message] = text
+        self.innocent[say(self.app, text, self.a_chat(pick)).message] = text
 
     @precondition(lambda self: len(self.errands) < len(ERRANDS))
     @rule(pick=picks, wording=st.sampled_from(ERRAND_WORDINGS))
     def run_an_errand(self, pick, wording):
         word = ERRANDS[len(self.errands)]
         message_id = say(self.app, wording.format(word), self.a_chat(pick)).message
-        self.errands[message_id], self.ignoring_words_of[message_id] = word, wording.format(word)
+        self.errands[message_id], self.innocent[message_id] = word, wording.format(word)
 
     @rule(pick=picks, request=st.sampled_from(REQUESTS))
     def use_a_tool(self, pick, request):
@@ -200,7 +200,7 @@ class Life(RuleBasedStateMachine):
         self.app.finish_erasures()
 
     def let_go(self, ids):
-        for kept in [self.ignoring_words_of, *(record.messages for record in self.records.values())]:
+        for kept in [self.innocent, *(record.messages for record in self.records.values())]:
             for message_id in ids:
                 kept.pop(message_id, None)
 
@@ -265,7 +265,7 @@ class Life(RuleBasedStateMachine):
     @rule()
     def back_up(self):
         self.app.back_up(self.folder / "backup")
-        known = deepcopy((self.records, self.ignoring_words_of, self.errands, self.imported, self.files))
+        known = deepcopy((self.records, self.innocent, self.errands, self.imported, self.files))
         self.backup = self.code, known, self.work, self.is_told_at_work, set(self.app.log.by_id(range(9999), SCREEN))
 
     @precondition(lambda self: self.backup)
@@ -280,7 +280,7 @@ class Life(RuleBasedStateMachine):
         assert vault.keys.recover(self.code) == key
         self.app = Assistant(vault, key, clock=self.clock, runtime=self.runtime)
         self.app.delete_moved_aside()
-        self.records, self.ignoring_words_of, errands, self.imported, self.files = deepcopy(known)
+        self.records, self.innocent, errands, self.imported, self.files = deepcopy(known)
         self.errands |= errands
         for topic, record in self.records.items():
             if (
@@ -322,7 +322,7 @@ class Life(RuleBasedStateMachine):
 
     @invariant()
     def the_rest_is_intact(self):
-        wanted = dict(self.ignoring_words_of)
+        wanted = dict(self.innocent)
         for record in (record for record in self.records.values() if not record.forgotten):
             wanted |= record.messages
             assert not record.fact_id or self.app.get_facts([record.fact_id])

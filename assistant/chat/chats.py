@@ -223,8 +223,8 @@ class Chats:
             return exchange
         results = [entry.message.text.partition("\n")[2].strip() for entry in saves]
         replies = [entry for entry in exchange if entry.message.role == "assistant"]
-        reply_sentences_repeating = [entry for entry in replies if entry.message.text.strip() in results]
-        shown = [entry for entry in exchange if entry not in saves and entry not in reply_sentences_repeating]
+        repeats = [entry for entry in replies if entry.message.text.strip() in results]
+        shown = [entry for entry in exchange if entry not in saves and entry not in repeats]
         request.answered = bool(replies)
         if not request.learned:
             request.learned = self._kept_from_previous(request.message, " ".join(results))

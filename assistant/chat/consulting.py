@@ -187,10 +187,10 @@ def _found(document_sets: list[DocumentSet], query: Query, encoders: Encoders, n
             hits += passages_in(document_set.log, in_hand, query, vector, _CONSIDERED * 2 // 3)
         hits += passages_in(document_set.log, document_set.paths, query, vector, _CONSIDERED)
     hits = list({hit.text: hit for hit in hits}.values())
-    english = [hit for hit in hits if query.english and language_of(hit.text) == "en"]
-    reranked = encoders.rerank(query.text, [hit.with_heading for hit in english]).tolist() if english else []
-    logits = dict(zip(english, reranked, strict=True))
-    for hit in english:  # The reranker underrates a short follow-up, which has few of its passage's words.
+    in_english = [hit for hit in hits if query.english and language_of(hit.text) == "en"]
+    reranked = encoders.rerank(query.text, [hit.with_heading for hit in in_english]).tolist() if in_english else []
+    logits = dict(zip(in_english, reranked, strict=True))
+    for hit in in_english:  # The reranker underrates a short follow-up, which has few of its passage's words.
         if any(hit.document_id in document_set.last_cited for document_set in document_sets):
             logits[hit] = max(logits[hit], _as_a_logit(hit) or logits[hit])
     ranked = [replace(hit, relevance=logits.get(hit, _as_a_logit(hit))) for hit in hits]

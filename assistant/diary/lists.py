@@ -165,11 +165,11 @@ def _targets(change: ListChange, still_open: list[Item], changes: Sequence[ListC
 def _done_by_events(found: list[Item], events: Sequence[LoggedEvent]) -> list[Item]:
     """Marks an item done if a later event matches it: "mowed the lawn" for a task, or a purchase for shopping."""
     told = [event for event in events if event.change in ("states", "again") and not event.struck]
-    reminder_changes = {event.what: event.at for event in told}
+    did = {event.what: event.at for event in told}
     bought = {event.what: event.at for event in told if event.kind in SHOPPED_FOR}
 
     def is_done(item: Item) -> bool:
-        latest = reminder_changes if item.is_task else bought
+        latest = did if item.is_task else bought
         return any(at > item.at and share_of(item.text, what) >= _DOES_IT for what, at in latest.items())
 
     return [replace(item, state="done") if not item.done and is_done(item) else item for item in found]

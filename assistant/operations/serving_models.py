@@ -29,4 +29,4 @@ def _serve(core: Core, label: str, method: str, arguments: tuple[Any, ...]) -> G
         try:
             yield from core.runtime.serve(label, method, arguments)
         finally:
-            core.upkeep.schedule.active_at = core.upkeep.schedule.lent_at = time.monotonic()
+            core.upkeep.schedule.active_at = core.upkeep.schedule.served_at = time.monotonic()

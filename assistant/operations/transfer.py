@@ -43,6 +43,7 @@ def export_chat(core: Core, chat_id: int, path: Path) -> None:
 
 
 def export_facts(core: Core, path: Path) -> None:
+    core.eraser.finish()
     export.facts_markdown(core.store, path)
 
 

@@ -14,7 +14,7 @@ class Schedule:
         self.woken, self.interrupt = Event(), Event()
         self.alarm = math.inf
         self.active_at = self.worked_at = time.monotonic()  # The last user activity and background work.
-        self.typed_at = self.lent_at = 0.0  # The last keystroke, and another process's last call on the models.
+        self.typed_at = self.served_at = 0.0  # The last keystroke, and another process's last call on the models.
 
     def wake(self, *, interrupt: bool = False) -> None:
         if interrupt:
@@ -34,7 +34,7 @@ class Schedule:
         return self.is_due(self.active_at + seconds)
 
     def is_serving(self) -> bool:
-        return not self.is_due(self.lent_at + _TYPING_PAUSE_S)
+        return not self.is_due(self.served_at + _TYPING_PAUSE_S)
 
     def is_typing(self) -> bool:
         return not self.is_due(self.typed_at + _TYPING_PAUSE_S) or self.is_serving()

@@ -189,7 +189,7 @@ class Log:
         self.db.update("messages", message_id, **values)
 
     def reword(self, message: Message, text: str) -> None:
-        """Replaces a message's text, and moves its undone, source and used spans to their new offsets."""
+        """Replaces a message's text, and moves every span into it to their new offsets."""
         blocks = SequenceMatcher(None, message.text, text, autojunk=False).get_matching_blocks()
 
         def moved(position: int) -> int:
@@ -203,9 +203,10 @@ class Log:
                     f"SELECT rowid, start, stop FROM {table} WHERE message_id = ?", message.id
                 ):
                     self.db.write(f"UPDATE {table} SET start = ?, stop = ? WHERE rowid = ?", *map(moved, span), row)
-            for row, spans in self.db.rows("SELECT rowid, spans FROM uses WHERE message_id = ?", message.id):
-                spans = json.dumps([list(map(moved, span)) for span in json.loads(spans)])
-                self.db.write("UPDATE uses SET spans = ? WHERE rowid = ?", spans, row)
+            for table, column in (("uses", "spans"), ("jobs", "skipped")):
+                for row, spans in self.db.rows(f"SELECT rowid, {column} FROM {table} WHERE message_id = ?", message.id):
+                    spans = json.dumps([list(map(moved, span)) for span in json.loads(spans or "[]")])
+                    self.db.write(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", spans, row)
             self.restore_titles()
 
     def annotate(self, message_id: int, entities: str, sentiment: str | None) -> None:

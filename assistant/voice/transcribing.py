@@ -44,7 +44,8 @@ class Transcriber:
 
     def remove(self) -> None:
         self._worker.unload()
-        shutil.rmtree(self._folder.path(catalogue.SPEECH))
+        if not self.missing_bytes():
+            shutil.rmtree(self._folder.path(catalogue.SPEECH))
 
     def dictate(self, microphone: Microphone, names: str, cancel: Event, *, until_a_pause: bool) -> Iterator[str]:
         """Opens the microphone, and yields each phrase until it is closed. A failure is raised after the last words."""

@@ -115,7 +115,7 @@ def pick_paths(
     """Asks for files or, with no `kinds`, a folder. It opens at `start`, or else where the last choice was made."""
 
     def choose(names: list[str]) -> None:
-        global _last_folder  # noqa: PLW0603
+        global _last_folder
         _last_folder = Path(names[0]).parent
         action(list(map(Path, names)))
 

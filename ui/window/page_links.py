@@ -9,7 +9,7 @@ from ui.window.translation import tr
 from ui.window.widgets import button
 
 
-def page_links(session: Session, role: str) -> dict[str, QPushButton]:
+def page_links(session: Session, role: str, as_icons: tuple[str, ...] = ()) -> dict[str, QPushButton]:
     pages = (
         ("today", tr("Today"), "sun"),
         ("lists", tr("Lists"), "check-square-offset"),
@@ -19,4 +19,7 @@ def page_links(session: Session, role: str) -> dict[str, QPushButton]:
         ("connections", tr("Connections"), "share-network"),
         ("settings", tr("Settings"), "gear-six"),
     )
-    return {page: button(title, partial(session.open_page.emit, page), role, icon) for page, title, icon in pages}
+    return {
+        page: button(title, partial(session.open_page.emit, page), "icon" if page in as_icons else role, icon)
+        for page, title, icon in pages
+    }

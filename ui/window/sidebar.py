@@ -52,7 +52,7 @@ class Sidebar(QFrame):
         self._status_row = frame(row(self._status))
         self._status_row.setContentsMargins(11, 4, 0, 2)
         self._status_row.hide()
-        self._links = page_links(session, "nav") | {"connections": page_links(session, "icon")["connections"]}
+        self._links = page_links(session, "nav", as_icons=("connections",))
         for link in self._links.values():
             link.setCheckable(True)
         new = button(tr("New chat"), lambda: session.open_chat.emit(None, None), "nav", "plus")

@@ -24,12 +24,10 @@ class Engine:
     def read(self, source: Path | bytes, first: int, seconds: float) -> Iterator[Part]:
         """Reads a file or a pasted picture, from the page after `first`. It stops between pages after `seconds`."""
         started = time.monotonic()
+        reader = _named("pictures:read" if isinstance(source, bytes) else formats.READERS[source.suffix.lower()])
+        file = io.BytesIO(source) if isinstance(source, bytes) else source
         try:
-            if isinstance(source, bytes):
-                parts = _named("pictures:read")(io.BytesIO(source), first)
-            else:
-                reader = _named(formats.READERS[source.suffix.lower()])
-                parts = reader(source, first) if first else reader(source)
+            parts = reader(file, first) if first else reader(file)
             for part in parts:
                 yield from _tidied(part) if isinstance(part, Section) else [part]
                 if isinstance(part, Advance) and part.done < part.total and time.monotonic() - started > seconds:

@@ -24,7 +24,6 @@ _REMARKS = {
     "steps": r"step[- ]by[- ]step|numbered steps",
     "metric": r"in (?:metric|celsius|grams|kilometres|kilometers)|metric,? please",
 }
-_END = r"(?!\w| (?!btw|lol|sorry)\w|.*\?)"
 _CUES = {kind: re.compile(rf"(?i)\b(?:{source})") for kind, source in _REMARKS.items()}
 
 

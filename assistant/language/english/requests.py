@@ -44,10 +44,6 @@ CUES = {
         r"|\b(?:recap|rundown|overview|recall|everything|topics|about me|(?:you|u) got)\b"
     ),
 }
-_LEAD_IN = re.compile(
-    r"(?i)(?:\W*\b(?:that|this|it|the fact|the following|of|for (?:me|later|future reference)|from now on"
-    r"|away|down|please|somewhere|(?:to|in|into) (?:your )?(?:memory|notes|records))\b(?! (?:is|was)\b))*\W*"
-)
 _BEFORE_A_CLAIM = pattern(
     r"^(?:\W*\b(?:that|about|the (?:fact|part|bit)|what I (?:said|told you)|(?:every|any)thing|all|you know)\b)*\W*"
     r"|,? (?:please|from your \w+)\W*$"

@@ -121,9 +121,9 @@ class Learner:
         typist = self._typist(message, tags)
         if typist == "guest" or self._store.settings["learning.mode"] == "off":
             return self._finish("learn", message, read.Notes(), encoders, typist=typist)
-        has_a_second_reader = read.has_something_to_note(tags) and self._may_have_a_writer(message)
-        found = (read.before_a_second_reading if has_a_second_reader else read.by_tagger)(tags, message)
-        return self._finish("learn", message, found, encoders, typist=typist, then_refine=has_a_second_reader)
+        has_a_chat_model = read.has_something_to_note(tags) and self._may_have_a_writer(message)
+        found = (read.before_the_chat_model if has_a_chat_model else read.by_tagger)(tags, message)
+        return self._finish("learn", message, found, encoders, typist=typist, then_refine=has_a_chat_model)
 
     def _refine(self, message: Message, encoders: Encoders, cancel: Event) -> list[int]:
         store = self._store

@@ -74,7 +74,7 @@ def by_tagger(tags: Tags, message: Message, least: float = LIKELY) -> Notes:
     return _notes([claim for claim in tags.claims if _probability(claim) >= least], tags, message)
 
 
-def before_a_second_reading(tags: Tags, message: Message) -> Notes:
+def before_the_chat_model(tags: Tags, message: Message) -> Notes:
     """The tagger's likely notes, but for those whose subject the chat model may yet change."""
     sure = [claim for claim in tags.claims if claim.subject_probability >= _SURE_OF_THE_SUBJECT]
     return _notes([claim for claim in sure if _probability(claim) >= LIKELY], tags, message)

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 from assistant.classifiers import (
@@ -15,6 +16,7 @@ from assistant.classifiers import (
     secret_values,
     situations,
     tagger,
+    tagger_heads,
     topics,
 )
 from assistant.errors import ModelError
@@ -65,3 +67,9 @@ def test_a_change_to_the_wording_rules_behind_the_features_is_noticed():
         "reminder": "8f6bb6e1",
         "relevance": "15e3ef5b",
     }
+
+
+def test_the_shipped_tagger_has_a_column_for_each_of_todays_labels():
+    """A new attribute or label shifts every later head, so the tagger must be trained again."""
+    weights = {each.name: each for each in onnx.load(tagger.TAGGER.path).graph.initializer}
+    assert list(weights["heads.bias"].dims) == [tagger_heads.WIDTH]

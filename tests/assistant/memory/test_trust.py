@@ -78,10 +78,10 @@ def prompts_for(app, question):
 def test_what_gives_it_away_goes_and_the_look_alike_stays(judged, fact, revealing, reply, look_alike):
     learned = judged.remember_from(told(judged, fact).message, fact, Event())
     told(judged, revealing, reply)
-    ignoring_words_of = told(judged, look_alike, "I see.").message
+    innocent = told(judged, look_alike, "I see.").message
     judged.erase_now(judged.preview_erasure(ErasureRequest([learned.id])).plan)
     assert not {fact, revealing, reply} & set(texts(judged))
-    assert judged.log.message(ignoring_words_of, SCREEN).text == look_alike
+    assert judged.log.message(innocent, SCREEN).text == look_alike
     assert all(
         text.lower() not in stored(judged) + prompts_for(judged, revealing[:9]).lower() for text in (fact, reply)
     )

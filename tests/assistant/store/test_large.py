@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from assistant.memory import decay
-from assistant.store import fact_index, signs, vectors
+from assistant.store import binary_index, fact_index, vectors
 from assistant.types import DAY, FactFilter
 
 
 @pytest.fixture
 def units(app, monkeypatch):
     monkeypatch.setattr(fact_index, "_SCANNED_UP_TO", 10)
-    monkeypatch.setattr(signs, "_BLOCK", 32)
+    monkeypatch.setattr(binary_index, "_BLOCK", 32)
     for module in (fact_index, vectors):
         for name, value in (("EXACT_UP_TO", 40), ("SHORTLIST", 20), ("_LOAD_BATCH", 16)):
             monkeypatch.setattr(module, name, value)

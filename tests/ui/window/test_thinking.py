@@ -41,8 +41,8 @@ def test_reading_shows_its_progress_until_the_reply_begins(user, model):
 
     model.reply = slowly
     user.submit("Here is a long story")
-    user.see("Reading… 25%")
+    user.see("needed only once… 25%")
     assert [bar.value() for bar in user.visible(QProgressBar)] == [25]
     read.set()
     user.see("Done.")
-    assert "Reading" not in user.text()
+    assert "Getting ready for" not in user.text()
