@@ -282,8 +282,9 @@ class Planner:
         notes = [use.hit for use in uses.values() if use.sent or use.hit in draft.digest]
         new_day = self._today if self._today != view.day else None
         conflicts = self._conflicts(draft, view)
+        asked_about = query.parse(draft.text, self._today, view.last_user_text).text
         worked_out = (
-            "" if draft.aside else working_out.answer(kind, draft.text, hits, self._today, self._runtime.encoders())
+            "" if draft.aside else working_out.answer(kind, asked_about, hits, self._today, self._runtime.encoders())
         )
         content = self._wording.user_content(draft.text, notes, new_day) + prompt.spelled_out(conflicts)
         if worked_out:

@@ -6,6 +6,7 @@ from datetime import date
 from assistant.classifiers import tagger
 from assistant.language import english
 from assistant.language.days import day_of, long_date
+from assistant.language.likeness import Key, Match, coverage, keys_of, matches
 from assistant.language.sentences import sentences
 from assistant.language.text import shortened
 from assistant.language.words import terms
@@ -13,7 +14,9 @@ from assistant.store.records import Hit
 from models.protocols import Encoders
 
 _EVENTS_WANTED = {"gap": (2, 2), "order": (2, 4), "since": (1, 1)}  # The fewest and the most, by kind of request.
-_BEARS = 0.5
+_OF_ANY_SUCH_QUESTION = terms("days weeks months years long ago first last many time since passed came happened order")
+_BEARS = _ENOUGH_OF_THE_QUESTION = 0.5
+_SOON = 60  # days
 _QUOTED = 120  # characters
 
 
@@ -35,7 +38,7 @@ def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Enc
     if kind not in _EVENTS_WANTED:
         return ""
     fewest, most = _EVENTS_WANTED[kind]
-    events = sorted((_dated(*each, encoders) for each in _about(question, told, fewest)[:most]), key=lambda at: at.day)
+    events = sorted((_dated(*each, encoders) for each in _about(question, told)[:most]), key=lambda each: each.day)
     if len(events) < fewest:
         return ""
     first, last = events[0], events[-1]
@@ -49,27 +52,30 @@ def answer(kind: str, question: str, hits: list[Hit], today: date, encoders: Enc
     return f"First came {', then '.join(map(str, events))}."
 
 
-def _about(question: str, hits: list[Hit], fewest: int) -> list[tuple[str, Hit]]:
-    """Returns the sentences that the question is about, found by shared words or else by the tagger's `bearing`."""
-    bearing = sorted((hit for hit in hits if (hit.bearing or 0) >= _BEARS), key=lambda hit: -(hit.bearing or 0))
-    chosen = _covering(question, bearing)
-    chosen = chosen if len(chosen) >= fewest else max(_covering(question, hits), chosen, key=len)
-    for hit in bearing:
-        if len(chosen) < fewest and all(hit.at != other.at for _, other in chosen):
-            chosen.append((hit.text, hit))
-    return chosen
+def _about(question: str, hits: list[Hit]) -> list[tuple[str, Hit]]:
+    """Returns the sentences that the question is about, or none if they lack too many of its words.
+
+    The model repeats a result as a fact, so one from the wrong note would be an invented memory.
+    """
+    keys = tuple(key for key in keys_of(question) if not terms(key.text) <= _OF_ANY_SUCH_QUESTION)
+    bearing = [hit for hit in hits if (hit.bearing or 0) >= _BEARS]
+    chosen, found = max(_covering(keys, bearing), _covering(keys, hits), key=lambda each: coverage(keys, each[1]))
+    return chosen if coverage(keys, found) >= _ENOUGH_OF_THE_QUESTION else []
 
 
-def _covering(question: str, hits: list[Hit]) -> list[tuple[str, Hit]]:
-    """Picks sentences greedily, each with the most words of the question that the earlier picks lack."""
-    wanted = terms(question) - terms("days weeks months years long ago first last many time")
+def _covering(keys: tuple[Key, ...], hits: list[Hit]) -> tuple[list[tuple[str, Hit]], list[Match]]:
+    """Picks sentences greedily, each with the most of the keys that the earlier picks lack. Also returns the matches."""
     said = [(hit.text[slice(*span)], hit) for hit in hits for span in sentences(hit.text)]
-    chosen = []
-    while said and wanted & terms((best := max(said, key=lambda each: len(wanted & terms(each[0]))))[0]):
-        chosen.append(best)
-        wanted -= terms(best[0])
+    chosen: list[tuple[str, Hit]] = []
+    found: list[Match] = []
+    while said and keys:
+        best = max(said, key=lambda each: coverage(keys, matches(keys, each[0])))
+        if not (new := matches(keys, best[0])):
+            break
+        chosen, found = [*chosen, best], found + new
+        keys = tuple(key for key in keys if all(key != match.key for match in new))
         said = [each for each in said if each[1] is not best[1] or english.period_in(each[0], day_of(each[1].at))]
-    return chosen
+    return chosen, found
 
 
 def _dated(sentence: str, hit: Hit, encoders: Encoders) -> _Event:
@@ -80,6 +86,9 @@ def _dated(sentence: str, hit: Hit, encoders: Encoders) -> _Event:
     period = english.period_in(sentence, day_of(hit.at), future=is_ahead)
     if not period:
         return _Event(sentence, day_of(hit.at), is_exact=False)
+    if period.any_year and not is_ahead:  # "On oct 24", told on 15 October, is not last year's.
+        ahead = english.period_in(sentence, day_of(hit.at), future=True) or period
+        period = ahead if (ahead.first - day_of(hit.at)).days < _SOON else period
     return _Event(sentence, period.first + (period.last - period.first) // 2, period.first == period.last)
 
 

@@ -2,7 +2,7 @@
 
 python -m tools.benchmarks.documents DATA_FOLDER (tuning | test) [PART]...
 
-The parts are pages, unrelated, speed, scale and rescan.
+The parts are pages, library, unrelated, speed, scale and rescan.
 """
 
 import sys
@@ -44,6 +44,10 @@ def pages(runtime, data, half):
                 if not alone[-1]:
                     miss(half, row["question"].strip(), row["pages"])
     report(f"An evidence page among the first five, one document a store, of {len(rows)}", np.mean(alone))
+
+
+def library(runtime, data, half):
+    rows = questions(data, half)
     with fresh_app(runtime) as app:
         add(app, data / "documents")
         report("The same, with all in one store", np.mean([finds_a_page(app, row) for row in rows]))
@@ -132,7 +136,7 @@ def rescan(runtime, data, half):
 
 def main():
     folder, half, *chosen = sys.argv[1:]
-    parts = {part.__name__: part for part in (pages, unrelated, speed, scale, rescan)}
+    parts = {part.__name__: part for part in (pages, library, unrelated, speed, scale, rescan)}
     runtime = SharedRuntime()
     for name in chosen or parts:
         parts[name](runtime, Path(folder), half)

@@ -33,7 +33,7 @@ def with_newest_marked(query: Query, hits: list[Hit]) -> list[Hit]:
         for earlier, later in permutations(told, 2)
         if day_of(earlier.at) < day_of(later.at) and terms(earlier.text) & terms(later.text) & terms(query.text)
     ]
-    newest = {later.key for _, later in pairs} - {earlier.key for earlier, _ in pairs}
+    newest = {later.key for _, later in pairs if not later.is_weak} - {earlier.key for earlier, _ in pairs}
     return [replace(hit, newest=True) if hit.key in newest else hit for hit in hits]
 
 

@@ -192,6 +192,13 @@ def test_code_works_out_dates(judged, model, clock, question, worked_out):
     assert worked_out in model.prompts[-1][-1]["content"]
 
 
+def test_nothing_is_worked_out_from_a_note_on_something_else(judged, model, clock):
+    say(judged, "My cousin moved to Ghent because of her work.")
+    clock.advance(days=20)
+    say(judged, "how many weeks since Kwabena started work?")
+    assert "Worked out" not in model.last_prompt
+
+
 def test_code_works_out_an_age(judged, model):
     say(judged, "My niece Ines was born on 9 June 2015.")
     say(judged, "how old is Ines now?")
