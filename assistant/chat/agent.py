@@ -117,9 +117,15 @@ class Agent:
             return False
         encoders = self._runtime.encoders()
         self.sources.begin_gathering()
-        if not (
-            query := table_questions.query_in(text, document_sets, self._request.now.date(), encoders, of_any=of_any)
-        ):
+        today, before = (
+            self._request.now.date(),
+            self._log.messages(self._chat.id, before=self._message.id, limit=8, audience=OWN_CHAT),
+        )
+        earlier = [
+            each.text for each in sorted(before, key=lambda each: -each.id) if each.role == "user" and not of_any
+        ]
+        query = table_questions.follow_up_in(text, earlier, document_sets, today, encoders)
+        if not (query := query or table_questions.query_in(text, document_sets, today, encoders, of_any=of_any)):
             return False
         answer = tables.answer(query)
         if len(topic_filter.off_barred_topics(self._store, None, answer.rows)) < len(answer.rows):

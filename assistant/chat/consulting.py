@@ -26,7 +26,7 @@ _LEAST_LOGIT_IF_FOLLOWED = -6.0
 # The cosine of a plain answer, and the logits that one unit of it is worth.
 _IN_ONE_LANGUAGE, _ACROSS_LANGUAGES = (0.748, 150), (0.53, 30)
 _TITLE = 150  # characters
-_MOST_CITED = 3
+_MOST_CITED, _GUESSED = 3, 2
 _LAST_FEW = 5  # messages
 _LONGEST_BARE_ANSWER = 8  # Characters. "Yes." rests on a passage, though it repeats none of its words.
 
@@ -50,6 +50,7 @@ class Consulted:
     passages: Sequence[Hit] = ()
     were_asked: bool = False  # The user plainly asked what the documents say.
     are_attached: bool = False
+    is_a_guess: bool = False  # The passages are only the nearest of a short attachment.
 
 
 def document_sets_for(store: Store, log: Log, chat_id: int | None) -> list[DocumentSet]:
@@ -100,9 +101,25 @@ def consult(store: Store, document_sets: list[DocumentSet], query: Query, encode
         chosen = _for_a_follow_up(document_sets, query, own, encoders, meant)
     else:
         chosen = _bearing(_found(document_sets, query, encoders, named), query, document_sets, meant)
+    if not chosen and are_attached and not asks_nothing:
+        guesses = _from_short_attachments(document_sets, own, encoders)
+        return Consulted(
+            topic_filter.off_barred_topics(store, encoders, guesses), points, are_attached, is_a_guess=True
+        )
     best = max((hit.relevance for hit in chosen if hit.relevance is not None), default=0)
     chosen = [hit for hit in chosen if hit.relevance is None or hit.relevance >= best - _BEHIND_THE_BEST]
     return Consulted(topic_filter.off_barred_topics(store, encoders, chosen[:count]), points, are_attached)
+
+
+def _from_short_attachments(document_sets: list[DocumentSet], query: Query, encoders: Encoders) -> list[Hit]:
+    """Returns their nearest passages. "How much is this?" has none of a receipt's words, and can mean nothing else."""
+    vector, hits = encoders.embed([query.text], "query")[0], []
+    for each in document_sets:
+        short = {
+            doc.id: doc.path for doc in each.log.documents.by_id(each.attached).values() if doc.pages <= _FEW_PAGES
+        }
+        hits += passages_in(each.log, short, query, vector, _GUESSED)
+    return hits[:_GUESSED]
 
 
 def _for_a_follow_up(

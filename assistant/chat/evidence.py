@@ -87,7 +87,9 @@ class _Answers:
         if not self._is_from_notes:
             return ""
         if self._model.info().capable:
-            return self._from_the_recalled.note
+            # A note with no tie to the question may be private, and is never quoted on the reader's word alone.
+            tied = {hit.text for hit in self._recalled if not hit.is_weak or terms(hit.text) & terms(self._query.text)}
+            return self._from_the_recalled.note if self._from_the_recalled.note in tied else ""
         keys = keys_of(self._query.own_text)
         sure = [hit for hit in self._recalled if (hit.bearing or 0) >= _SURELY_ANSWERS]
         sure = [hit for hit in sure if coverage(keys, matches(keys, hit.text)) >= _SHARES_ITS_WORDS]

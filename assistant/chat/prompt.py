@@ -117,6 +117,8 @@ from earlier chats may come before their message.
         return f"{opening}\n\n{passages}\n\n(End of the passages.)\n\n{content}"
 
     def about_documents(self, consulted: Consulted) -> str:
+        if consulted.passages and consulted.is_a_guess and not consulted.were_asked:
+            return "\n\n(If I am asking about the attachment, answer from the passages or say that it does not say.)"
         if consulted.passages:
             return "\n\n(Answer from the passages. If the answer is not in them, say that my documents do not say.)"
         if consulted.were_asked:

@@ -1,6 +1,7 @@
 """Decides whether a message is a question on a table, and on which one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 
 from assistant.chat.consulting import DocumentSet
@@ -43,6 +44,27 @@ def query_in(
     is_doubtful = of_any or is_none >= _SURE
     queries = [each for each in queries if _fits(each) and (not is_doubtful or _fits_closely(each))]
     return min(queries, key=lambda each: (not each.rows, len(each.unused), -each.fit), default=None)
+
+
+def follow_up_in(
+    question: str, earlier: Sequence[str], document_sets: list[DocumentSet], today: date, encoders: Encoders
+) -> TableQuery | None:
+    """Returns the last query with the new question's filters, as for "and just April?". `earlier` is newest first."""
+    if not earlier or english.operation_named(question) or not english.is_follow_up(question):
+        return None
+    last = follow_up_in(earlier[0], earlier[1:], document_sets, today, encoders)
+    if not (last := last or query_in(earlier[0], document_sets, today, encoders, of_any=False)):
+        return None
+    new = query_for(question, "rows", last.table, today, encoders)
+    changed = {each.column for each in new.filters}
+    asked = [column for column in new.named if column not in changed]
+    filters = [each for each in last.filters if each.column not in changed] + new.filters
+    column = next((each for each in asked if each.is_a_quantity and last.column), last.column)
+    return (
+        replace(last, filters=filters, column=column, named=asked or last.named, unused=new.unused)
+        if changed or asked
+        else None
+    )
 
 
 def _tables(question: str, document_sets: list[DocumentSet], *, of_any: bool) -> Iterator[Table]:

@@ -64,7 +64,7 @@ def _about(question: str, hits: list[Hit]) -> list[tuple[str, Hit]]:
 
 
 def _covering(keys: tuple[Key, ...], hits: list[Hit]) -> tuple[list[tuple[str, Hit]], list[Match]]:
-    """Picks sentences greedily, each with the most of the keys that the earlier picks lack. Also returns the matches."""
+    """Picks sentences greedily, each with the most of the keys that the earlier picks lack."""
     said = [(hit.text[slice(*span)], hit) for hit in hits for span in sentences(hit.text)]
     chosen: list[tuple[str, Hit]] = []
     found: list[Match] = []

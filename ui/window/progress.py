@@ -43,6 +43,7 @@ def run_with_progress(
 
     def show(doing: str, count: int, total: int) -> None:
         text.setText(f"{doing}… {count / total:.0%}" if total else f"{doing}…")
+        dialog.resize(dialog.width(), max(dialog.height(), dialog.heightForWidth(dialog.width())))
         bar.setMaximum(_STEPS if total else 0)
         bar.setValue(_STEPS * count // (total or 1))
 

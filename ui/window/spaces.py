@@ -14,8 +14,9 @@ from ui.window.widgets import button, label, without_mnemonics
 
 def switcher(session: Session, *, compact: bool = False) -> QPushButton:
     widget = button(tr("Switch space"), role="icon" if compact else "switcher", icon_name="stack")
-    widget.setMenu(QMenu(widget))
-    widget.menu().aboutToShow.connect(partial(_fill, widget.menu(), widget, session))
+    menu = QMenu(widget)  # With `setMenu`, Qt would ignore the padding, and the icon would touch the border.
+    menu.aboutToShow.connect(partial(_fill, menu, widget, session))
+    widget.clicked.connect(lambda: menu.popup(widget.mapToGlobal(widget.rect().bottomLeft())))
     if not compact:
         session.spaces_changed.connect(
             lambda: widget.setText(f" {without_mnemonics(shortened(session.space.name, 20))}  ▾")

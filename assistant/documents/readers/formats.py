@@ -46,7 +46,7 @@ TOO_MANY_CELLS = f"It is too large, at over {MOST_CELLS:,} cells; split it into 
 TOO_PACKED = f"It unpacks to more than can be read, which is {MOST_UNPACKED / 1e6:.0f} MB at most; split it into parts."
 TOO_SLOW = f"Reading it took over {MOST_SECONDS // 60} minutes; split it into parts."
 TOO_HUNGRY = f"Reading it needs over {MOST_MEMORY / 1e9:.0f} GB of memory; split it into parts."
-WORDS_ONLY = "Tuckaway reads the printed words in a picture, and does not see it."
+WORDS_ONLY = "Tuckaway reads only the words in a picture, and does not see what else it shows."
 NO_TEXT_FOUND = f"No words could be read in it. {WORDS_ONLY}"
 
 # What a reader had to leave out of a file.

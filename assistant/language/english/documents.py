@@ -1,5 +1,6 @@
 """Recognises references to documents, pages and summaries in a message."""
 
+from assistant.language.english.numerals import in_digits
 from assistant.language.text import pattern
 
 _KINDS = r"documents?|docs?|files?|pdfs?|attachments?|spreadsheets?|slides|dokument\w*|datei\w*|fichiers?|archivos?"
@@ -11,6 +12,8 @@ _POINTS_AT_ONE = pattern(
 _THIS_THING = pattern(r"(?<!about )\b(?:this|these|those|both|my)(?: two)? \w+|\b(?:please|exactly|actually|quickly)\b")
 _PASTED = pattern(r"(?:[:\n]\s*|[\"“])(?:\S+\s+){8}")
 _PAGE = pattern(r"\b(?:pages?|slides?|p\.|seite|página|pagina) ?\(?(\d{1,5})\b")
+_ORDINALS = {"cover": 1, "front": 1, "title": 1, "first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
+_NTH_PAGE = pattern(rf"\b({'|'.join(_ORDINALS)}) (?:page|slide)\b")
 _WANTS_THE_WHOLE = pattern(
     r"\b(?:summar(?:y|i[sz]e|ies)|sum (?:\w+ ){0,2}up|tl;?dr|gist|overview|compare|comparison|(?:main|key) points)\b"
 )
@@ -33,8 +36,10 @@ def brings_its_own_text(request: str) -> bool:
 
 
 def page_named_in(text: str) -> int | None:
-    match = _PAGE.search(text)
-    return int(match[1]) if match else None
+    if match := _PAGE.search(text) or _PAGE.search(in_digits(text.lower())):
+        return int(match[1])
+    match = _NTH_PAGE.search(text)
+    return _ORDINALS[match[1].lower()] if match else None
 
 
 def topic_to_summarise(text: str) -> str:

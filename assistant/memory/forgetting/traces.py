@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
+from assistant.attributes import RELATION
 from assistant.classifiers.revealing import SURE, Suspect, is_in_a_longer_name
 from assistant.language import english
 from assistant.language.likeness import Key, Match, coverage, exactly, keys_of, matches
 from assistant.language.sentences import passages, sentences, trimmed
 from assistant.language.text import BLANK, Span, overlaps, without
-from assistant.language.words import content_words, is_unspaced, words
+from assistant.language.words import commonness, content_words, is_unspaced, words
 from assistant.memory.forgetting.weighing import OFFERED, RevealScorer
 from assistant.store import mentions, places
 from assistant.store.log import Log
@@ -21,6 +22,7 @@ from assistant.store.visibility import SCREEN
 from models.protocols import Vectors
 
 _NEAREST = 12
+_NAMES_A_TOPIC = 4.0  # on the Zipf scale
 _SEARCHED_BY_MEANING = 20  # statements
 _OPENING = 4  # letters of a word's prefix to search by: an inflection or a typo seldom comes earlier
 
@@ -83,12 +85,12 @@ class Tracer:
 
     def in_facts(self, known: Iterable[int]) -> dict[Fact, tuple[str, float]]:
         """Maps other facts to the statement that each reveals and the probability. Call first: it fills `needed`."""
-        store, pairs = self._store, []
+        store, pairs, known = self._store, [], set(known)
         for statement in self._statements:
             ids = self._with_its_words(store.log, "facts", statement)
             if statement in self._vectors:
                 ids.update(store.fact_index.nearest(self._vectors[statement], _NEAREST))
-            pairs += [(fact, statement) for fact in store.facts.by_id(ids - set(known), SCREEN).values()]
+            pairs += [(fact, statement) for fact in store.facts.by_id(ids - known, SCREEN).values()]
         found: dict[Fact, tuple[str, float]] = {}
         judged = self._scorer.probabilities([Suspect(statement, fact.text, by_user=True) for fact, statement in pairs])
         for (fact, statement), probability in zip(pairs, judged, strict=True):
@@ -97,10 +99,27 @@ class Tracer:
             )
             if probability >= max(OFFERED, found.get(fact, ("", 0.0))[1]):
                 found[fact] = statement, probability
+        found |= {
+            fact: (topic, 1.0) for topic in self._topics for fact in self._told_with(topic) if fact.id not in known
+        }
         for fact, statement in pairs:
             if found.get(fact, ("", 0.0))[1] < SURE:
                 self.needed += [name for name in _names_needed_by(fact, statement) if name not in self.needed]
         return found
+
+    def _told_with(self, topic: str) -> Iterator[Fact]:
+        """Yields each fact that was the only one in a sentence that names the topic, though it lacks that name itself.
+
+        "I owe Jo 900 from bingo" teaches a debt, and is what "the bingo thing" means.
+        """
+        store, name = self._store, _naming_key(topic)
+        messages = store.log.by_id(self._with_its_words(store.log, "messages", topic) if name else [], SCREEN)
+        taught = [each for each in store.facts.spans_in(messages) if not each.fact.derived]
+        for message in messages.values():
+            for span in (each for each in sentences(message.text) if matches(name, message.text[slice(*each)])):
+                facts = {each.fact for each in taught if each.message_id == message.id and overlaps(each.span, [span])}
+                facts = {fact for fact in facts if fact.attribute != RELATION}
+                yield from (fact for fact in facts if len(facts) == 1 and not fact.is_vital)
 
     def in_log(self, log: Log, only: set[int] | None = None) -> list[Trace]:
         """Traces in the log that reveal a statement. Skips a fact's source spans: they share that fact's fate."""
@@ -195,6 +214,11 @@ class Tracer:
             match.key.unique and not is_in_a_longer_name(statement, whole, match) for match in unneeded
         ):
             return 1.0
+        is_the_users = candidate.trace.message and candidate.trace.message.role == "user"
+        if candidate.suspect.fact in self._topics and is_the_users and not english.is_question(whole):
+            name = _naming_key(candidate.suspect.fact)
+            if any(match.key in name and match.exact for match in unneeded):
+                return 1.0
         if candidate.suspect.fact in self._topics and not candidate.found:
             # The models flag anything near a topic, such as a headache for "panic attacks", so never be sure.
             return SURE / 2 if judged >= SURE else 0
@@ -211,6 +235,12 @@ class Tracer:
         for start, stop in sorted(set(self._details(candidate)), reverse=True):
             sentence = f"{sentence[:start]}it{sentence[stop:]}"
         return sentence.replace(BLANK, "")
+
+
+def _naming_key(topic: str) -> tuple[Key, ...]:
+    """The rare word by which the user points at a topic, if it has one. A person's name points at too much."""
+    rare = [key for key in keys_of(topic) if key.kind == "word" and commonness(key.text) < _NAMES_A_TOPIC]
+    return tuple(sorted(rare, key=lambda key: key.rarity)[-1:])
 
 
 def _has_the_same_words(*texts: str) -> bool:

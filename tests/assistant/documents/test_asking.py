@@ -217,3 +217,16 @@ def test_a_question_finds_its_passage_in_another_language(judged, lease, tmp_pat
 def test_other_messages_read_no_document_whole(judged, lease, message):
     say(judged, message, judged.attach_documents([lease], None))
     assert not all(word in judged.runtime.model.last_prompt for word in ("Okonjo", "935", "consent"))
+
+
+@pytest.mark.parametrize(("words", "page"), [("page 3", 3), ("page two", 2), ("the first page", 1)])
+def test_a_page_can_be_asked_for_by_its_number(app, lease, words, page):
+    add(app, lease)
+    assert app.recall(f"what is on {words}?", only="documents")[0].page == page
+
+
+def test_a_bare_question_gets_the_text_of_a_short_attachment(judged, tmp_path):
+    bill = write(
+        tmp_path / "a.txt", "HOLLOWAY MOTORS\nBrake pads 86.40\nTOTAL 278.90\nAdvisory: rear left worn to 2 mm"
+    )
+    assert "278.90" in say(judged, "whats the damage here?", judged.attach_documents([bill], None)).used[0].text

@@ -48,6 +48,13 @@ def test_one_row_and_each_total_come_from_the_rows(judged, choir):
     assert judged.runtime.model.prompts == []
 
 
+def test_a_follow_up_keeps_the_rest_of_the_question(judged, choir):
+    chat = say(judged, "total fees for the tenors", judged.attach_documents([choir], None)).chat
+    assert total(each for each in PEOPLE if each[1] == "Altos") in say(judged, "and the altos?", chat).reply
+    early = [each for each in PEOPLE if each[1] == "Altos" and each[2] < 7]
+    assert early and total(early) in say(judged, "and just before july?", chat).reply
+
+
 def test_the_reply_opens_to_its_rows_and_goes_with_the_file(judged, choir):
     add(judged, choir)
     chat = say(judged, "what is the fee for Emeka Sato").chat

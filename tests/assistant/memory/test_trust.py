@@ -1,6 +1,7 @@
 """Forget means gone, no means no, and nothing true is lost unasked: with the real encoders."""
 
 import json
+import re
 from threading import Event
 
 import pytest
@@ -367,3 +368,12 @@ def test_a_person_who_is_introduced_in_passing_keeps_none_of_the_matter(judged):
     judged.erase_now(judged.preview_erasure(ErasureRequest(debts)).plan)
     assert [word for word in ("owe", "3000", "doesnt know", "debt") if word in " ".join(texts(judged))] == []
     assert "Kerry is my sister." in current(judged)
+
+
+def test_forgetting_a_matter_by_one_of_its_words_takes_the_fact_that_was_told_with_it(judged):
+    say(judged, "I live in Hexham.")
+    told = say(judged, "keep this quiet but i owe the bank 900 quid from online poker, nobody knows")
+    judged.remember_from(told.message, "i owe the bank 900 quid", Event())
+    assert any("900" in each for each in current(judged))
+    judged.erase_now(judged.preview_erasure(ErasureRequest(statements=["the poker thing"])).plan)
+    assert not re.search(rb"900 quid|poker", readable_bytes(judged)) and "I live in Hexham." in current(judged)

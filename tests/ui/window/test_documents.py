@@ -35,7 +35,7 @@ def test_a_pasted_picture_is_attached_by_its_words(user, model):
     data, sheet = QMimeData(), files.photo()
     data.setImageData(QImage(sheet.tobytes(), *sheet.size, 3 * sheet.width, QImage.Format.Format_RGB888).copy())
     user.box.insertFromMimeData(data)
-    user.see("does not see it", PATIENCE_MS)
+    user.see("reads only the words", PATIENCE_MS)
     user.send("How much is the rent?")
     assert "935 pounds" in model.last_prompt
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import pytest
 from PySide6.QtCore import QDate
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QDateEdit
+from PySide6.QtWidgets import QAbstractButton, QDateEdit, QMenu
 
 from ui.window import login, shell
 from ui.window.memory.rows import RowList
@@ -119,7 +119,7 @@ def test_starting_at_login_is_turned_on_and_off(user, monkeypatch, tmp_path):
 
 def test_a_space_is_made_entered_remembered_and_deleted(user, start):
     def choose(text):
-        trigger(user.find(QAbstractButton, "Switch space").menu(), text)
+        trigger(user.find(QAbstractButton, "Switch space").findChild(QMenu), text)
 
     user.send("My ferret is called Quillon.")
     choose("New space…")

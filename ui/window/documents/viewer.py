@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QStackedWidget, QTableView, QTextEdit, QWidget
 
-from assistant.types import Hit, Page, Picture, cells_of, counted, readable
+from assistant.types import Hit, Page, Picture, cells_of, counted, is_a_picture, readable
 from ui.window.dialogs import Dialog
 from ui.window.session import Session
 from ui.window.theme import theme
@@ -31,6 +31,8 @@ def open_rows(parent: QWidget, hits: list[Hit]) -> None:
     table.setModel(_Rows(names, rows, table))
     table.setAccessibleName(tr("The rows"))
     table.resizeColumnsToContents()
+    table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     table.verticalHeader().hide()
     table.setMinimumHeight(min(max(240, parent.window().height() - 260), 80 + 32 * len(rows)))
     Dialog(parent, hits[0].citation, label(counted(len(rows), "row"), "small"), table, width=_WIDTH)
@@ -61,13 +63,15 @@ def _show(window: QWidget, session: Session, hit: Hit, page: Page) -> None:
     views.addWidget(text)
     views.setMinimumHeight(max(240, window.height() - 260))
     where = label(" · ".join(filter(None, [page.heading, page.path])), "small")
-    dialog = Dialog(window, hit.citation, where, views, width=_WIDTH)
+    drawing = label(tr("Finding these words in the picture…"), "small")
+    dialog = Dialog(window, hit.citation, where, drawing, views, width=_WIDTH)
+    drawing.setVisible(is_a_picture(page.path))
     dialog.confirm.setFocus()
     _highlight(text, page, hit)
     scale, cancel = window.devicePixelRatioF(), session.cancel_flag()
     dialog.finished.connect(cancel.set)
     draw = partial(session.app.draw_page, hit, round(_PAGE_WIDTH * scale), cancel)
-    session.slow.run(views, draw, partial(_show_picture, views, scale))
+    session.slow.run(views, draw, partial(_show_picture, views, drawing, scale))
 
 
 def _highlight(text: QPlainTextEdit, page: Page, hit: Hit) -> None:
@@ -82,7 +86,8 @@ def _highlight(text: QPlainTextEdit, page: Page, hit: Hit) -> None:
     text.setExtraSelections([marked])
 
 
-def _show_picture(views: QStackedWidget, scale: float, picture: Picture | None) -> None:
+def _show_picture(views: QStackedWidget, drawing: QWidget, scale: float, picture: Picture | None) -> None:
+    drawing.hide()
     if not picture:
         return
     image = QImage(picture.rgb, picture.width, picture.height, 3 * picture.width, QImage.Format.Format_RGB888)

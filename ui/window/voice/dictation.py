@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QSizePolicy, QWidget
 
 from assistant.app import Microphone
 from ui.window.session import Session
+from ui.window.theme import set_icon
 from ui.window.translation import tr
 from ui.window.voice.speech_model import with_the_model
 from ui.window.widgets import button, label, row
@@ -31,11 +32,12 @@ class Dictation(QWidget):
         self._button = button(tr("Dictate"), self.toggle, "icon", "microphone")
         self._button.setCheckable(True)
         self._button.setToolTip(tr("Dictate ({keys})", keys=SHORTCUT))
-        self._button.setMinimumHeight(32)
+        self._button.setFixedSize(32, 32)
         self._state, self._level = label(role="learned", wrap=False), QProgressBar(textVisible=False)
         self._level.setAccessibleName(tr("Microphone level"))
         self._level.setFixedWidth(44)
         self.setLayout(row(self._state, self._level, self._button, gap=6))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._timer = QTimer(self, interval=_LEVEL_EVERY_MS)
         self._timer.timeout.connect(
             lambda: self._level.setValue(round(100 * self._microphone.level) if self._microphone else 0)
@@ -91,6 +93,7 @@ class Dictation(QWidget):
     def _show(self) -> None:
         self._button.setChecked(self.is_listening)
         self._button.setAccessibleName(tr("Stop dictating") if self.is_listening else tr("Dictate"))
+        set_icon(self._button, "stop-fill" if self.is_listening else "microphone")
         self._state.setText(tr("Listening") if self.is_listening else tr("One moment…"))
         self._state.setVisible(self.is_busy)
         self._level.setVisible(self.is_listening)
