@@ -372,8 +372,8 @@ def test_a_person_who_is_introduced_in_passing_keeps_none_of_the_matter(judged):
 
 def test_forgetting_a_matter_by_one_of_its_words_takes_the_fact_that_was_told_with_it(judged):
     say(judged, "I live in Hexham.")
-    told = say(judged, "keep this quiet but i owe the bank 900 quid from online poker, nobody knows")
+    told = say(judged, "keep this quiet, online poker went badly and i owe the bank 900 quid, nobody knows")
     judged.remember_from(told.message, "i owe the bank 900 quid", Event())
-    assert any("900" in each for each in current(judged))
+    assert any("900" in each and "poker" not in each for each in current(judged))
     judged.erase_now(judged.preview_erasure(ErasureRequest(statements=["the poker thing"])).plan)
     assert not re.search(rb"900 quid|poker", readable_bytes(judged)) and "I live in Hexham." in current(judged)
