@@ -96,7 +96,7 @@ def linux() -> None:
     )
     (tree / "DEBIAN/control").write_text(control)
     package = DIST / f"tuckaway_{VERSION}_{architecture}.deb"
-    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", tree, package)
+    run("dpkg-deb", "--root-owner-group", "-Zxz", "-z3", "--build", tree, package)
 
 
 def macos() -> None:
