@@ -9,11 +9,14 @@ from assistant.language.words import language_of, terms
 from assistant.memory.forgetting import plan
 from assistant.memory.forgetting.traces import Tracer
 from assistant.memory.forgetting.weighing import RevealScorer
+from assistant.store import mentions
 from assistant.store.records import Fact, Hit, fact_hit, message_hit
 from assistant.store.store import Store
 from assistant.store.visibility import SCREEN
 from assistant.tools import search
 from assistant.tools.tool import Arguments, ConfirmForget, Request, Result, Tool, schema
+
+_MOST_RERANKED = 40
 
 
 def _run(request: Request, arguments: Arguments) -> Result:
@@ -23,7 +26,11 @@ def _run(request: Request, arguments: Arguments) -> Result:
     wording = english.claim_to_forget(asked) if topic else ""
     facts = _facts_named(request.store, topic) if topic else _facts_pointed_at(request, asked)
     said = [] if facts else _messages_about(request, wording)
-    if facts := facts or ([] if said or not topic else _facts_near(request, topic)):
+    if topic and not facts and not said:
+        nearest = _nearest_in_meaning(request, topic, wording)
+        facts, said = [hit for hit in nearest if hit.kind == "fact"], [hit for hit in nearest if hit.kind != "fact"]
+        wording = said[0].text if said else wording
+    if facts:
         # Only a fact that joins two things can be erased in part. "£4,200 on a Barclaycard" is one thing.
         is_a_part = any(plan.split(hit.text, wording) for hit in facts if english.joins_two_things(hit.text))
         approval = ConfirmForget([hit.id for hit in facts], wording if is_a_part else "")
@@ -70,15 +77,34 @@ def _without_people(store: Store, topic: str) -> str:
     return " ".join(word for word in topic.split() if not terms(word) <= people)
 
 
-def _facts_near(request: Request, topic: str) -> list[Hit]:
-    """Returns the facts that are near the topic in meaning, as "my debt" finds a sum owed on a card."""
-    store = request.store
-    found = search.about(
-        store, request.runtime.encoders(), _without_people(store, topic) or topic, request.message.chat_id, "facts"
-    )
-    if found and language_of(request.message.text) != "en":
-        return [max(found, key=lambda hit: hit.similarity)]  # Only the best, as the reranker reads only English.
-    return found
+def _nearest_in_meaning(request: Request, topic: str, wording: str) -> list[Hit]:
+    """Returns the facts near the topic, as "my debt" finds a sum owed on a card, or one sentence that fits it better.
+
+    What the user wants forgotten may never have become a fact, and the nearest fact is then the wrong thing to erase.
+    """
+    store, encoders = request.store, request.runtime.encoders()
+    facts = search.about(store, encoders, _without_people(store, topic) or topic, request.message.chat_id, "facts")
+    if language_of(request.message.text) != "en":  # The reranker reads only English.
+        return sorted(facts, key=lambda hit: hit.similarity)[-1:]
+    hits = facts + _statements_with(store, topic)
+    scores = encoders.rerank(wording, [hit.text for hit in hits]) if hits else []
+    related = [(score, hit) for score, hit in zip(scores, hits, strict=True) if score > search.UNRELATED]
+    if related and (best := max(related, key=lambda each: each[0])[1]).kind != "fact":
+        return [best]
+    return [hit for _, hit in related if hit.kind == "fact"]
+
+
+def _statements_with(store: Store, topic: str) -> list[Hit]:
+    """Returns the user's newest sentences that have the topic's rarest word, other than questions and such requests."""
+    rarest = tuple(sorted(keys_of(topic), key=lambda key: key.rarity)[-1:])
+    ids = mentions.with_words_beginning(store.log, "messages", [key.text for key in rarest])
+    hits = [
+        message_hit(message, (span,))
+        for _, message in sorted(store.log.by_id(ids, SCREEN).items())
+        if message.role == "user" and not english.has_cue("forget", message.text)
+        for span in sentences(message.text)
+    ]
+    return [hit for hit in hits if matches(rarest, hit.text) and not english.is_question(hit.text)][-_MOST_RERANKED:]
 
 
 def _facts_pointed_at(request: Request, asked: str) -> list[Hit]:

@@ -18,7 +18,7 @@ from models.protocols import Encoders
 
 _LISTED = 20
 _CHATS = 8
-_UNRELATED = -10  # The reranker gives about -11 to whatever has nothing to do with the topic.
+UNRELATED = -10  # The reranker gives about -11 to whatever has nothing to do with the topic.
 
 
 def overview(store: Store, encoders: Encoders, request: str, chat_id: int) -> Result:
@@ -68,7 +68,7 @@ def about(store: Store, encoders: Encoders, topic: str, asking_in: int | None, o
     if kinds := english.categories_named(topic):
         found += [fact_hit(fact) for fact in store.facts.current(MEMORY) if fact.category in kinds]
     likely = [hit for hit, chance in zip(hits, probabilities, strict=True) if chance >= 0.5]
-    found = found or [hit for hit in likely if (hit.relevance or 0) > _UNRELATED]
+    found = found or [hit for hit in likely if (hit.relevance or 0) > UNRELATED]
     return list({hit.key: hit for hit in found}.values())[:_LISTED]
 
 

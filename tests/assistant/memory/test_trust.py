@@ -377,3 +377,19 @@ def test_forgetting_a_matter_by_one_of_its_words_takes_the_fact_that_was_told_wi
     assert any("900" in each and "poker" not in each for each in current(judged))
     judged.erase_now(judged.preview_erasure(ErasureRequest(statements=["the poker thing"])).plan)
     assert not re.search(rb"900 quid|poker", readable_bytes(judged)) and "I live in Hexham." in current(judged)
+
+
+@pytest.mark.parametrize(
+    ("secret", "request_", "gone"),
+    [
+        ("i borrowed 700 quid off Kofi in march for the van", "forget about the money from kofi", "700 quid"),
+        ("priya told me in confidence shes expecting in june", "pls forget priyas baby news", "expecting"),
+    ],
+)
+def test_a_matter_told_in_other_words_is_erased_in_place_of_the_nearest_fact(judged, secret, request_, gone):
+    told(judged, "My name is Noreen.")
+    judged.settings.set("learning.mode", "off")
+    told(judged, secret)
+    (asked,) = [each for each in told(judged, request_).events if isinstance(each, events.ConfirmForget)]
+    judged.erase_now(judged.preview_erasure(ErasureRequest(statements=[asked.wording])).plan)
+    assert not asked.fact_ids and gone not in stored(judged) and current(judged) == ["My name is Noreen."]
