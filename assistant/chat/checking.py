@@ -110,6 +110,9 @@ class Checker:
             if is_first and evidence.nearest():
                 return self._in_place_of_a_guess()
             self._has_admitted = True
+            if is_first and self._parts == 1 and not evidence.has_passages:
+                # The model's own wording can hide a claim, as in "You told me you don't have one".
+                return self._phrase("not told")
         # Past its first sentence, the "I" of a draft is the user.
         if kind["action"] >= _LIKELY and not evidence.has_acted and (is_first or not is_draft):
             return self._phrase("not done") if evidence.kind == "action" or is_alone else ""

@@ -87,7 +87,7 @@ def _nearest_in_meaning(request: Request, topic: str, wording: str) -> list[Hit]
     if language_of(request.message.text) != "en":  # The reranker reads only English.
         return sorted(facts, key=lambda hit: hit.similarity)[-1:]
     hits = facts + _statements_with(store, topic)
-    scores = encoders.rerank(wording, [hit.text for hit in hits]) if hits else []
+    scores = list(encoders.rerank(wording, [hit.text for hit in hits])) if hits else []
     related = [(score, hit) for score, hit in zip(scores, hits, strict=True) if score > search.UNRELATED]
     if related and (best := max(related, key=lambda each: each[0])[1]).kind != "fact":
         return [best]

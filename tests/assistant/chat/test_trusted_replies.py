@@ -259,3 +259,15 @@ def test_a_figure_is_not_sourced_by_the_date_of_a_note_or_by_a_note_on_something
     assert all(sources.stray_figures(text, "") for text in untold)
     told = ["Your levo is 25mcg.", "You froze 3 loaves.", "You said so on 2 March 2026."]
     assert not any(sources.stray_figures(text, "") or sources.lacks_of(text) for text in told)
+
+
+@pytest.mark.parametrize(
+    ("request_", "reply"),
+    [
+        ("whats my blood type", "You said you don't know your blood type."),
+        ("whats my passport number", "You told me you don't have a passport."),
+    ],
+)
+def test_a_claim_that_reads_like_an_admission_is_replaced(judged, model, request_, reply):
+    say(judged, FAMILY)
+    assert answered(judged, request_, reply).reply == "You haven't told me that."
